@@ -1,0 +1,135 @@
+//! What the pipeline says of a file.
+
+use serde::Serialize;
+use shiftlint_fixes::{Edit, Span};
+use shiftlint_lowering::{Cost, Language};
+use shiftlint_recurrence::Recurrence;
+
+use crate::{Error, Rule, Source};
+
+#[derive(Debug, Default)]
+pub struct Report {
+    /// The files with something to say, by path.
+    pub files: Vec<FileReport>,
+    pub files_checked: usize,
+    /// Files or tools that failed. The rest was still checked.
+    pub errors: Vec<Error>,
+}
+
+/// Each list is in source order.
+#[derive(Clone, Debug)]
+pub struct FileReport {
+    pub source: Source,
+    pub findings: Vec<Finding>,
+    pub unconfirmed: Vec<Unconfirmed>,
+    pub skipped: Vec<Skipped>,
+    pub notices: Vec<Notice>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Location {
+    /// From the loop's keyword, or the ladder's first test, to its end.
+    pub span: Span,
+    /// From 1.
+    pub line: usize,
+    /// From 1, in characters.
+    pub column: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub rule: Rule,
+    pub location: Location,
+    /// One line: "this loop computes `ceil(bits / 7)` of `v`".
+    pub message: String,
+    /// The enclosing function's name, or empty.
+    pub function: String,
+    /// The input, as the source spells it.
+    pub value: String,
+    /// For the main build and, in a template, the 64-bit instance.
+    pub recurrence: Recurrence,
+    /// One for each target.
+    pub costs: Vec<Cost>,
+    /// The fix, or why there is none.
+    pub fix: Result<Fix, String>,
+    pub probe: Probe,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Applicability {
+    Safe,
+    Unsafe,
+}
+
+#[derive(Clone, Debug)]
+pub struct Fix {
+    /// Why the fix is unsafe, each as a clause. A safe fix has none.
+    pub assumptions: Vec<String>,
+    /// In source order; they do not overlap.
+    pub edits: Vec<Edit>,
+    /// What was proved, as a sentence.
+    pub proof: String,
+    pub probe: Probe,
+}
+
+impl Fix {
+    pub fn applicability(&self) -> Applicability {
+        if self.assumptions.is_empty() { Applicability::Safe } else { Applicability::Unsafe }
+    }
+}
+
+/// The loop or its fix as a header-free function.
+#[derive(Clone, Debug)]
+pub struct Probe {
+    pub language: Language,
+    pub text: String,
+}
+
+/// A candidate for which there is no IR.
+#[derive(Clone, Debug)]
+pub struct Unconfirmed {
+    pub location: Location,
+    pub cause: String,
+    pub remedy: String,
+}
+
+/// A candidate that is not the idiom, is there on purpose, or would not pay.
+#[derive(Clone, Debug)]
+pub struct Skipped {
+    pub location: Location,
+    pub reason: String,
+    /// Present if it is the idiom.
+    pub recurrence: Option<Recurrence>,
+    pub costs: Vec<Cost>,
+    pub probe: Option<Probe>,
+}
+
+/// A mistake in a suppression comment.
+#[derive(Clone, Debug)]
+pub struct Notice {
+    pub location: Location,
+    /// `unknown-rule` or `unused-suppression`.
+    pub code: &'static str,
+    pub message: String,
+}
+
+/// Turns byte offsets into lines and columns.
+pub struct Lines<'a> {
+    text: &'a [u8],
+    starts: Vec<usize>,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(text: &'a [u8]) -> Self {
+        let first = if text.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
+        let rest = memchr::memchr_iter(b'\n', text).map(|newline| newline + 1);
+        Self { text, starts: [first].into_iter().chain(rest).collect() }
+    }
+
+    pub fn locate(&self, span: Span) -> Location {
+        let line = self.starts.partition_point(|&start| start <= span.start).max(1);
+        let before = &self.text[self.starts[line - 1].min(span.start)..span.start];
+        Location { line, column: String::from_utf8_lossy(before).chars().count() + 1, span }
+    }
+}

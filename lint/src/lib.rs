@@ -1,0 +1,30 @@
+//! The one pipeline from text snapshots to findings, shared by the command line and the server.
+
+pub mod cache;
+pub mod files;
+pub mod finding;
+pub mod linter;
+pub mod project;
+pub mod rule;
+pub mod settings;
+pub mod source;
+pub mod suppression;
+
+pub use finding::{
+    Applicability, FileReport, Finding, Fix, Location, Notice, Report, Skipped, Unconfirmed,
+};
+pub use linter::{Fixed, Linter, Options};
+pub use rule::Rule;
+pub use settings::Settings;
+pub use shiftlint_fixes::{Edit, Span};
+pub use shiftlint_lowering::{Cost, Language, Target, Verdict};
+pub use source::Source;
+
+/// The tool could not do its job.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Tool(#[from] shiftlint_lowering::Error),
+    #[error("{}: {message}", path.display())]
+    File { path: std::path::PathBuf, message: String },
+}

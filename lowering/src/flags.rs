@@ -1,0 +1,1 @@
+//! The compiler flags that a project's files may contribute.

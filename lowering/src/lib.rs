@@ -1,0 +1,29 @@
+//! Source text to IR to recurrences, and what a closed form costs on a target.
+
+pub mod compiler;
+pub mod cost;
+pub mod flags;
+pub mod target;
+pub mod worker;
+
+mod translate;
+
+pub use compiler::{Compilers, Language};
+pub use cost::{Cost, CostQuery, Verdict};
+pub use target::Target;
+pub use worker::Worker;
+
+/// A failure of the tools, as opposed to a verdict on the code.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, serde::Serialize, serde::Deserialize)]
+pub enum Error {
+    #[error("cannot run {program}: {cause}. {remedy}")]
+    MissingCompiler { program: String, cause: String, remedy: String },
+    #[error("{program} {problem}")]
+    CompilerFailed { program: String, problem: String },
+    #[error("cannot read LLVM IR: {0}")]
+    UnreadableIr(String),
+    #[error("the LLVM worker {0}")]
+    Worker(String),
+    #[error("{0}")]
+    UnknownTarget(String),
+}

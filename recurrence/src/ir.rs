@@ -1,0 +1,195 @@
+//! The integer part of LLVM IR as plain data, so that analyses need no LLVM.
+
+use serde::{Deserialize, Serialize};
+
+pub type ValueId = usize;
+pub type BlockId = usize;
+
+/// A function in SSA form. Block 0 is its entry.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Function {
+    pub name: String,
+    pub values: Vec<Value>,
+    pub blocks: Vec<Block>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Block {
+    /// In execution order, phis first. Constants and arguments are in no block.
+    pub instructions: Vec<ValueId>,
+    pub terminator: Terminator,
+    /// Where the terminator is in the source, if there is debug information.
+    pub position: Option<Position>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Position {
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Value {
+    /// 1 to 128 for an integer, 0 for anything else.
+    pub width: u32,
+    pub op: Op,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Op {
+    /// The bits, zero-extended.
+    Constant(u128),
+    /// `undef` or `poison`.
+    Undefined,
+    Binary(BinaryOp, Flags, ValueId, ValueId),
+    Compare(Predicate, ValueId, ValueId),
+    Cast(Cast, ValueId),
+    /// The condition, then the values if it is true and if it is false.
+    Select(ValueId, ValueId, ValueId),
+    Phi(Vec<(BlockId, ValueId)>),
+    LeadingZeros {
+        operand: ValueId,
+        zero_is_poison: bool,
+    },
+    /// Whether `Add`, `Sub` or `Mul` leaves the signed or unsigned range.
+    Overflows {
+        op: BinaryOp,
+        signed: bool,
+        left: ValueId,
+        right: ValueId,
+    },
+    /// A load from a constant array.
+    Lookup {
+        table: Vec<u128>,
+        index: ValueId,
+    },
+    /// A probe's variable as it enters the code under test: `start`, hidden from the optimiser.
+    Input {
+        slot: usize,
+        signed: bool,
+        start: ValueId,
+    },
+    /// A probe's variable as it leaves the code under test.
+    Output {
+        slot: usize,
+        signed: bool,
+        value: ValueId,
+    },
+    /// An argument, or an instruction that is not modelled.
+    Opaque {
+        operands: Vec<ValueId>,
+        has_effect: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum BinaryOp {
+    Add,
+    Sub,
+    Mul,
+    UDiv,
+    SDiv,
+    URem,
+    SRem,
+    Shl,
+    LShr,
+    AShr,
+    And,
+    Or,
+    Xor,
+}
+
+/// Promises whose breach makes the result poison.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Flags {
+    pub no_signed_wrap: bool,
+    pub no_unsigned_wrap: bool,
+    pub exact: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Predicate {
+    Eq,
+    Ne,
+    Ult,
+    Ule,
+    Ugt,
+    Uge,
+    Slt,
+    Sle,
+    Sgt,
+    Sge,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Cast {
+    ZeroExtend,
+    SignExtend,
+    Truncate,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Terminator {
+    Jump(BlockId),
+    /// The condition, then the targets if it is true and if it is false.
+    Branch(ValueId, BlockId, BlockId),
+    Switch {
+        value: ValueId,
+        cases: Vec<(u128, BlockId)>,
+        default: BlockId,
+    },
+    Return(Option<ValueId>),
+    /// `unreachable`: the end of a panic or a trap.
+    Trap,
+    /// `invoke` and its like.
+    Other(Vec<BlockId>),
+}
+
+impl Function {
+    pub fn constant(&self, value: ValueId) -> Option<u128> {
+        match self.values[value].op {
+            Op::Constant(bits) => Some(bits),
+            _ => None,
+        }
+    }
+
+    /// Adds a value that is in no block yet.
+    pub fn push(&mut self, width: u32, op: Op) -> ValueId {
+        self.values.push(Value { width, op });
+        self.values.len() - 1
+    }
+}
+
+impl Op {
+    pub fn operands(&self) -> Vec<ValueId> {
+        match self {
+            Self::Constant(_) | Self::Undefined => Vec::new(),
+            Self::Binary(_, _, left, right)
+            | Self::Compare(_, left, right)
+            | Self::Overflows { left, right, .. } => vec![*left, *right],
+            Self::Cast(_, operand)
+            | Self::LeadingZeros { operand, .. }
+            | Self::Lookup { index: operand, .. }
+            | Self::Input { start: operand, .. }
+            | Self::Output { value: operand, .. } => vec![*operand],
+            Self::Select(condition, then, otherwise) => vec![*condition, *then, *otherwise],
+            Self::Phi(incoming) => incoming.iter().map(|&(_, value)| value).collect(),
+            Self::Opaque { operands, .. } => operands.clone(),
+        }
+    }
+}
+
+impl Terminator {
+    pub fn successors(&self) -> Vec<BlockId> {
+        match self {
+            Self::Jump(target) => vec![*target],
+            Self::Branch(_, then, otherwise) => vec![*then, *otherwise],
+            Self::Switch { cases, default, .. } => {
+                cases.iter().map(|&(_, target)| target).chain([*default]).collect()
+            }
+            Self::Return(_) | Self::Trap => Vec::new(),
+            Self::Other(targets) => targets.clone(),
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! The mathematics of shiftlint. Nothing here does I/O or knows of source text or LLVM.
+
+pub mod count;
+pub mod folds;
+pub mod integer;
+pub mod ir;
+pub mod range;
+pub mod recurrence;
+pub mod start_range;
+
+pub use count::{Count, Levels, Operand, Radix, Sign};
+pub use integer::{Int, IntType, Interval};
+pub use range::{Ranges, WrappedRange};
+pub use recurrence::{Convention, Excluded, Fault, Recurrence, Rejection, Shape, Stair};

@@ -1,0 +1,149 @@
+//! What the matcher learns about a loop or a ladder, or why it is none of ours.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::count::{Count, Levels};
+use crate::integer::{Int, IntType, Interval};
+use crate::range::Ranges;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Recurrence {
+    pub shape: Shape,
+    /// The slot of the one input that decides the count.
+    pub input: usize,
+    pub input_type: IntType,
+    /// What the code that dominates the loop says of that input.
+    pub start: Ranges,
+    pub convention: Convention,
+    /// The bound of the exit test, where it folds to one comparison with a constant.
+    pub threshold: Option<Int>,
+    pub levels: Levels,
+    /// In the order of their inputs.
+    pub stairs: Vec<Stair>,
+    /// Inputs that reach the loop and get no result.
+    pub excluded: Vec<Excluded>,
+    /// The variables that are read afterwards, by slot, or the value that is returned.
+    pub results: Vec<(usize, Outcome)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Shape {
+    Loop,
+    Ladder,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Convention {
+    /// The body runs once even for zero.
+    DoWhile,
+    /// Zero runs no round, or never gets here.
+    Prechecked,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stair {
+    pub inputs: Interval,
+    pub level: u32,
+    /// How often the body runs; 0 in a ladder.
+    pub trips: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Excluded {
+    pub inputs: Interval,
+    pub fault: Fault,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+pub enum Fault {
+    #[error("never ends")]
+    NeverEnds,
+    #[error("has undefined behaviour")]
+    Undefined,
+    #[error("panics")]
+    Panics,
+}
+
+/// `base + stride * level`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Affine {
+    pub base: i128,
+    pub stride: i128,
+}
+
+/// A result as a function of the level.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Outcome {
+    Unchanged,
+    Constant(Int),
+    /// The start value of the slot `of`, or else zero, plus an amount. `start` is the result's own
+    /// start value, if that is a constant.
+    Counter {
+        of: Option<usize>,
+        start: Option<Int>,
+        amount: Affine,
+    },
+    /// Its own start value divided by the radix to this power: the leftover.
+    Divided(Affine),
+    /// Its own start value times the radix to this power.
+    Multiplied(Affine),
+    /// State that ignores the digits but has no closed form, such as a floating-point sum.
+    Stepwise,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+pub enum Rejection {
+    #[error("it has a side effect, such as a store or a call")]
+    SideEffect,
+    #[error("no input reaches it")]
+    Unreachable,
+    #[error("its trip count is a constant")]
+    ConstantTripCount,
+    #[error("its trip count depends on more than one value")]
+    SeveralInputs,
+    #[error("its trip count is no staircase in the start value")]
+    NoStaircase,
+    #[error("its thresholds do not grow by a power of two or ten")]
+    IrregularSteps,
+    #[error("its body runs at most twice")]
+    TooFewRounds,
+    #[error("it has fewer than four rungs")]
+    TooFewRungs,
+    #[error("no count of it is used afterwards")]
+    NoCounter,
+    #[error("it uses the digits and not only their number")]
+    UsesDigits,
+    #[error("it can end in more than one way")]
+    SeveralExits,
+}
+
+impl Recurrence {
+    pub fn max_trips(&self) -> u32 {
+        self.stairs.iter().map(|stair| stair.trips).max().unwrap_or(0)
+    }
+
+    /// The count in the loop's own convention: its trip count, where that rises with the input.
+    pub fn count(&self) -> Count {
+        let rises = self.stairs.iter().map(|stair| stair.trips.checked_sub(stair.level)).min();
+        let first_rung = self.results.iter().find_map(|(_, outcome)| match outcome {
+            Outcome::Counter { of: None, amount: Affine { base, stride: 1 }, .. } => {
+                u32::try_from(*base).ok().filter(|base| *base < 256)
+            }
+            _ => None,
+        });
+        let lowest = if self.shape == Shape::Ladder { first_rung } else { rises.flatten() };
+        self.levels.spellings(lowest.unwrap_or(0))[0]
+    }
+}
+
+impl fmt::Display for Convention {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::DoWhile => "do-while",
+            Self::Prechecked => "prechecked",
+        })
+    }
+}
