@@ -1,12 +1,30 @@
 //! Finds and runs clang and rustc.
 
-use std::io::Write;
-use std::path::PathBuf;
-use std::process::{Command, Stdio};
+mod lookup;
+#[cfg(test)]
+mod tests;
+
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
 
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::{Error, process};
+use lookup::{LLVM_VERSION, SearchPath};
+
+/// A probe takes a twentieth of a second, so only a compiler that hangs gets here.
+const PROBE_LIMIT: Duration = Duration::from_secs(10);
+const CONTEXT_LIMIT: Duration = Duration::from_secs(20);
+/// For this long after a probe has timed out, its compiler is not tried again.
+const PAUSE: Duration = Duration::from_secs(60);
+
+/// Prefixes of the variables through which the environment adds flags, plugins or log files.
+const IGNORED_VARIABLES: [&str; 6] =
+    ["CCC_", "CC_PRINT_", "CC_LOG_", "FORCE_CLANG_", "RUSTC_", "RUSTUP_TOOLCHAIN"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Language {
@@ -15,6 +33,7 @@ pub enum Language {
     Rust,
 }
 
+#[derive(Debug)]
 pub struct Output {
     pub success: bool,
     pub stdout: Vec<u8>,
@@ -23,49 +42,260 @@ pub struct Output {
 
 /// Looks each compiler up on first use, so that a project needs only its own.
 pub struct Compilers {
-    clang: Option<PathBuf>,
+    chosen_clang: Option<PathBuf>,
+    search_path: SearchPath,
+    probe_limit: Duration,
+    clang: Compiler,
+    rustc: Compiler,
+}
+
+/// What is known of one compiler so far.
+#[derive(Default)]
+struct Compiler {
+    path: Mutex<Option<PathBuf>>,
+    version: Mutex<Option<u32>>,
+    timed_out: Mutex<Option<Instant>>,
 }
 
 impl Compilers {
     pub fn new(clang: Option<PathBuf>) -> Self {
-        Self { clang }
+        Self {
+            chosen_clang: clang,
+            search_path: SearchPath::new(&env::var_os("PATH").unwrap_or_default()),
+            probe_limit: PROBE_LIMIT,
+            clang: Compiler::default(),
+            rustc: Compiler::default(),
+        }
     }
 
     /// Changes when the compiler does. Cheap: for cache keys.
-    pub fn identity(&self, _language: Language) -> Result<String, Error> {
-        Ok(String::new())
+    pub fn identity(&self, language: Language) -> Result<String, Error> {
+        let path = self.path(language)?;
+        let file = fs::metadata(&path).map_err(|error| missing(language, &path, error))?;
+        Ok(format!("{} {} {}.{}", path.display(), file.len(), file.mtime(), file.mtime_nsec()))
     }
 
     /// The minor version of the installed rustc: 95 for 1.95.
     pub fn rustc_version(&self) -> Result<u32, Error> {
-        Ok(95)
+        let path = self.path(Language::Rust)?;
+        remember(&self.rustc.version, || Ok(self.ask_version(Language::Rust, &path, "rustc ")?.1))
     }
 
-    /// Runs the language's compiler under the time limit. A rejected input is no `Err`; a crash is.
+    /// Runs the language's compiler on a probe. A rejected input is no `Err`; a crash is.
+    ///
+    /// clang runs in the working folder, and rustc in an empty one that is removed afterwards.
     pub fn run(
         &self,
         language: Language,
         arguments: &[String],
         stdin: &[u8],
     ) -> Result<Output, Error> {
-        let program = if language == Language::Rust {
-            "rustc".into()
-        } else {
-            self.clang.clone().unwrap_or("clang-22".into())
-        };
-        let mut child = Command::new(program)
-            .args(arguments)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap();
-        child.stdin.take().unwrap().write_all(stdin).unwrap();
-        let output = child.wait_with_output().unwrap();
-        Ok(Output {
-            success: output.status.success(),
-            stdout: output.stdout,
-            stderr: String::from_utf8_lossy(&output.stderr).into(),
+        self.compile(language, arguments, stdin, self.probe_limit)
+    }
+
+    /// Like [`Self::run`] for a real translation unit, which may be slow through no fault of the
+    /// compiler: it gets longer, and a time-out is not held against the next one.
+    pub fn run_in_context(
+        &self,
+        language: Language,
+        arguments: &[String],
+        stdin: &[u8],
+    ) -> Result<Output, Error> {
+        self.compile(language, arguments, stdin, CONTEXT_LIMIT)
+    }
+
+    fn compile(
+        &self,
+        language: Language,
+        arguments: &[String],
+        stdin: &[u8],
+        limit: Duration,
+    ) -> Result<Output, Error> {
+        let path = self.path(language)?;
+        let mut command = self.command(&path);
+        if language == Language::Rust {
+            // rustc writes intermediate files to its working folder even when told `-o -`.
+            let scratch = tempfile::tempdir()
+                .map_err(|error| failed(&path, format!("has no temporary folder: {error}")))?;
+            command.current_dir(&scratch).args(arguments);
+            return self.execute(language, &mut command, stdin, limit);
+        }
+        if arguments.first().is_none_or(|first| first != "-cc1") {
+            command.arg("-fno-crash-diagnostics");
+        }
+        thread::scope(|scope| {
+            let version = scope.spawn(|| self.clang_version(&path));
+            let output = self.execute(language, command.args(arguments), stdin, limit);
+            version.join().expect("asking for a version does not panic").and(output)
         })
     }
+
+    fn compiler(&self, language: Language) -> &Compiler {
+        if language == Language::Rust { &self.rustc } else { &self.clang }
+    }
+
+    fn path(&self, language: Language) -> Result<PathBuf, Error> {
+        remember(&self.compiler(language).path, || match language {
+            Language::Rust => self.find_rustc(),
+            Language::C | Language::Cpp => self.find_clang(),
+        })
+    }
+
+    fn find_clang(&self) -> Result<PathBuf, Error> {
+        let path = match &self.chosen_clang {
+            Some(chosen) => self
+                .search_path
+                .find(chosen)
+                .ok_or_else(|| missing(Language::C, chosen, "there is no such program")),
+            None => self
+                .search_path
+                .find_clang()
+                .ok_or_else(|| missing(Language::C, Path::new("clang"), "it is not on the PATH")),
+        }?;
+        if let Some(version) = lookup::clang_version_in_path(&path) {
+            remember(&self.clang.version, || require_readable(&path, version))?;
+        }
+        Ok(path)
+    }
+
+    fn clang_version(&self, path: &Path) -> Result<u32, Error> {
+        remember(&self.clang.version, || {
+            require_readable(path, self.ask_version(Language::C, path, "clang version ")?.0)
+        })
+    }
+
+    fn find_rustc(&self) -> Result<PathBuf, Error> {
+        let not_found = || missing(Language::Rust, Path::new("rustc"), "it is not on the PATH");
+        let path = self.search_path.find("rustc").ok_or_else(not_found)?;
+        if !lookup::is_rustup_proxy(&path) {
+            return Ok(path);
+        }
+        if let Some(rustc) = lookup::rustup_home().and_then(|home| lookup::rustup_default(&home)) {
+            return Ok(rustc);
+        }
+        let sysroot = self.ask(Language::Rust, &path, "--print=sysroot")?;
+        Ok(Path::new(sysroot.trim_end()).join("bin/rustc"))
+    }
+
+    fn ask_version(
+        &self,
+        language: Language,
+        path: &Path,
+        prefix: &str,
+    ) -> Result<(u32, u32), Error> {
+        lookup::version_in_banner(&self.ask(language, path, "--version")?, prefix).ok_or_else(
+            || {
+                missing(
+                    language,
+                    path,
+                    format!("its --version does not say \"{}\"", prefix.trim_end()),
+                )
+            },
+        )
+    }
+
+    /// Asks from the root folder, where no project has a say in the toolchain.
+    fn ask(&self, language: Language, path: &Path, option: &str) -> Result<String, Error> {
+        let mut command = self.command(path);
+        let output =
+            self.execute(language, command.current_dir("/").arg(option), b"", self.probe_limit)?;
+        if !output.success {
+            let complaint = output.stderr.lines().next().unwrap_or_default();
+            return Err(missing(language, path, complaint.trim_end_matches('.')));
+        }
+        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    }
+
+    fn command(&self, path: &Path) -> Command {
+        let mut command = Command::new(path);
+        for (name, _) in env::vars_os() {
+            if IGNORED_VARIABLES.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
+                command.env_remove(name);
+            }
+        }
+        command.env("PATH", self.search_path.as_os_str()).envs([
+            ("RUSTUP_AUTO_INSTALL", "0"),
+            ("RUSTC_ICE", "0"),
+            ("LLVM_DISABLE_SYMBOLIZATION", "1"),
+        ]);
+        command
+    }
+
+    fn execute(
+        &self,
+        language: Language,
+        command: &mut Command,
+        stdin: &[u8],
+        limit: Duration,
+    ) -> Result<Output, Error> {
+        let path = PathBuf::from(command.get_program());
+        let timed_out = || self.compiler(language).timed_out.lock().expect("no holder panics");
+        let time_out = |limit: Duration| {
+            failed(&path, format!("timed out: it did not finish within {} s", limit.as_secs()))
+        };
+        if timed_out().is_some_and(|when| when.elapsed() < PAUSE) {
+            return Err(time_out(self.probe_limit));
+        }
+        let output = process::run(command, stdin, limit);
+        let Some(output) = output.map_err(|error| missing(language, &path, error))? else {
+            if limit == self.probe_limit {
+                *timed_out() = Some(Instant::now());
+            }
+            return Err(time_out(limit));
+        };
+        let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
+        // Both compilers reject an input with status 1 and a message. clang may also catch its
+        // own crash and leave with that status.
+        let bug_report = "PLEASE submit a bug report";
+        let rejected = output.status.code() == Some(1)
+            && !stderr.trim().is_empty()
+            && !stderr.lines().any(|line| line.starts_with(bug_report));
+        if output.status.success() || rejected {
+            return Ok(Output { success: !rejected, stdout: output.stdout, stderr });
+        }
+        let last_words = stderr.lines().find(|line| line.to_lowercase().contains("error"));
+        Err(failed(&path, process::describe_crash(output.status, last_words)))
+    }
+}
+
+/// Computes a value once. A failure is not kept, so a server notices a compiler installed later.
+fn remember<T: Clone>(
+    slot: &Mutex<Option<T>>,
+    compute: impl FnOnce() -> Result<T, Error>,
+) -> Result<T, Error> {
+    let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
+    match &*slot {
+        Some(value) => Ok(value.clone()),
+        None => Ok(slot.insert(compute()?).clone()),
+    }
+}
+
+fn require_readable(clang: &Path, version: u32) -> Result<u32, Error> {
+    if version <= LLVM_VERSION {
+        return Ok(version);
+    }
+    let cause = format!("clang {version} is too new, as LLVM {LLVM_VERSION} cannot read its IR");
+    Err(missing(Language::C, clang, cause))
+}
+
+fn missing(language: Language, program: &Path, cause: impl ToString) -> Error {
+    let remedy = match language {
+        Language::Rust => {
+            "Install Rust (https://rustup.rs), or choose a toolchain with `rustup default stable`"
+                .to_owned()
+        }
+        Language::C | Language::Cpp => format!(
+            "Install clang {LLVM_VERSION} or older (`apt install clang-{LLVM_VERSION}`), \
+             or name one with --clang PATH"
+        ),
+    };
+    Error::MissingCompiler {
+        program: program.display().to_string(),
+        cause: cause.to_string(),
+        remedy,
+    }
+}
+
+fn failed(program: &Path, problem: String) -> Error {
+    Error::CompilerFailed { program: program.display().to_string(), problem }
 }

@@ -6,6 +6,7 @@ pub mod flags;
 pub mod target;
 pub mod worker;
 
+mod process;
 mod translate;
 
 pub use compiler::{Compilers, Language};

@@ -1,12 +1,31 @@
 //! Runs LLVM in a child process, because bad input can crash or hang it.
 
+mod child;
+#[cfg(test)]
+mod tests;
+
+use std::path::PathBuf;
+use std::sync::{Condvar, Mutex, MutexGuard, mpsc};
+use std::time::Duration;
+use std::{env, io, thread};
+
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use shiftlint_recurrence::ir::Function;
 
-use crate::{Cost, CostQuery, Error, Target, cost, translate};
+use crate::{Cost, CostQuery, Error, Target, cost, process, translate};
+use child::{Child, read_frame, write_frame};
 
 /// The hidden argument that makes the `shiftlint` binary call [`serve`].
 pub const WORKER_ARGUMENT: &str = "__llvm-worker";
+
+/// A request takes milliseconds, so more children would only cost their start and their memory.
+const MOST_CHILDREN: usize = 4;
+const TIME_LIMIT: Duration = Duration::from_secs(10);
+/// A user's module may be a whole program.
+const EXTRA_TIME_PER_MEGABYTE: Duration = Duration::from_secs(2);
+/// LLVM's passes recurse along chains of instructions.
+const STACK_SIZE: usize = 64 << 20;
 
 /// Where IR comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,29 +36,151 @@ pub enum Origin {
     File,
 }
 
+#[derive(Serialize, Deserialize)]
+enum Request<'a> {
+    Read(&'a [u8], Origin),
+    Validate(Target),
+    Cost(Target, CostQuery),
+}
+
 /// A pool of child processes, started on demand and replaced when one dies.
+pub struct Worker {
+    /// `None` does the work in this process.
+    program: Option<PathBuf>,
+    time_limit: Duration,
+    pool: Mutex<Pool>,
+    returned: Condvar,
+}
+
 #[derive(Default)]
-pub struct Worker {}
+struct Pool {
+    idle: Vec<Child>,
+    busy: usize,
+}
+
+/// Its children are copies of the running program, which must know [`WORKER_ARGUMENT`].
+impl Default for Worker {
+    fn default() -> Self {
+        Self::with_program(env::current_exe().unwrap_or_else(|_| "/proc/self/exe".into()))
+    }
+}
 
 impl Worker {
+    /// Its children are the `shiftlint` binary at `program`.
+    pub fn with_program(program: PathBuf) -> Self {
+        Self { program: Some(program), ..Self::in_process() }
+    }
+
+    /// No child, and so no protection: for tests that have no `shiftlint` binary.
+    pub fn in_process() -> Self {
+        Self {
+            program: None,
+            time_limit: TIME_LIMIT,
+            pool: Mutex::default(),
+            returned: Condvar::new(),
+        }
+    }
+
     /// Starts a child in the background, so that it is ready when the compiler is done.
-    pub fn warm_up(&self) {}
+    pub fn warm_up(&self) {
+        let mut pool = self.pool();
+        if let Some(program) = &self.program
+            && pool.idle.len() + pool.busy == 0
+        {
+            // If it cannot start, the first request will say why.
+            pool.idle.extend(Child::start(program));
+        }
+    }
 
     /// The functions that bitcode or textual IR defines.
     pub fn read(&self, ir: Vec<u8>, origin: Origin) -> Result<Vec<Function>, Error> {
-        translate::read(&ir, origin)
+        self.ask(&Request::Read(&ir, origin))
     }
 
+    /// Fails on a triple, CPU or feature that LLVM does not know.
     pub fn validate(&self, target: &Target) -> Result<(), Error> {
-        cost::validate(target)
+        self.ask(&Request::Validate(target.clone()))
     }
 
     pub fn cost(&self, target: &Target, query: &CostQuery) -> Result<Cost, Error> {
-        cost::measure(target, query)
+        self.ask(&Request::Cost(target.clone(), query.clone()))
+    }
+
+    fn ask<T: DeserializeOwned>(&self, request: &Request) -> Result<T, Error> {
+        let reply = self.exchange(request).map_err(|problem| match request {
+            // LLVM's way to refuse a CPU or feature that the triple cannot have.
+            Request::Validate(target) | Request::Cost(target, _)
+                if let Some((_, reason)) = problem.split_once("LLVM ERROR: ") =>
+            {
+                Error::UnknownTarget(format!("LLVM cannot compile for `{target}`: {reason}"))
+            }
+            _ => Error::Worker(problem),
+        })?;
+        postcard::from_bytes(&reply)
+            .map_err(|error| Error::Worker(format!("gave an unreadable answer: {error}")))?
+    }
+
+    fn exchange(&self, request: &Request) -> Result<Vec<u8>, String> {
+        let Some(program) = &self.program else { return Ok(answer(request)) };
+        let frame = encode(request);
+        let limit = self.time_limit + EXTRA_TIME_PER_MEGABYTE * (frame.len() >> 20) as u32;
+
+        let child = self.take_turn().map_or_else(|| Child::start(program), Ok);
+        let outcome = child.and_then(|child| child.exchange(frame, limit));
+
+        let mut pool = self.pool();
+        pool.busy -= 1;
+        self.returned.notify_one();
+        let (reply, child) = outcome?;
+        pool.idle.push(child);
+        Ok(reply)
+    }
+
+    /// Waits until the pool has room, and gives an idle child if there is a usable one.
+    fn take_turn(&self) -> Option<Child> {
+        let pool = self.returned.wait_while(self.pool(), |pool| pool.busy >= MOST_CHILDREN);
+        let mut pool = pool.expect("no holder panics");
+        pool.busy += 1;
+        pool.idle.retain_mut(Child::is_usable);
+        pool.idle.pop()
+    }
+
+    fn pool(&self) -> MutexGuard<'_, Pool> {
+        self.pool.lock().expect("no holder panics")
     }
 }
 
 /// The child's side: answers requests on standard input until it closes.
-pub fn serve() -> std::io::Result<()> {
+pub fn serve() -> io::Result<()> {
+    process::forbid_core_dumps()?;
+    let (sender, frames) = mpsc::channel::<Vec<u8>>();
+    // LLVM gets a thread of its own, so that this one sees the parent leave even during a hang.
+    thread::Builder::new().stack_size(STACK_SIZE).spawn(move || {
+        let served = std::panic::catch_unwind(move || {
+            frames.iter().try_for_each(|frame| {
+                let request = postcard::from_bytes(&frame).map_err(io::Error::other)?;
+                write_frame(&mut io::stdout().lock(), &answer(&request))
+            })
+        });
+        // The parent learns of a failure by the end of this process.
+        if !matches!(served, Ok(Ok(()))) {
+            std::process::abort();
+        }
+    })?;
+    while let Some(frame) = read_frame(&mut io::stdin().lock())? {
+        sender.send(frame).map_err(io::Error::other)?;
+    }
     Ok(())
+}
+
+fn answer(request: &Request) -> Vec<u8> {
+    match request {
+        Request::Read(ir, origin) => encode(&translate::read(ir, *origin)),
+        Request::Validate(target) => encode(&cost::validate(target)),
+        Request::Cost(target, query) => encode(&cost::measure(target, query)),
+    }
+}
+
+fn encode(message: &impl Serialize) -> Vec<u8> {
+    postcard::to_stdvec(message).expect("messages are plain data")
 }

@@ -1,0 +1,110 @@
+use std::os::unix::fs::symlink;
+
+use tempfile::tempdir;
+
+use super::*;
+use crate::process::tests::script;
+
+fn words(text: &str) -> Vec<String> {
+    text.split_whitespace().map(Into::into).collect()
+}
+
+fn searching(folder: &Path) -> Compilers {
+    Compilers { search_path: SearchPath::new(folder.as_os_str()), ..Compilers::new(None) }
+}
+
+fn compile_c(compilers: &Compilers, source: &str) -> Result<Output, Error> {
+    compilers.run(Language::C, &words("-x c - -S -emit-llvm -o -"), source.as_bytes())
+}
+
+#[test]
+fn clang_accepts_rejects_and_crashes() {
+    let compilers = Compilers::new(None);
+    let accepted = compile_c(&compilers, "int f(void) { return 1; }").unwrap();
+    assert!(accepted.success && String::from_utf8_lossy(&accepted.stdout).contains("@f()"));
+
+    let rejected = compile_c(&compilers, "#error PLEASE submit a bug report").unwrap();
+    assert!(!rejected.success && rejected.stderr.contains("error"));
+
+    let crash = compile_c(&compilers, "#pragma clang __debug crash").unwrap_err();
+    assert!(matches!(&crash, Error::CompilerFailed { problem, .. } if problem.contains("crashed")));
+}
+
+#[test]
+fn rustc_accepts_and_rejects() {
+    let compilers = Compilers::new(None);
+    let arguments = words("- --crate-type lib --emit=llvm-ir -o -");
+    assert!(compilers.run(Language::Rust, &arguments, b"pub fn f() {}").unwrap().success);
+    assert!(!compilers.run(Language::Rust, &arguments, b"pub fn").unwrap().success);
+    assert!(compilers.rustc_version().unwrap() >= 95);
+    assert!(!lookup::is_rustup_proxy(&compilers.path(Language::Rust).unwrap()));
+}
+
+#[test]
+fn a_missing_compiler_gives_the_remedy_and_is_noticed_once_installed() {
+    let folder = tempdir().unwrap();
+    let compilers = searching(folder.path());
+    let message = |language| compilers.identity(language).unwrap_err().to_string();
+    assert!(message(Language::Cpp).contains("apt install clang-22"));
+    assert!(message(Language::Rust).contains("rustup"));
+
+    script(folder.path(), "clang-19", "");
+    let before = compilers.identity(Language::C).unwrap();
+    script(folder.path(), "clang-19", "# upgraded");
+    assert_ne!(compilers.identity(Language::C).unwrap(), before);
+}
+
+#[test]
+fn the_newest_readable_clang_wins() {
+    let folder = tempdir().unwrap();
+    let found = || searching(folder.path()).path(Language::C);
+    script(folder.path(), "clang-23", "");
+    assert!(found().unwrap_err().to_string().contains("clang 23 is too new"));
+
+    let old = script(folder.path(), "clang-14", "");
+    assert_eq!(found().unwrap(), old);
+    let plain = folder.path().join("clang");
+    symlink(script(folder.path(), "llvm-20/bin/clang", ""), &plain).unwrap();
+    assert_eq!(found().unwrap(), plain);
+    let newest = script(folder.path(), "clang-22", "");
+    assert_eq!(found().unwrap(), newest);
+}
+
+#[test]
+fn a_clang_of_unknown_version_is_asked() {
+    let folder = tempdir().unwrap();
+    let run = |name, banner| {
+        let clang = script(folder.path(), name, &format!("echo '{banner}'"));
+        compile_c(&Compilers::new(Some(clang)), "")
+    };
+    assert!(run("old", "Apple clang version 17.0.0").is_ok());
+    assert!(run("new", "clang version 23.1.0").unwrap_err().to_string().contains("too new"));
+    assert!(matches!(run("gcc", "gcc (GCC) 12.2.0"), Err(Error::MissingCompiler { .. })));
+}
+
+#[test]
+fn relative_path_entries_are_dropped() {
+    assert_eq!(SearchPath::new(".:/a::bin:/b".as_ref()).as_os_str(), "/a:/b");
+    assert_eq!(SearchPath::new(".".as_ref()).as_os_str(), "/usr/bin:/bin");
+}
+
+#[test]
+fn a_hanging_compiler_is_not_started_again() {
+    let folder = tempdir().unwrap();
+    let clang = script(folder.path(), "clang-22", r#"echo >> "$0.starts"; sleep 600"#);
+    let compilers =
+        Compilers { probe_limit: Duration::from_secs(1), ..Compilers::new(Some(clang)) };
+    for _ in 0..3 {
+        assert!(compile_c(&compilers, "").unwrap_err().to_string().contains("timed out"));
+    }
+    assert_eq!(fs::read(folder.path().join("clang-22.starts")).unwrap(), b"\n");
+}
+
+#[test]
+fn rustups_default_wins_over_its_overrides() {
+    let home = tempdir().unwrap();
+    let rustc = script(home.path(), "toolchains/stable/bin/rustc", "");
+    let settings = "default_toolchain = 'stable'\n[overrides]\n'/' = 'other'\n";
+    fs::write(home.path().join("settings.toml"), settings).unwrap();
+    assert_eq!(lookup::rustup_default(home.path()), Some(rustc));
+}

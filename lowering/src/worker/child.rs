@@ -1,0 +1,116 @@
+//! One worker process, and the length-prefixed frames that it speaks.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::Path;
+use std::process::{ChildStderr, Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread;
+use std::time::Duration;
+
+use super::WORKER_ARGUMENT;
+use crate::process::describe_crash;
+
+/// A child is replaced after this many, so that whatever LLVM leaks stays bounded.
+const MOST_REQUESTS: u32 = 2000;
+/// How long a child that has closed its pipes gets to finish dying.
+const LAST_WORDS_LIMIT: Duration = Duration::from_secs(1);
+
+pub(super) struct Child {
+    process: std::process::Child,
+    requests: Sender<Vec<u8>>,
+    replies: Receiver<Vec<u8>>,
+    last_words: Receiver<Option<String>>,
+    served: u32,
+}
+
+impl Child {
+    pub(super) fn start(program: &Path) -> Result<Self, String> {
+        let mut process = Command::new(program)
+            .arg(WORKER_ARGUMENT)
+            .env("RUST_BACKTRACE", "0")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .map_err(|error| format!("could not start as {}: {error}", program.display()))?;
+        let mut stdin = process.stdin.take().expect("stdin is piped");
+        let mut stdout = process.stdout.take().expect("stdout is piped");
+        let stderr = process.stderr.take().expect("stderr is piped");
+
+        // Pipes have no time limit, so threads wait on them. Both end with the process.
+        let (requests, to_send) = mpsc::channel::<Vec<u8>>();
+        let (reply, replies) = mpsc::channel();
+        thread::spawn(move || {
+            to_send.iter().try_for_each(|request| {
+                write_frame(&mut stdin, &request).ok()?;
+                reply.send(read_frame(&mut stdout).ok()??).ok()
+            })
+        });
+        let (report, last_words) = mpsc::channel();
+        thread::spawn(move || report.send(last_complaint(stderr)));
+        Ok(Self { process, requests, replies, last_words, served: 0 })
+    }
+
+    pub(super) fn is_usable(&mut self) -> bool {
+        self.served < MOST_REQUESTS && matches!(self.process.try_wait(), Ok(None))
+    }
+
+    /// The reply and the child, or else what became of the child, as a clause.
+    pub(super) fn exchange(
+        mut self,
+        request: Vec<u8>,
+        limit: Duration,
+    ) -> Result<(Vec<u8>, Self), String> {
+        self.served += 1;
+        // If nobody takes the request, no reply comes either.
+        _ = self.requests.send(request);
+        match self.replies.recv_timeout(limit) {
+            Ok(reply) => Ok((reply, self)),
+            Err(RecvTimeoutError::Timeout) => {
+                Err(format!("timed out: it did not answer within {} s", limit.as_secs()))
+            }
+            Err(RecvTimeoutError::Disconnected) => {
+                let last_words = self.last_words.recv_timeout(LAST_WORDS_LIMIT).ok().flatten();
+                let status = self.stop().map_err(|error| format!("was lost: {error}"))?;
+                Err(describe_crash(status, last_words.as_deref()))
+            }
+        }
+    }
+
+    fn stop(&mut self) -> io::Result<std::process::ExitStatus> {
+        self.process.kill()?;
+        self.process.wait()
+    }
+}
+
+impl Drop for Child {
+    fn drop(&mut self) {
+        _ = self.stop();
+    }
+}
+
+/// The last line that is not the hint that ends a panic message.
+fn last_complaint(stderr: ChildStderr) -> Option<String> {
+    let lines = BufReader::new(stderr).split(b'\n').map_while(Result::ok);
+    let last = lines.filter(|line| !line.is_empty() && !line.starts_with(b"note:")).last()?;
+    Some(String::from_utf8_lossy(&last).into_owned())
+}
+
+pub(super) fn write_frame(pipe: &mut impl Write, frame: &[u8]) -> io::Result<()> {
+    pipe.write_all(&(frame.len() as u64).to_le_bytes())?;
+    pipe.write_all(frame)?;
+    pipe.flush()
+}
+
+/// `None` once the other side has gone.
+pub(super) fn read_frame(pipe: &mut impl Read) -> io::Result<Option<Vec<u8>>> {
+    let mut length = [0; 8];
+    match pipe.read_exact(&mut length) {
+        Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => return Ok(None),
+        other => other?,
+    }
+    // The length is not trusted with an allocation.
+    let (length, mut frame) = (u64::from_le_bytes(length), Vec::new());
+    pipe.take(length).read_to_end(&mut frame)?;
+    Ok((frame.len() as u64 == length).then_some(frame))
+}
