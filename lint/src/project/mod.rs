@@ -1,21 +1,52 @@
 //! What the files around a source say of how it is built. None of them is ever run.
 
-use std::path::PathBuf;
+mod build;
+mod build_files;
+mod database;
+mod includes;
+mod layout;
+mod memo;
+mod portability;
+mod rust;
+mod rust_modules;
+mod scan;
+mod standards;
+mod tree;
+
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use shiftlint_fixes::Span;
 use shiftlint_lowering::Compilers;
 
+use self::includes::Includes;
+use self::memo::{Memo, Snapshots};
+use self::tree::{Tree, Trees};
 use crate::source::FileKind;
-use crate::{Error, Language, Settings, Source};
+use crate::{Error, Language, Source, files};
 
 /// How a C or C++ file is compiled.
 #[derive(Clone, Debug)]
 pub struct Build {
     /// `C` for a header that both languages use.
     pub language: Language,
-    /// Filtered, with absolute paths.
+    /// Filtered, with absolute paths, one argument each. It has no `-x`, and no `-std` of the
+    /// other language.
     pub flags: Vec<String>,
+    c: Standards,
+    cpp: Standards,
+    built_as_cpp: bool,
+    built_by_msvc: bool,
+}
+
+/// What flags and settings say of the standard of one language.
+#[derive(Clone, Copy, Debug)]
+struct Standards {
+    /// By the user, which overrides all that is discovered.
+    chosen: Option<u16>,
+    in_database: Option<u16>,
+    /// A command of the database leaves the standard to the compiler.
+    uses_default: bool,
 }
 
 /// What a fix in a C or C++ file may rely on.
@@ -47,49 +78,40 @@ pub struct TypeQuestion {
     pub expression: String,
 }
 
-/// Remembers what it has read, and notices when a header changes.
+/// How many of the files that include a fragment are taken as its context.
+const MAX_INCLUDERS: usize = 16;
+
+/// Remembers what it has read, and notices when a header changes. Build files are read once.
 #[derive(Default)]
-pub struct Projects {}
+pub struct Projects {
+    named: Vec<PathBuf>,
+    roots: Memo<Option<PathBuf>>,
+    trees: Trees,
+    snapshots: Snapshots,
+    databases: database::Databases,
+    build_files: Memo<standards::BuildFiles>,
+    msvc: Memo<bool>,
+    documents: Memo<rust::Document>,
+}
 
 impl Projects {
     /// `roots` are the paths that the user named, or the editor's workspace folders.
-    pub fn new(_roots: Vec<PathBuf>) -> Self {
-        Self {}
-    }
-
-    /// Asked for every file with a candidate, so it must be cheap.
-    pub fn build(&self, source: &Source, settings: &Settings) -> Result<Build, Error> {
-        let language = if FileKind::of(&source.path) == Some(FileKind::C) {
-            Language::C
-        } else {
-            Language::Cpp
-        };
-        Ok(Build { language, flags: settings.clang_flags.clone() })
-    }
-
-    /// Asked only for files with a finding.
-    pub fn portability(
-        &self,
-        _source: &Source,
-        build: &Build,
-        _settings: &Settings,
-    ) -> Portability {
-        let modern = build
-            .flags
-            .iter()
-            .rfind(|flag| flag.starts_with("-std"))
-            .is_some_and(|flag| flag == "-std=c++20");
-        Portability {
-            standard: if modern { 2020 } else { 1989 },
-            has_bit_header: modern,
-            ..Portability::default()
-        }
+    pub fn new(roots: Vec<PathBuf>) -> Self {
+        Self { named: roots.iter().map(|root| files::absolute(root)).collect(), ..Self::default() }
     }
 
     /// The project's headers that the file includes, directly or not and under any `#if`, nearest
-    /// first. For a header that is not self-contained, also those of a file that includes it.
-    pub fn headers(&self, _source: &Source, _build: &Build) -> Vec<Source> {
-        Vec::new()
+    /// first. For a header that is not self-contained, also the files that include it and theirs.
+    pub fn headers(&self, source: &Source, build: &Build) -> Vec<Source> {
+        let includes = Includes::new(self, &source.path, &build.flags);
+        let mut includers = Vec::new();
+        if is_fragment(source) {
+            includers = includes.direct_includers(&source.path);
+            includers.truncate(MAX_INCLUDERS);
+            includers.extend(includes.including_units().next());
+        }
+        let headers = includes.closure(source, &includers).headers;
+        headers.iter().map(|header| header.source.clone()).collect()
     }
 
     /// For each question, the canonical built-in types that it has over all instantiations
@@ -115,12 +137,26 @@ impl Projects {
         Ok(None)
     }
 
-    pub fn rust_crate(&self, _source: &Source, _settings: &Settings) -> Result<Crate, Error> {
-        Ok(Crate { edition: 2021, rust_version: None, is_test_code: false })
+    /// `None` for a lone file.
+    fn root_of(&self, file: &Path) -> Option<PathBuf> {
+        let folder = layout::folder_of(file);
+        self.roots.get(folder, || layout::project_root(folder, &self.named))
     }
 
-    /// The crate's other files.
-    pub fn crate_sources(&self, _source: &Source) -> Arc<Vec<Source>> {
-        Arc::default()
+    fn tree_of(&self, file: &Path) -> Option<Arc<Tree>> {
+        Some(self.trees.get(&self.root_of(file)?))
     }
+}
+
+fn is_unit(file: &Path) -> bool {
+    matches!(FileKind::of(file), Some(FileKind::C | FileKind::Cpp))
+}
+
+/// Whether a header seems to rely on what its includer has declared.
+fn is_fragment(source: &Source) -> bool {
+    let name = tree::file_name(&source.path).to_string_lossy();
+    let endings = [".inc", ".inl", ".ipp", ".tcc", ".tpp", "inl.h", "_inc.h", "impl.h"];
+    !is_unit(&source.path)
+        && (endings.iter().any(|ending| name.ends_with(ending))
+            || scan::includes(&source.text).is_empty())
 }

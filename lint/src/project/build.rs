@@ -1,0 +1,123 @@
+//! The language and flags of a C or C++ file.
+
+use bstr::ByteSlice;
+use shiftlint_lowering::flags;
+
+use super::database::{Command, Commands, Database, forced_language};
+use super::includes::Includes;
+use super::{Build, Projects, Standards, is_unit, scan};
+use crate::source::FileKind;
+use crate::{Error, Language, Settings, Source};
+
+/// With this many C files to each C++ file, a header in plain C is taken for C unasked.
+const MOSTLY_C: usize = 10;
+
+impl Projects {
+    /// Asked for every file with a candidate, so it must be cheap.
+    pub fn build(&self, source: &Source, settings: &Settings) -> Result<Build, Error> {
+        let user_flags =
+            flags::filter(&settings.clang_flags, &crate::files::absolute(".".as_ref()));
+        let database = self.databases.for_file(&source.path, settings.build_dir.as_deref())?;
+        let (shared_flags, mut commands) = match database.as_deref() {
+            None => (&[][..], Vec::new()),
+            Some(Database::Flags(flags)) => (&flags[..], Vec::new()),
+            Some(Database::Commands(all)) => (&[][..], self.commands_of(source, all)?),
+        };
+        let given_flags = [shared_flags, &user_flags].concat();
+        let language = self.language_of(source, &given_flags, &commands);
+        if let Some(Database::Commands(all)) = database.as_deref()
+            && commands.iter().all(|command| command.language != language)
+        {
+            commands.extend(all.nearest(&source.path, language)?);
+        }
+
+        let own = commands.iter().find(|command| command.language == language);
+        let mut flags = [own.map_or(&[][..], |command| &command.flags), &given_flags].concat();
+        flags.retain(|flag| suits(flag, language));
+        let standards = |language, in_settings: Option<u16>| {
+            let commands = commands.iter().filter(|command| command.language == language);
+            let years: Vec<_> =
+                commands.map(|command| last_standard(&command.flags, language)).collect();
+            let shared = last_standard(shared_flags, language);
+            Standards {
+                chosen: in_settings.into_iter().chain(last_standard(&user_flags, language)).min(),
+                in_database: years.iter().copied().chain([shared]).flatten().min(),
+                uses_default: years.contains(&None),
+            }
+        };
+        Ok(Build {
+            language,
+            flags,
+            c: standards(Language::C, settings.c_standard),
+            cpp: standards(Language::Cpp, settings.cpp_standard),
+            built_as_cpp: commands.iter().any(|command| command.language == Language::Cpp),
+            built_by_msvc: commands.iter().any(|command| command.msvc),
+        })
+    }
+
+    /// The file's own compilations, or those of the files that include it.
+    fn commands_of(&self, source: &Source, all: &Commands) -> Result<Vec<Command>, Error> {
+        let mut commands = all.of(&source.path)?;
+        if !is_unit(&source.path) {
+            for unit in Includes::new(self, &source.path, &[]).including_units().take(MAX_UNITS) {
+                commands.extend(all.of(&unit)?);
+            }
+        }
+        Ok(commands)
+    }
+
+    fn language_of(&self, source: &Source, flags: &[String], commands: &[Command]) -> Language {
+        let kind = FileKind::of(&source.path);
+        let is_built_as = |language| commands.iter().any(|command| command.language == language);
+        match (kind, forced_language(flags)) {
+            (Some(FileKind::Cpp | FileKind::CppHeader), _) => Language::Cpp,
+            (Some(FileKind::C), None) if is_built_as(Language::C) || commands.is_empty() => {
+                Language::C
+            }
+            (Some(FileKind::C), forced) => forced.unwrap_or(Language::Cpp),
+            _ if is_built_as(Language::C) => Language::C,
+            _ if scan::is_only_cpp(&source.text) => Language::Cpp,
+            _ if source.text.contains_str("__cplusplus") => Language::C,
+            (_, Some(forced)) => forced,
+            _ if self.only_cpp_includes(source, flags) => Language::Cpp,
+            _ => Language::C,
+        }
+    }
+
+    /// Whether a header that would be valid C is known to serve C++ alone.
+    fn only_cpp_includes(&self, header: &Source, flags: &[String]) -> bool {
+        let tree = self.tree_of(&header.path);
+        match tree.map_or((0, 0), |tree| (tree.c_units, tree.cpp_units)) {
+            (0, 0) => last_standard(flags, Language::Cpp).is_some(),
+            (0, _) => true,
+            (c_units, cpp_units) if c_units >= MOSTLY_C * cpp_units => false,
+            _ => {
+                let includes = Includes::new(self, &header.path, &[]);
+                let mut units = includes.including_units().peekable();
+                units.peek().is_some() && units.all(|unit| FileKind::of(&unit) != Some(FileKind::C))
+            }
+        }
+    }
+}
+
+/// How many of the files that include a header lend it their commands.
+const MAX_UNITS: usize = 500;
+
+/// Whether clang takes the flag for a file of that language, which is given apart from the flags.
+pub fn suits(flag: &str, language: Language) -> bool {
+    match flag.strip_prefix("-std=").and_then(flags::standard) {
+        Some((of, _)) => of == language,
+        None => !flag.starts_with("-x"),
+    }
+}
+
+/// The year of the last flag that sets a standard for `language`.
+pub fn last_standard(flags: &[String], language: Language) -> Option<u16> {
+    flags.iter().rev().find_map(|flag| {
+        if flag == "-ansi" {
+            return Some(super::standards::oldest(language));
+        }
+        let (of, year) = flags::standard(flag.strip_prefix("-std=")?)?;
+        (of == language).then_some(year)
+    })
+}

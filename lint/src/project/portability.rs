@@ -1,0 +1,95 @@
+//! The other builds that a fix must hold in.
+
+use std::path::Path;
+
+use bstr::ByteSlice;
+use itertools::Itertools;
+
+use super::build_files::{is_cmake_or_meson, is_freestanding_flag, is_makefile};
+use super::layout::{folder_of, is_vendored_apart};
+use super::standards::oldest;
+use super::tree::{any_text, is_c_family};
+use super::{Build, Portability, Projects, is_unit, scan};
+use crate::{Language, Settings, Source};
+
+impl Projects {
+    /// Asked only for files with a finding.
+    pub fn portability(&self, source: &Source, build: &Build, settings: &Settings) -> Portability {
+        let declared = self.lowest_standard(&source.path, build, build.language);
+        let standard = declared.unwrap_or(oldest(build.language));
+        let also_cpp = self.is_also_cpp(source, build);
+        let has_bit_header = if build.language == Language::C {
+            standard >= 2023 && !also_cpp && self.always_includes_stdbit(source)
+        } else {
+            standard >= 2020 && !self.may_lack_library(source, build, settings)
+        };
+        let msvc = settings.msvc.unwrap_or_else(|| {
+            build.built_by_msvc || mentions_msvc(&source.text) || self.supports_msvc(&source.path)
+        });
+        Portability { standard, also_cpp, msvc, has_bit_header }
+    }
+
+    /// In doubt it is: only a header of a project with no C++, outside `include`, is C alone.
+    pub(super) fn is_also_cpp(&self, source: &Source, build: &Build) -> bool {
+        let may_serve_cpp = || {
+            source.text.contains_str("__cplusplus")
+                || source.path.iter().any(|folder| folder == "include")
+                || self.tree_of(&source.path).is_none_or(|it| it.cpp_units > 0 || it.c_units == 0)
+        };
+        build.language == Language::C
+            && (build.built_as_cpp || (!is_unit(&source.path) && may_serve_cpp()))
+    }
+
+    fn may_lack_library(&self, source: &Source, build: &Build, settings: &Settings) -> bool {
+        let in_flags = build.flags.iter().filter_map(|flag| flag.strip_prefix("--target="));
+        let mut triples = in_flags.chain(settings.targets.iter().map(|target| &*target.triple));
+        // The usual toolchains of these ship no C++ library.
+        triples.any(|triple| triple.starts_with("avr") || triple.starts_with("bpf"))
+            || build.flags.iter().any(|flag| is_freestanding_flag(flag))
+            || self.is_declared_freestanding(&source.path)
+    }
+
+    fn always_includes_stdbit(&self, source: &Source) -> bool {
+        const NAME: &str = "stdbit.h";
+        let in_project = || {
+            let tree = self.tree_of(&source.path)?;
+            let includers = tree.includes_named_like(NAME.as_ref()).map(|(file, _)| file);
+            let own = includers.filter(|file| !super::layout::is_side_project(file, &source.path));
+            Some(any_text(&own.collect_vec(), |_, text| scan::always_includes(text, NAME)))
+        };
+        scan::always_includes(&source.text, NAME) || in_project().unwrap_or(false)
+    }
+
+    /// Whether the project, or a vendored part that holds `file`, mentions MSVC.
+    fn supports_msvc(&self, file: &Path) -> bool {
+        let Some(root) = self.root_of(file) else { return false };
+        // Files see the same evidence if the same vendored folders hold them.
+        let in_root = root.join("file");
+        let scope = folder_of(file).ancestors().take_while(|folder| *folder != root);
+        let scope = scope
+            .filter(|folder| is_vendored_apart(folder, &folder_of(folder_of(folder)).join("file")));
+        let viewpoint = scope.map(|folder| folder.join("file")).next().unwrap_or(in_root);
+        self.msvc.get(&viewpoint, || {
+            let tree = self.trees.get(&root);
+            let own = || {
+                let files = tree.files.iter().map(|path| &**path);
+                files.filter(|path| !is_vendored_apart(path, &viewpoint))
+            };
+            let is_build_file = |path: &&Path| is_cmake_or_meson(path) || is_makefile(path);
+            let mention_in = |paths: Vec<&Path>| any_text(&paths, |_, text| mentions_msvc(text));
+            mention_in(own().filter(is_build_file).collect())
+                || own().any(is_visual_studio_file)
+                || mention_in(own().filter(|path| is_c_family(path)).collect())
+        })
+    }
+}
+
+fn is_visual_studio_file(path: &Path) -> bool {
+    path.extension().is_some_and(|it| it == "vcxproj" || it == "vcproj" || it == "sln")
+}
+
+fn mentions_msvc(text: &[u8]) -> bool {
+    let mut hits = memchr::memmem::find_iter(text, "MS").map(|at| &text[at..]);
+    hits.any(|hit| [&b"MSVC"[..], b"MSC_VER", b"MSC_FULL_VER"].iter().any(|it| hit.starts_with(it)))
+        || text.contains_str("'msvc'")
+}

@@ -1,0 +1,142 @@
+//! The crate of a Rust file, read off its manifests. Cargo is never run.
+
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use toml::{Table, Value};
+
+use super::layout::{folder_of, nearness, own_folders};
+use super::memo::{BadFile, read_text};
+use super::{Crate, Projects};
+use crate::files::absolute;
+use crate::{Error, Settings, Source};
+
+const MANIFEST: &str = "Cargo.toml";
+const LONE_FILE_EDITION: u16 = 2021;
+const CARGO_DEFAULT_EDITION: u16 = 2015;
+/// The folders of a package that hold crates of their own.
+const SIDE_CRATES: [&str; 3] = ["tests", "benches", "examples"];
+
+/// A TOML file, if there is one.
+pub type Document = Result<Option<Arc<Table>>, BadFile>;
+
+impl Projects {
+    pub fn rust_crate(&self, source: &Source, settings: &Settings) -> Result<Crate, Error> {
+        let package = self.package_of(&source.path)?;
+        let (mut edition, mut declared) = (LONE_FILE_EDITION, None);
+        if let Some(package) = package {
+            let year = self.package_field(package, "edition")?.and_then(|it| it.parse().ok());
+            edition = year.unwrap_or(CARGO_DEFAULT_EDITION);
+            let version = self.package_field(package, "rust-version")?;
+            let versions = version.into_iter().chain(self.pinned_versions(package));
+            declared = versions.filter_map(|version| minor_version(&version)).min();
+        }
+        let in_tests = package.is_some_and(|package| {
+            ["tests", "benches"].iter().any(|name| source.path.starts_with(package.join(name)))
+        });
+        Ok(Crate {
+            edition,
+            rust_version: settings.rust_version.or(declared),
+            is_test_code: in_tests || self.is_test_module(source),
+        })
+    }
+
+    /// The crate's other files, nearest first. A lone file has only the modules that it declares.
+    pub fn crate_sources(&self, source: &Source) -> Arc<Vec<Source>> {
+        let Ok(Some(package)) = self.package_of(&source.path) else {
+            return Arc::new(self.declared_modules(source));
+        };
+        let tree = self.trees.get(package);
+        let nested = tree.ending_with(MANIFEST.as_ref()).map(folder_of).filter(|it| *it != package);
+        let mut foreign: Vec<PathBuf> = nested.map(Path::to_owned).collect();
+        foreign.extend(SIDE_CRATES.iter().chain(&["build.rs"]).map(|name| package.join(name)));
+        foreign.retain(|folder| !source.path.starts_with(folder));
+        let mut paths: Vec<_> = (tree.files.iter())
+            .filter(|path| path.extension().is_some_and(|it| it == "rs") && **path != source.path)
+            .filter(|path| !foreign.iter().any(|folder| path.starts_with(folder)))
+            .collect();
+        paths.sort_by_cached_key(|path| Reverse(nearness(path, &source.path)));
+        let snapshots = paths.into_iter().filter_map(|path| self.snapshots.read(path));
+        Arc::new(snapshots.map(|snapshot| snapshot.source.clone()).collect())
+    }
+
+    /// The folder of the nearest manifest with a `[package]`.
+    fn package_of<'a>(&self, file: &'a Path) -> Result<Option<&'a Path>, BadFile> {
+        self.nearest_manifest_with("package", folder_of(file))
+    }
+
+    fn nearest_manifest_with<'a>(
+        &self,
+        table: &str,
+        folder: &'a Path,
+    ) -> Result<Option<&'a Path>, BadFile> {
+        for above in own_folders(folder) {
+            if self.document(&above.join(MANIFEST))?.is_some_and(|it| it.contains_key(table)) {
+                return Ok(Some(above));
+            }
+        }
+        Ok(None)
+    }
+
+    /// A field of `[package]`, which may be inherited from the workspace.
+    fn package_field(&self, package: &Path, key: &str) -> Result<Option<String>, BadFile> {
+        let manifest = package.join(MANIFEST);
+        let value = self.value(&manifest, &["package", key])?;
+        if !value.as_ref().is_some_and(Value::is_table) {
+            return Ok(text_of(value));
+        }
+        let workspace = match text_of(self.value(&manifest, &["package", "workspace"])?) {
+            Some(named) => Some(absolute(&package.join(named))),
+            None => self.nearest_manifest_with("workspace", package)?.map(Path::to_owned),
+        };
+        let inherited =
+            |root: PathBuf| self.value(&root.join(MANIFEST), &["workspace", "package", key]);
+        let inherited = text_of(workspace.map(inherited).transpose()?.flatten());
+        inherited.map(Some).ok_or_else(|| BadFile {
+            path: manifest,
+            message: format!(
+                "inherits `{key}`, but no workspace above it sets `workspace.package.{key}`"
+            ),
+        })
+    }
+
+    /// Versions that other tools' files promise or pin. Those files are theirs to find fault with.
+    fn pinned_versions(&self, package: &Path) -> Vec<String> {
+        let places: [(&str, &[&str]); 3] = [
+            ("clippy.toml", &["msrv"]),
+            (".clippy.toml", &["msrv"]),
+            ("rust-toolchain.toml", &["toolchain", "channel"]),
+        ];
+        let nearest = |(name, keys): (&str, &[&str])| {
+            own_folders(package).find_map(|it| text_of(self.value(&it.join(name), keys).ok()?))
+        };
+        places.into_iter().filter_map(nearest).collect()
+    }
+
+    fn value(&self, path: &Path, keys: &[&str]) -> Result<Option<Value>, BadFile> {
+        let Some(document) = self.document(path)? else { return Ok(None) };
+        let top = document.get(keys[0]);
+        Ok(keys[1..].iter().fold(top, |value, key| value?.get(key)).cloned())
+    }
+
+    fn document(&self, path: &Path) -> Document {
+        self.documents.get(path, || {
+            if !path.is_file() {
+                return Ok(None);
+            }
+            let bad = |message| BadFile { path: path.into(), message };
+            let text = read_text(path).map_err(|cause| bad(format!("cannot be read: {cause}")))?;
+            let table = text.parse().map_err(|cause| bad(format!("is not valid: {cause}")))?;
+            Ok(Some(Arc::new(table)))
+        })
+    }
+}
+
+fn text_of(value: Option<Value>) -> Option<String> {
+    value?.as_str().map(str::to_owned)
+}
+
+fn minor_version(version: &str) -> Option<u32> {
+    version.strip_prefix("1.")?.split(['.', '-']).next()?.parse().ok()
+}

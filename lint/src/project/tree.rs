@@ -1,0 +1,163 @@
+//! The list of a project's files, and what takes reading all of them to learn.
+
+use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::{Duration, Instant};
+
+use ignore::WalkState;
+
+use super::memo::{Memo, Stamp};
+use super::scan::{self, Include};
+use crate::files;
+use crate::source::FileKind;
+
+/// How long a listing is used before its folders are checked for changes.
+const TRUSTED_FOR: Duration = Duration::from_secs(1);
+
+/// The includes of a project by the last part of their name, each with the index of its file.
+type IncludesByName = HashMap<OsString, Vec<(usize, Include)>>;
+
+#[derive(Default)]
+pub struct Tree {
+    /// Sorted.
+    pub files: Vec<PathBuf>,
+    pub c_units: usize,
+    pub cpp_units: usize,
+    by_name: HashMap<OsString, Vec<usize>>,
+    includes: OnceLock<IncludesByName>,
+}
+
+impl Tree {
+    fn new(files: Vec<PathBuf>) -> Self {
+        let mut tree = Self::default();
+        for (index, file) in files.iter().enumerate() {
+            tree.by_name.entry(file_name(file).into()).or_default().push(index);
+            match FileKind::of(file) {
+                Some(FileKind::C) => tree.c_units += 1,
+                Some(FileKind::Cpp) => tree.cpp_units += 1,
+                _ => {}
+            }
+        }
+        Self { files, ..tree }
+    }
+
+    /// The files whose path ends with `suffix`.
+    pub fn ending_with(&self, suffix: &Path) -> impl Iterator<Item = &Path> {
+        let same_name = self.by_name.get(file_name(suffix)).into_iter().flatten();
+        same_name.map(|&index| &*self.files[index]).filter(move |file| file.ends_with(suffix))
+    }
+
+    /// The includes whose last part is the name of `header`, each with its file. The first call
+    /// reads every C and C++ file.
+    pub fn includes_named_like(&self, header: &Path) -> impl Iterator<Item = (&Path, &Include)> {
+        let includes = self.includes.get_or_init(|| self.read_includes());
+        let same_name = includes.get(file_name(header)).into_iter().flatten();
+        same_name.map(|(index, include)| (&*self.files[*index], include))
+    }
+
+    fn read_includes(&self) -> IncludesByName {
+        let sources = self.files.iter().enumerate().filter(|(_, file)| is_c_family(file));
+        let (indices, sources): (Vec<usize>, Vec<&Path>) =
+            sources.map(|(index, file)| (index, &**file)).unzip();
+        let found = Mutex::new(IncludesByName::new());
+        any_text(&sources, |position, text| {
+            let includes = scan::includes(text);
+            let mut found = found.lock().unwrap();
+            for include in includes {
+                let name = file_name(Path::new(&include.name)).to_owned();
+                found.entry(name).or_default().push((indices[position], include));
+            }
+            false
+        });
+        let mut found = found.into_inner().unwrap();
+        found.values_mut().for_each(|includes| includes.sort_by_key(|(index, _)| *index));
+        found
+    }
+}
+
+pub fn file_name(path: &Path) -> &OsStr {
+    path.file_name().unwrap_or_default()
+}
+
+pub fn is_c_family(file: &Path) -> bool {
+    FileKind::of(file).is_some_and(|kind| kind != FileKind::Rust)
+}
+
+/// Reads files on all cores until `test` holds for the index and text of one.
+pub fn any_text(paths: &[&Path], test: impl Fn(usize, &[u8]) -> bool + Sync) -> bool {
+    let (next, found) = (AtomicUsize::new(0), AtomicBool::new(false));
+    let work = || {
+        let mut text = Vec::new();
+        while !found.load(Relaxed) {
+            let index = next.fetch_add(1, Relaxed);
+            let Some(path) = paths.get(index) else { break };
+            if files::read_into(path, &mut text).is_ok() && test(index, &text) {
+                found.store(true, Relaxed);
+            }
+        }
+    };
+    // Plain threads, because this runs while others wait for its result: see `Memo`.
+    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(paths.len() / 64);
+    std::thread::scope(|scope| {
+        (1..threads).for_each(|_| _ = scope.spawn(work));
+        work();
+    });
+    found.into_inner()
+}
+
+struct Listing {
+    tree: Arc<Tree>,
+    folders: Vec<(PathBuf, Option<Stamp>)>,
+    checked: Instant,
+}
+
+/// The tree under each root, listed again when files come or go.
+#[derive(Default)]
+pub struct Trees(Memo<Arc<Mutex<Listing>>>);
+
+impl Trees {
+    pub fn get(&self, root: &Path) -> Arc<Tree> {
+        let listing = self.0.get(root, || Arc::new(Mutex::new(list(root, None))));
+        let mut listing = listing.lock().unwrap();
+        if listing.checked.elapsed() > TRUSTED_FOR {
+            if listing.folders.iter().any(|(folder, stamp)| Stamp::of(folder) != *stamp) {
+                *listing = list(root, Some(&listing.tree));
+            }
+            listing.checked = Instant::now();
+        }
+        listing.tree.clone()
+    }
+}
+
+fn list(root: &Path, earlier: Option<&Arc<Tree>>) -> Listing {
+    let (files, folders) = (Mutex::new(Vec::new()), Mutex::new(Vec::new()));
+    files::walker(root).build_parallel().run(|| {
+        Box::new(|entry| {
+            let Some((kind, path)) =
+                entry.ok().and_then(|entry| Some((entry.file_type()?, entry.into_path())))
+            else {
+                return WalkState::Continue;
+            };
+            if kind.is_dir() {
+                // This marks a folder of build products, such as cargo's `target`.
+                if path != root && path.join("CACHEDIR.TAG").exists() {
+                    return WalkState::Skip;
+                }
+                let stamp = Stamp::of(&path);
+                folders.lock().unwrap().push((path, stamp));
+            } else if kind.is_file() || path.is_file() {
+                files.lock().unwrap().push(path);
+            }
+            WalkState::Continue
+        })
+    });
+    let mut files = files.into_inner().unwrap();
+    files.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+    // Saving a file often touches its folder, which should not cost what was learnt of the tree.
+    let unchanged = earlier.filter(|tree| tree.files == files).cloned();
+    let tree = unchanged.unwrap_or_else(|| Arc::new(Tree::new(files)));
+    Listing { tree, folders: folders.into_inner().unwrap(), checked: Instant::now() }
+}
