@@ -110,7 +110,8 @@ impl Worker {
         let reply = self.exchange(request).map_err(|problem| match request {
             // LLVM's way to refuse a CPU or feature that the triple cannot have.
             Request::Validate(target) | Request::Cost(target, _)
-                if let Some((_, reason)) = problem.split_once("LLVM ERROR: ") =>
+                if let Some((_, reason)) =
+                    problem.split_once("ERROR: ").or(problem.split_once("error: ")) =>
             {
                 Error::UnknownTarget(format!("LLVM cannot compile for `{target}`: {reason}"))
             }
