@@ -7,6 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Mutex;
 
 use ignore::{DirEntry, WalkBuilder, WalkState};
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use crate::{Error, settings::Resolver, source::FileKind};
@@ -44,8 +45,7 @@ pub fn walk(
     }
     walk.visit_files(files, true);
     // Links come last, so that a file is reported under its own name if that is in the tree.
-    let mut links: Vec<_> = folders.iter().flat_map(|folder| walk.visit_folder(folder)).collect();
-    links.sort();
+    let links = folders.iter().flat_map(|folder| walk.visit_folder(folder)).collect();
     walk.visit_files(links, false);
     let mut errors = walk.errors.into_inner().unwrap();
     errors.sort_by_cached_key(Error::to_string);
@@ -66,6 +66,14 @@ pub fn absolute(path: &Path) -> PathBuf {
         result.pop();
     }
     result
+}
+
+/// Whether a folder of this name holds other people's code.
+pub fn is_vendored_folder(name: &str) -> bool {
+    const NAMES: &str = "3rd 3rdparty dependencies deps extern external externals nodemodules \
+        subprojects thirdparties thirdparty vendor vendored vendors";
+    let name = name.replace(['-', '_'], "");
+    NAMES.split(' ').any(|vendored| vendored.eq_ignore_ascii_case(&name))
 }
 
 /// Why `text` cannot be checked as source code, if it cannot.
@@ -191,7 +199,7 @@ impl Walk<'_> {
                 WalkState::Continue
             })
         });
-        std::mem::take(&mut links.lock().unwrap())
+        links.lock().unwrap().drain(..).sorted().collect()
     }
 
     fn wants(&self, entry: &DirEntry) -> bool {

@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use crate::files::is_vendored_folder;
+
 const BUILD_FILES: &[&str] = &[
     "CMakeLists.txt",
     "Makefile",
@@ -73,12 +75,15 @@ pub fn nearness(a: &Path, b: &Path) -> usize {
 
 /// Whether `other` is in a vendored folder that `file` is not in.
 pub fn is_vendored_apart(other: &Path, file: &Path) -> bool {
-    folders_apart(other, file).any(is_vendored_name)
+    // Each folder in a vendored folder is a project of its own.
+    let from_last_shared = folder_of(other).iter().skip(nearness(other, file).saturating_sub(1));
+    let mut names = from_last_shared.filter_map(|name| name.to_str());
+    folders_apart(other, file).next().is_some() && names.any(is_vendored_folder)
 }
 
 /// Whether `other` is in a folder of vendored code, tests or examples that `file` is not in.
 pub fn is_side_project(other: &Path, file: &Path) -> bool {
-    folders_apart(other, file).any(|name| is_vendored_name(name) || is_side_name(name))
+    is_vendored_apart(other, file) || folders_apart(other, file).any(is_side_name)
 }
 
 fn folders_apart<'a>(other: &'a Path, file: &Path) -> impl Iterator<Item = &'a str> {
@@ -88,10 +93,4 @@ fn folders_apart<'a>(other: &'a Path, file: &Path) -> impl Iterator<Item = &'a s
 fn is_side_name(name: &str) -> bool {
     let mut words = name.split(['-', '_', '.']);
     words.any(|word| SIDE_FOLDER_WORDS.split(' ').any(|side| side.eq_ignore_ascii_case(word)))
-}
-
-fn is_vendored_name(name: &str) -> bool {
-    "third_party third-party thirdparty 3rdparty vendor vendored deps _deps external extern subprojects"
-        .split(' ')
-        .any(|vendored| vendored.eq_ignore_ascii_case(name))
 }

@@ -1,4 +1,14 @@
 //! What the files around a source say of how it is built. None of them is ever run.
+//!
+//! | Method of [`Projects`] | Answers | Cost |
+//! |---|---|---|
+//! | `build(source, settings)` | Language and flags | Lookups |
+//! | `portability(source, build, settings)` | Standard, MSVC | May read the tree, once |
+//! | `headers(source, build)` | Included texts | A `stat` an include |
+//! | `rust_crate(source, settings)`, `crate_sources(source)` | The same for Rust | A `stat` a file |
+//! | `types_in_context(compilers, source, build, questions)` | Types | A real compilation |
+//! | `cached_types_in_context(cache, depth, compilers, source, build, questions)` | The same, or `None` on a miss at `Depth::Probes` | A `stat` a header on a hit |
+//! | `new_diagnostic(compilers, source, build, fixed)` | What a fix breaks | One or two compilations |
 
 mod build;
 mod build_files;
@@ -11,19 +21,24 @@ mod rust;
 mod rust_modules;
 mod scan;
 mod standards;
+#[cfg(test)]
+mod tests;
 mod tree;
+mod type_probe;
+mod types;
+mod unit;
+mod warnings;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use shiftlint_fixes::Span;
-use shiftlint_lowering::Compilers;
 
 use self::includes::Includes;
 use self::memo::{Memo, Snapshots};
 use self::tree::{Tree, Trees};
 use crate::source::FileKind;
-use crate::{Error, Language, Source, files};
+use crate::{Language, Source, files};
 
 /// How a C or C++ file is compiled.
 #[derive(Clone, Debug)]
@@ -78,6 +93,9 @@ pub struct TypeQuestion {
     pub expression: String,
 }
 
+/// The types that an expression has, or why clang could not tell.
+pub type TypeAnswer = Result<Vec<String>, String>;
+
 /// How many of the files that include a fragment are taken as its context.
 const MAX_INCLUDERS: usize = 16;
 
@@ -112,29 +130,6 @@ impl Projects {
         }
         let headers = includes.closure(source, &includers).headers;
         headers.iter().map(|header| header.source.clone()).collect()
-    }
-
-    /// For each question, the canonical built-in types that it has over all instantiations
-    /// (`unsigned long`), or `class` for any other type. `Err` says why clang could not tell.
-    pub fn types_in_context(
-        &self,
-        _compilers: &Compilers,
-        _source: &Source,
-        _build: &Build,
-        questions: &[TypeQuestion],
-    ) -> Result<Vec<Result<Vec<String>, String>>, Error> {
-        Ok(questions.iter().map(|_| Err(String::new())).collect())
-    }
-
-    /// The first error or warning that `fixed` has and `source` has not, if `source` compiles here.
-    pub fn new_diagnostic(
-        &self,
-        _compilers: &Compilers,
-        _source: &Source,
-        _build: &Build,
-        _fixed: &[u8],
-    ) -> Result<Option<String>, Error> {
-        Ok(None)
     }
 
     /// `None` for a lone file.

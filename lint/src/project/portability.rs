@@ -6,10 +6,11 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 
 use super::build_files::{is_cmake_or_meson, is_freestanding_flag, is_makefile};
-use super::layout::{folder_of, is_vendored_apart};
+use super::layout::{folder_of, is_side_project, is_vendored_apart};
 use super::standards::oldest;
-use super::tree::{any_text, is_c_family};
+use super::tree::{any_text, file_name, is_c_family};
 use super::{Build, Portability, Projects, is_unit, scan};
+use crate::files::is_vendored_folder;
 use crate::{Language, Settings, Source};
 
 impl Projects {
@@ -54,7 +55,7 @@ impl Projects {
         let in_project = || {
             let tree = self.tree_of(&source.path)?;
             let includers = tree.includes_named_like(NAME.as_ref()).map(|(file, _)| file);
-            let own = includers.filter(|file| !super::layout::is_side_project(file, &source.path));
+            let own = includers.filter(|file| !is_side_project(file, &source.path));
             Some(any_text(&own.collect_vec(), |_, text| scan::always_includes(text, NAME)))
         };
         scan::always_includes(&source.text, NAME) || in_project().unwrap_or(false)
@@ -64,16 +65,15 @@ impl Projects {
     fn supports_msvc(&self, file: &Path) -> bool {
         let Some(root) = self.root_of(file) else { return false };
         // Files see the same evidence if the same vendored folders hold them.
-        let in_root = root.join("file");
-        let scope = folder_of(file).ancestors().take_while(|folder| *folder != root);
-        let scope = scope
-            .filter(|folder| is_vendored_apart(folder, &folder_of(folder_of(folder)).join("file")));
-        let viewpoint = scope.map(|folder| folder.join("file")).next().unwrap_or(in_root);
-        self.msvc.get(&viewpoint, || {
+        let below_root = folder_of(file).ancestors().take_while(|folder| *folder != root);
+        let is_vendor = |folder: &Path| file_name(folder).to_str().is_some_and(is_vendored_folder);
+        let mut parts = below_root.filter(|it| is_vendor(it) || is_vendor(folder_of(it)));
+        let part = parts.next().unwrap_or(&root);
+        self.msvc.get(part, || {
             let tree = self.trees.get(&root);
             let own = || {
                 let files = tree.files.iter().map(|path| &**path);
-                files.filter(|path| !is_vendored_apart(path, &viewpoint))
+                files.filter(|path| !is_vendored_apart(path, part))
             };
             let is_build_file = |path: &&Path| is_cmake_or_meson(path) || is_makefile(path);
             let mention_in = |paths: Vec<&Path>| any_text(&paths, |_, text| mentions_msvc(text));
@@ -89,7 +89,5 @@ fn is_visual_studio_file(path: &Path) -> bool {
 }
 
 fn mentions_msvc(text: &[u8]) -> bool {
-    let mut hits = memchr::memmem::find_iter(text, "MS").map(|at| &text[at..]);
-    hits.any(|hit| [&b"MSVC"[..], b"MSC_VER", b"MSC_FULL_VER"].iter().any(|it| hit.starts_with(it)))
-        || text.contains_str("'msvc'")
+    ["_MSC_VER", "MSVC", "_MSC_FULL_VER", "'msvc'"].iter().any(|word| text.contains_str(word))
 }

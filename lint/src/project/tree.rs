@@ -15,7 +15,7 @@ use crate::files;
 use crate::source::FileKind;
 
 /// How long a listing is used before its folders are checked for changes.
-const TRUSTED_FOR: Duration = Duration::from_secs(1);
+pub const TRUSTED_FOR: Duration = Duration::from_secs(1);
 
 /// The includes of a project by the last part of their name, each with the index of its file.
 type IncludesByName = HashMap<OsString, Vec<(usize, Include)>>;

@@ -1,0 +1,178 @@
+use bstr::ByteSlice;
+use shiftlint_lowering::Compilers;
+
+use super::{Fixture, let_clock_tick};
+use crate::cache::Cache;
+use crate::linter::Depth;
+use crate::project::{TypeAnswer, TypeQuestion};
+use crate::{Source, Span};
+
+/// A comment `/*?EXPRESSION*/` asks about the statement after it.
+fn questions(source: &Source) -> Vec<TypeQuestion> {
+    let question = |at| {
+        let (expression, _) = source.text[at + 3..].split_once_str("*/").unwrap();
+        let start = at + 3 + expression.len() + 2;
+        TypeQuestion {
+            at: Span { start, end: start },
+            expression: expression.to_str_lossy().into(),
+        }
+    };
+    source.text.find_iter("/*?").map(question).collect()
+}
+
+fn shown(answers: Vec<TypeAnswer>) -> Vec<String> {
+    answers
+        .into_iter()
+        .map(|it| it.map_or_else(|why| format!("? {why}"), |it| it.join(", ")))
+        .collect()
+}
+
+fn types_of(fixture: &Fixture, source: &Source) -> Vec<String> {
+    let build = fixture.projects.build(source, &fixture.settings).unwrap();
+    let compilers = Compilers::new(None);
+    shown(
+        fixture.projects.types_in_context(&compilers, source, &build, &questions(source)).unwrap(),
+    )
+}
+
+fn types(fixture: &Fixture, name: &str) -> Vec<String> {
+    types_of(fixture, &fixture.source(name))
+}
+
+fn new_diagnostic(fixture: &Fixture, name: &str, from: &str, to: &str) -> Option<String> {
+    let (source, build) = (fixture.source(name), fixture.build(name));
+    assert!(source.text.contains_str(from));
+    let fixed = source.text.replace(from, to);
+    fixture.projects.new_diagnostic(&Compilers::new(None), &source, &build, &fixed).unwrap()
+}
+
+#[test]
+fn types_are_found_wherever_the_statement_stands() {
+    let text = "#include <lib/word.h>\n\
+        struct s { unsigned bits : 3; const short half; };\n\
+        #define DRAIN(x) /*?x*/while (x) \\\n x >>= 4\n\
+        static inline void unused(word v, volatile int io, struct s s, unsigned char c) {\n\
+          if (v) /*?v*/while (v) v >>= 7; else v = 1;\n\
+          /*?i*/for (__typeof__(c) i = (c), // small\n j = 0; i; i >>= 2) {}\n\
+          /*?io*/;\n /*?s.half*/;\n /*?s.bits*/;\n DRAIN(c); DRAIN(v);\n}";
+    let header = "typedef unsigned long long word;";
+    let fixture = Fixture::new(&[("src/a.c", text), ("api/lib/word.h", header)]);
+    let found = types(&fixture.with_flags("-std=c99"), "src/a.c");
+    let both = "unsigned char, unsigned long long";
+    assert_eq!(found[..5], [both, "unsigned long long", "unsigned char", "class", "short"]);
+    assert!(found[5].contains("bit-field"), "{found:?}");
+}
+
+#[test]
+fn templates_answer_for_each_instantiation() {
+    let header = "#pragma once\n\
+        template <class T> constexpr int f(T v) { int n = 0; /*?v*/while (v) v >>= 4, ++n; return n; }\n\
+        template <class T> void never(T v, long &w) { /*?v*/; /*?w*/; }\n\
+        template <class T> void field(T t) { /*?t.v*/; }\n";
+    let unit = "#include \"a.hpp\"\n\
+        struct Big { constexpr operator bool() { return false; } constexpr void operator>>=(int) {} };\n\
+        static_assert(f(256u) + f(1L) + f(Big{}) == 4);\n\
+        struct A { long v; }; struct B { long v : 9; }; void g() { field(A{}); field(B{}); }";
+    let found = types(&Fixture::new(&[("a.hpp", header), ("a.cc", unit)]), "a.hpp");
+    assert_eq!([&found[0], &found[2]], ["class, long, unsigned int", "long"]);
+    assert!(found[1].contains("instantiates") && found[3].starts_with('?'), "{found:?}");
+}
+
+#[test]
+fn a_missing_header_hides_only_what_it_declares() {
+    let known = "#include \"gen/config.h\"\nEXPORT int g(void);\ntypedef unsigned word;\n\
+                 void f(word v) { /*?v*/; }";
+    let made_up = "#include \"gen/config.h\"\ntypedef\n generated_t word;\n\
+                   void f(word v, long w) { /*?v*/; /*?v + 1u*/; /*?w*/; }";
+    let fixture = Fixture::new(&[("known.c", known), ("made_up.c", made_up)]);
+    assert_eq!(types(&fixture, "known.c"), ["unsigned int"]);
+    let missing = "? the header gen/config.h is missing";
+    assert_eq!(types(&fixture, "made_up.c"), [missing, missing, "long"]);
+}
+
+#[test]
+fn the_buffer_counts_and_not_the_disk() {
+    let fixture =
+        Fixture::new(&[("a.c", "broken"), ("a;b.c", "broken"), ("a.h", "typedef long w;")]);
+    for name in ["a.c", "a;b.c", "unsaved.c"] {
+        let text = b"\xef\xbb\xbf#include \"a.h\"\r\nvoid f(w v) { /* \xe9 */ /*?v*/; }";
+        assert_eq!(types_of(&fixture, &Source::new(fixture.path(name), text.into())), ["long"]);
+    }
+}
+
+#[test]
+fn a_fragment_is_compiled_through_its_includer() {
+    let fixture = Fixture::new(&[
+        ("a.c", "typedef short word;\n#include \"body.inc\"\n"),
+        ("body.inc", "int f(word v) { /*?v*/return v; }\n"),
+    ]);
+    assert_eq!(types(&fixture, "body.inc"), ["short"]);
+    assert!(new_diagnostic(&fixture, "body.inc", "return v", "return w").is_some());
+}
+
+#[test]
+fn types_are_remembered_until_a_header_changes() {
+    let fixture = Fixture::new(&[
+        ("a.c", "#define NAME \"a.h\"\n#include NAME\nvoid f(word v) { /*?v*/; }"),
+        ("a.h", "typedef long word;"),
+    ]);
+    let (cache, compilers) = (Cache::new(false), Compilers::new(None));
+    let (source, build) = (fixture.source("a.c"), fixture.build("a.c"));
+    let ask = |depth| {
+        let questions = questions(&source);
+        let projects = &fixture.projects;
+        let answers = projects
+            .cached_types_in_context(&cache, depth, &compilers, &source, &build, &questions);
+        answers.unwrap().map(|answers| shown(answers).remove(0))
+    };
+    let_clock_tick();
+    assert_eq!(ask(Depth::Probes), None);
+    assert_eq!(ask(Depth::InContext).unwrap(), "long");
+    assert_eq!(ask(Depth::Probes).unwrap(), "long");
+    fixture.write("a.h", "typedef char word;");
+    assert_eq!(ask(Depth::Probes), None);
+    assert_eq!(ask(Depth::InContext).unwrap(), "char");
+}
+
+#[test]
+fn only_what_a_fix_adds_is_reported() {
+    let old_warnings: String =
+        (0..50).map(|n| format!("char c{n}(long v) {{ return v; }}\n")).collect();
+    let text = format!("{old_warnings}int f(short s, long v) {{ (void)v; return s; }}\n");
+    let fixture = Fixture::new(&[("a.c", &text)]);
+    let after = |to| new_diagnostic(&fixture, "a.c", "return s", to);
+    assert_eq!(after("\n\nreturn s + 1"), None);
+    assert!(after("return (char)s + (s = v)").unwrap().contains("'short' [-Wimplicit-int-conv"));
+    assert_eq!(after("return w").unwrap(), "error: use of undeclared identifier 'w'");
+}
+
+#[test]
+fn a_file_that_does_not_compile_has_no_new_diagnostic() {
+    let fixture = Fixture::new(&[
+        ("broken.c", "#include \"config.h\"\nword f(void) { return 0; }\n"),
+        ("sound.c", "#include \"config.h\"\nint f(void) { return 0; }\n"),
+    ]);
+    assert_eq!(new_diagnostic(&fixture, "broken.c", "return 0", "return w"), None);
+    assert!(new_diagnostic(&fixture, "sound.c", "return 0", "return w").is_some());
+}
+
+#[test]
+fn a_fix_is_checked_at_the_lowest_standard_that_compiles() {
+    let fixture = Fixture::new(&[
+        ("CMakeLists.txt", "set(CMAKE_CXX_STANDARD 11)"),
+        ("a.cc", "int f() { return 1; }\n"),
+        ("b.cc", "template <class T> concept C = true;\nint f() { return 1; }\n"),
+    ]);
+    assert!(new_diagnostic(&fixture, "a.cc", "return 1", "return 0b1").is_some());
+    assert_eq!(new_diagnostic(&fixture, "b.cc", "return 1", "return 0b1"), None);
+    assert!(new_diagnostic(&fixture, "b.cc", "return 1", "return w").is_some());
+}
+
+#[test]
+fn a_header_of_both_languages_is_checked_in_both() {
+    let fixture =
+        Fixture::new(&[("a.h", "#pragma once\nstatic inline long f(int v) { return v; }\n")]);
+    assert_eq!(new_diagnostic(&fixture, "a.h", "return v", "return v + 1"), None);
+    let cast = new_diagnostic(&fixture, "a.h", "return v", "return (long)v");
+    assert!(cast.unwrap().contains("-Wold-style-cast"));
+}
