@@ -62,6 +62,13 @@ impl Interval {
         (min <= max).then_some(Self { min, max })
     }
 
+    /// What is left below and above `hole`.
+    pub fn without(self, hole: Self) -> impl Iterator<Item = Self> {
+        let below = Self { min: self.min, max: self.max.min(hole.min - 1) };
+        let above = Self { min: self.min.max(hole.max + 1), max: self.max };
+        [below, above].into_iter().filter(|part| part.min <= part.max)
+    }
+
     pub fn hull(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }

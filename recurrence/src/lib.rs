@@ -8,7 +8,15 @@ pub mod range;
 pub mod recurrence;
 pub mod start_range;
 
+mod matcher;
+mod prove;
+mod symbolic;
+
 pub use count::{Count, Levels, Operand, Radix, Sign};
 pub use integer::{Int, IntType, Interval};
+pub use matcher::match_recurrence;
+pub use prove::{Proof, Refutation, prove};
 pub use range::{Ranges, WrappedRange};
-pub use recurrence::{Convention, Excluded, Fault, Recurrence, Rejection, Shape, Stair};
+pub use recurrence::{
+    Affine, Convention, Excluded, Fault, Outcome, RETURNED, Recurrence, Rejection, Shape, Stair,
+};

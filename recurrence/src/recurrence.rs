@@ -8,6 +8,9 @@ use crate::count::{Count, Levels};
 use crate::integer::{Int, IntType, Interval};
 use crate::range::Ranges;
 
+/// The slot of a result that leaves by `return`.
+pub const RETURNED: usize = usize::MAX;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Recurrence {
     pub shape: Shape,
@@ -120,6 +123,24 @@ pub enum Rejection {
     SeveralExits,
 }
 
+impl Excluded {
+    /// Appends to an ascending list, joining neighbours.
+    pub(crate) fn add_to(self, list: &mut Vec<Self>) {
+        match list.last_mut() {
+            Some(last) if last.fault == self.fault && last.inputs.max + 1 == self.inputs.min => {
+                last.inputs.max = self.inputs.max;
+            }
+            _ => list.push(self),
+        }
+    }
+}
+
+impl Affine {
+    pub fn at(self, level: u32) -> i128 {
+        self.base + self.stride * i128::from(level)
+    }
+}
+
 impl Recurrence {
     pub fn max_trips(&self) -> u32 {
         self.stairs.iter().map(|stair| stair.trips).max().unwrap_or(0)
@@ -134,7 +155,7 @@ impl Recurrence {
             }
             _ => None,
         });
-        let lowest = if self.shape == Shape::Ladder { first_rung } else { rises.flatten() };
+        let lowest = rises.flatten().or(first_rung);
         self.levels.spellings(lowest.unwrap_or(0))[0]
     }
 }

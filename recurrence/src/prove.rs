@@ -1,0 +1,115 @@
+//! Proves that a fix equals its loop for every input, by splitting the input's range.
+
+use serde::{Deserialize, Serialize};
+
+use crate::integer::{Int, IntType, Interval};
+use crate::ir::Function;
+use crate::recurrence::{Excluded, Fault, Rejection};
+use crate::symbolic::{Algebra, Ending, Region, Run, Stop, Term, cover};
+
+/// A 128-bit `ilog10` takes about a thousand.
+const MAX_PIECES: usize = 8192;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Proof {
+    pub pieces: usize,
+    /// Inputs on which the original has no result, so that nothing was compared.
+    pub excluded: Vec<Excluded>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+pub enum Refutation {
+    #[error("it gives another result for {0}")]
+    Differs(Int),
+    #[error("it {1} for {0}")]
+    Faults(Int, Fault),
+    #[error("it overflows the counter where the loop does not, or the reverse, for {0}")]
+    OverflowDiffers(Int),
+    #[error("it cannot be decided")]
+    Undecided,
+}
+
+/// Compares every result of two probes with the same inputs, wherever `original` has one. The
+/// range of the slot `primary` is split, less `ignored`; the other inputs stay symbolic.
+pub fn prove(
+    original: &Function,
+    fix: &Function,
+    primary: usize,
+    ignored: &[Interval],
+) -> Result<Proof, Refutation> {
+    let original = match Region::new(original) {
+        Err(Rejection::Unreachable) => return Ok(Proof::default()),
+        region => region.map_err(|_| Refutation::Undecided)?,
+    };
+    let fix = Region::new(fix).map_err(|_| Refutation::Undecided)?;
+    let types = |region: &Region| region.inputs.iter().map(|input| input.ty).collect::<Vec<_>>();
+    if types(&original) != types(&fix)
+        || original.inputs.get(primary).is_none_or(|input| input.ty.width == 0)
+    {
+        return Err(Refutation::Undecided);
+    }
+    let derived = original.derived_slots(primary);
+    let compare_on = |piece: Interval| {
+        let (mut algebra, inputs) = original.start(primary, &derived, piece)?;
+        let expected = Run::new(&original, &mut algebra).finish(&inputs)?;
+        match Run::new(&fix, &mut algebra).finish(&inputs) {
+            Ok(actual) => compare(&algebra, &expected, &actual, piece),
+            Err(Stop::Fault(fault)) => Ok(Err(Refutation::Faults(piece.min, fault))),
+            Err(stop) => Err(stop),
+        }
+    };
+    let domain = ignored.iter().fold(original.domain(primary), |domain, hole| {
+        domain.into_iter().flat_map(|whole| whole.without(*hole)).collect()
+    });
+    let mut proof = Proof::default();
+    for piece in cover(domain, compare_on) {
+        proof.pieces += 1;
+        match piece {
+            Ok((_, Ok(verdict))) if proof.pieces <= MAX_PIECES => verdict?,
+            Ok((inputs, Err(fault))) if proof.pieces <= MAX_PIECES => {
+                Excluded { inputs, fault }.add_to(&mut proof.excluded);
+            }
+            _ => return Err(Refutation::Undecided),
+        }
+    }
+    Ok(proof)
+}
+
+fn compare(
+    algebra: &Algebra,
+    expected: &Ending,
+    actual: &Ending,
+    piece: Interval,
+) -> Result<Result<(), Refutation>, Stop> {
+    let shape = |ending: &Ending| {
+        ending.results.iter().map(|result| (result.0, result.1)).collect::<Vec<_>>()
+    };
+    if shape(expected) != shape(actual) {
+        return Ok(Err(Refutation::Differs(piece.min)));
+    }
+    for ((_, ty, want), (_, _, got)) in expected.results.iter().zip(&actual.results) {
+        let gap = algebra.low_bits(&(want.clone() - got.clone()), ty.width.max(1));
+        if want == got || (ty.width > 0 && gap == Term::default()) {
+            continue;
+        }
+        if !algebra.depends_on_primary(&gap) {
+            return Ok(Err(Refutation::Differs(piece.min)));
+        }
+        algebra.settle_decisions(&gap)?;
+        return Err(Stop::Narrow(piece.min + ((piece.max - piece.min) >> 1u32)));
+    }
+    // The loop's own overflow excuses the fix's only if it reaches a result: the optimiser may
+    // have moved an addition that the source would not have run.
+    let excused = |(exact, ty): &(Term, IntType)| {
+        let low_bits = algebra.low_bits(exact, ty.width);
+        expected.must_fit.contains(&(exact.clone(), *ty))
+            && expected
+                .results
+                .iter()
+                .any(|result| algebra.low_bits(&result.2, ty.width) == low_bits)
+    };
+    if expected.panic_free != actual.panic_free || !actual.must_fit.iter().all(excused) {
+        return Ok(Err(Refutation::OverflowDiffers(piece.min)));
+    }
+    Ok(Ok(()))
+}
