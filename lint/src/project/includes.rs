@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet, VecDeque};
+use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -66,7 +67,7 @@ impl<'a> Includes<'a> {
             includes: self,
             found: Closure::default(),
             seen: HashSet::from([source.path.clone()]),
-            beside: HashSet::new(),
+            exists: HashMap::new(),
             along_path: HashMap::new(),
         };
         search.follow(&source.path, &self.forced);
@@ -126,7 +127,10 @@ impl<'a> Includes<'a> {
             return paths.find(|path| path.is_file()).into_iter().collect();
         };
         let others = tree.ending_with(&suffix).filter(|found| *found != from);
-        let mut nearest = others.min_set_by_key(|found| distance(found, from));
+        let mut nearest = others.collect_vec();
+        if nearest.len() > 1 {
+            nearest = nearest.into_iter().min_set_by_key(|found| distance(found, from));
+        }
         nearest.sort_by_key(|found| found.as_os_str().len());
         nearest.into_iter().map(Path::to_owned).collect()
     }
@@ -136,8 +140,7 @@ struct Search<'a> {
     includes: &'a Includes<'a>,
     found: Closure,
     seen: HashSet<PathBuf>,
-    /// Relative paths that were tried and do not exist.
-    beside: HashSet<PathBuf>,
+    exists: HashMap<OsString, bool>,
     along_path: HashMap<(String, bool), Option<PathBuf>>,
 }
 
@@ -172,17 +175,12 @@ impl Search<'_> {
     }
 
     fn follow_relative(&mut self, from: &Path, include: &Include) -> bool {
-        let path = absolute(&folder_of(from).join(&include.name));
-        if self.seen.contains(&path) {
-            return true;
-        }
-        let exists = !self.beside.contains(&path) && path.is_file();
-        if exists {
-            self.add(&path);
-        } else {
-            self.beside.insert(path);
-        }
-        exists
+        // One look at `project/` beside the file settles every `project/...` of its folder.
+        let first = include.name.split('/').next().unwrap_or_default();
+        let start = self.exists.entry(folder_of(from).join(first).into());
+        let found = start.or_insert_with_key(|path| Path::new(path).exists());
+        let path = found.then(|| beside(from, include)).flatten();
+        path.inspect(|path| self.add(path)).is_some()
     }
 
     fn add(&mut self, path: &Path) {

@@ -71,15 +71,14 @@ impl Projects {
         let part = parts.next().unwrap_or(&root);
         self.msvc.get(part, || {
             let tree = self.trees.get(&root);
-            let own = || {
+            let own = |wanted: fn(&Path) -> bool| {
                 let files = tree.files.iter().map(|path| &**path);
-                files.filter(|path| !is_vendored_apart(path, part))
+                files.filter(|path| wanted(path) && !is_vendored_apart(path, part)).collect_vec()
             };
-            let is_build_file = |path: &&Path| is_cmake_or_meson(path) || is_makefile(path);
             let mention_in = |paths: Vec<&Path>| any_text(&paths, |_, text| mentions_msvc(text));
-            mention_in(own().filter(is_build_file).collect())
-                || own().any(is_visual_studio_file)
-                || mention_in(own().filter(|path| is_c_family(path)).collect())
+            !own(is_visual_studio_file).is_empty()
+                || mention_in(own(|path| is_cmake_or_meson(path) || is_makefile(path)))
+                || mention_in(own(is_c_family))
         })
     }
 }

@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
+use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
-use ignore::WalkState;
+use ignore::{WalkState, overrides::OverrideBuilder};
 
 use super::memo::{Memo, Stamp};
 use super::scan::{self, Include};
@@ -132,27 +133,26 @@ impl Trees {
     }
 }
 
+/// Ignored folders are left out, but not ignored files: a pattern such as `*.cmake` or `Makefile`
+/// often covers files that are checked in, and a generated header is worth finding.
 fn list(root: &Path, earlier: Option<&Arc<Tree>>) -> Listing {
     let (files, folders) = (Mutex::new(Vec::new()), Mutex::new(Vec::new()));
-    files::walker(root).build_parallel().run(|| {
-        Box::new(|entry| {
-            let Some((kind, path)) =
-                entry.ok().and_then(|entry| Some((entry.file_type()?, entry.into_path())))
-            else {
-                return WalkState::Continue;
-            };
-            if kind.is_dir() {
-                // This marks a folder of build products, such as cargo's `target`.
-                if path != root && path.join("CACHEDIR.TAG").exists() {
-                    return WalkState::Skip;
-                }
-                let stamp = Stamp::of(&path);
-                folders.lock().unwrap().push((path, stamp));
-            } else if kind.is_file() || path.is_file() {
-                files.lock().unwrap().push(path);
-            }
-            WalkState::Continue
-        })
+    let visit = |folder: PathBuf| {
+        let stamp = Stamp::of(&folder);
+        let found = files_in(&folder);
+        let is_generated = folder.ends_with("CMakeFiles")
+            || (folder != root && found.iter().any(|file| file_name(file) == "CACHEDIR.TAG"));
+        if is_generated {
+            return WalkState::Skip;
+        }
+        files.lock().unwrap().extend(found);
+        folders.lock().unwrap().push((folder, stamp));
+        WalkState::Continue
+    };
+    // To ask for files of an impossible name spares the walk from matching any against .gitignore.
+    let no_files = OverrideBuilder::new(root).add("/\0").and_then(|globs| globs.build());
+    files::walker(root).overrides(no_files.expect("a valid glob")).build_parallel().run(|| {
+        Box::new(|entry| entry.map_or(WalkState::Continue, |folder| visit(folder.into_path())))
     });
     let mut files = files.into_inner().unwrap();
     files.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
@@ -160,4 +160,13 @@ fn list(root: &Path, earlier: Option<&Arc<Tree>>) -> Listing {
     let unchanged = earlier.filter(|tree| tree.files == files).cloned();
     let tree = unchanged.unwrap_or_else(|| Arc::new(Tree::new(files)));
     Listing { tree, folders: folders.into_inner().unwrap(), checked: Instant::now() }
+}
+
+fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let is_file = |entry: &DirEntry| {
+        entry
+            .file_type()
+            .is_ok_and(|it| it.is_file() || (it.is_symlink() && entry.path().is_file()))
+    };
+    folder.read_dir().into_iter().flatten().flatten().filter(is_file).map(|it| it.path()).collect()
 }

@@ -19,6 +19,9 @@ use crate::{Error, Source};
 const SYSTEM_FOLDERS: [&str; 2] = ["/usr/include", "/usr/local/include"];
 const PATH_VARIABLES: [&str; 3] = ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"];
 
+/// A template that a header and its nearest includer leave uninstantiated is seldom found further.
+const MAX_SOUND_UNITS: usize = 2;
+
 type Dependencies = Vec<(PathBuf, Option<Stamp>)>;
 
 impl Projects {
@@ -89,7 +92,9 @@ impl Projects {
         let mut answers: Vec<TypeAnswer> = vec![Err(String::new()); questions.len()];
         let mut read = BTreeSet::new();
         let mut units = self.units(compilers, source, build, build.language, &includes);
+        let mut sound_units = 0;
         while answers.iter().any(Result::is_err)
+            && sound_units < MAX_SOUND_UNITS
             && let Some(unit) = units.next().transpose()?
         {
             let prelude = unit.write("prelude.h", prelude(questions.len()).as_bytes())?;
@@ -105,6 +110,7 @@ impl Projects {
                 }
                 let newer_may_help =
                     compilation.first_error().is_some() && compilation.missing_header.is_none();
+                sound_units += usize::from(compilation.first_error().is_none());
                 read.extend(compilation.read);
                 if !newer_may_help || answers.iter().all(Result::is_ok) {
                     break;

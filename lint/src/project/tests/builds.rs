@@ -152,6 +152,17 @@ fn sub_projects_do_not_decide_for_the_rest() {
 }
 
 #[test]
+fn build_files_count_even_if_git_ignores_their_name() {
+    let files = [
+        (".gitignore", "*.cmake\nout/"),
+        ("CMakeLists.txt", "set(CMAKE_CXX_STANDARD 20)"),
+        ("cmake/fallback.cmake", "set(CMAKE_CXX_STANDARD 17)"),
+        ("out/generated.cmake", "set(CMAKE_CXX_STANDARD 11)"),
+    ];
+    assert_eq!(standard(&files, "a.cc"), 2017);
+}
+
+#[test]
 fn msvc_is_supported_if_the_project_mentions_it() {
     let msvc = |name, text, asked| {
         let fixture = Fixture::new(&[(name, text), (asked, "")]);
@@ -163,6 +174,7 @@ fn msvc_is_supported_if_the_project_mentions_it() {
     assert!(msvc("vendor/x/port.h", "#ifdef _MSC_VER", "vendor/x/src/a.c"));
     assert!(!msvc("vendor/x/port.h", "#ifdef _MSC_VER", "vendor/y/a.c"));
     assert!(!msvc("vendor/x/port.h", "#ifdef _MSC_VER", "a.c"));
+    assert!(!msvc("b/CMakeFiles/CompilerId.c", "#ifdef _MSC_VER", "a.c"));
     let mut fixture = Fixture::new(&[("a.c", "#ifdef _MSC_VER")]);
     assert!(fixture.portability("a.c").msvc);
     fixture.settings.msvc = Some(false);
