@@ -6,6 +6,7 @@ use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Mutex;
 
+use bstr::ByteSlice;
 use ignore::{DirEntry, WalkBuilder, WalkState};
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -99,10 +100,18 @@ pub(crate) fn real_path(path: &Path) -> PathBuf {
 
 /// A walk that leaves out hidden files and what git would ignore, in a repository or not.
 pub(crate) fn walker(folder: &Path) -> WalkBuilder {
+    let in_repository = folder.ancestors().any(|above| above.join(".git").exists());
     let mut builder = WalkBuilder::new(folder);
     // Only this option stops the search for .gitignore files at the top of a repository.
-    builder.require_git(folder.ancestors().any(|above| above.join(".git").exists()));
+    builder.require_git(in_repository);
+    builder.git_ignore(in_repository || !folder.ancestors().any(ignores_everything));
     builder
+}
+
+/// Outside a repository, such a .gitignore is a leftover of packaging, as in Debian's Linux source.
+fn ignores_everything(folder: &Path) -> bool {
+    let patterns = fs::read(folder.join(".gitignore")).unwrap_or_default();
+    patterns.lines().any(|line| matches!(line.trim_ascii_end(), b"*" | b"/*" | b"**" | b"/**"))
 }
 
 /// Replaces `buffer` with the bytes of a regular file, unless it is over the limit.

@@ -43,6 +43,14 @@ fn a_gitignore_above_the_repository_does_not_apply() {
 }
 
 #[test]
+fn only_a_repository_can_ignore_everything() {
+    let fixture = Fixture::new(&[(".gitignore", "/*\n!/b/\n"), ("a/a.c", ""), ("b/b.c", "")]);
+    assert_eq!(walked(&fixture, &["."]).0, ["a/a.c", "b/b.c"]);
+    fixture.write(".git/HEAD", "");
+    assert_eq!(walked(&fixture, &["."]).0, ["b/b.c"]);
+}
+
+#[test]
 fn each_real_file_is_visited_once() {
     let fixture = Fixture::new(&[("tree/src/z.h", ""), ("outside/b.h", "")]);
     for (target, link) in [
