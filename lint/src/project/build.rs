@@ -1,27 +1,35 @@
 //! The language and flags of a C or C++ file.
 
+use std::iter;
+use std::path::Path;
+
 use bstr::ByteSlice;
+use itertools::Itertools;
 use shiftlint_lowering::flags;
 
 use super::database::{Command, Commands, Database, forced_language};
 use super::includes::Includes;
+use super::memo::BadFile;
+use super::standards::oldest;
 use super::{Build, Projects, Standards, is_unit, scan};
+use crate::files::absolute;
 use crate::source::FileKind;
 use crate::{Error, Language, Settings, Source};
 
 /// With this many C files to each C++ file, a header in plain C is taken for C unasked.
 const MOSTLY_C: usize = 10;
+/// How many of the files that include a header lend it their commands.
+const MAX_UNITS: usize = 500;
 
 impl Projects {
     /// Asked for every file with a candidate, so it must be cheap.
     pub fn build(&self, source: &Source, settings: &Settings) -> Result<Build, Error> {
-        let user_flags =
-            flags::filter(&settings.clang_flags, &crate::files::absolute(".".as_ref()));
+        let user_flags = flags::filter(&settings.clang_flags, &absolute(".".as_ref()));
         let database = self.databases.for_file(&source.path, settings.build_dir.as_deref())?;
         let (shared_flags, mut commands) = match database.as_deref() {
             None => (&[][..], Vec::new()),
             Some(Database::Flags(flags)) => (&flags[..], Vec::new()),
-            Some(Database::Commands(all)) => (&[][..], self.commands_of(source, all)?),
+            Some(Database::Commands(all)) => (&[][..], self.commands_of(&source.path, all)?),
         };
         let given_flags = [shared_flags, &user_flags].concat();
         let language = self.language_of(source, &given_flags, &commands);
@@ -55,15 +63,18 @@ impl Projects {
         })
     }
 
-    /// The file's own compilations, or those of the files that include it.
-    fn commands_of(&self, source: &Source, all: &Commands) -> Result<Vec<Command>, Error> {
-        let mut commands = all.of(&source.path)?;
-        if !is_unit(&source.path) {
-            for unit in Includes::new(self, &source.path, &[]).including_units().take(MAX_UNITS) {
-                commands.extend(all.of(&unit)?);
-            }
+    /// The file's own compilations, or those of the files that include it: one of each kind.
+    fn commands_of(&self, file: &Path, all: &Commands) -> Result<Vec<Command>, BadFile> {
+        if is_unit(file) {
+            return all.of(file);
         }
-        Ok(commands)
+        all.borrowed.get(file, || {
+            let includes = Includes::new(self, file, &[]);
+            let files = iter::once(file.into()).chain(includes.including_units().take(MAX_UNITS));
+            let commands: Vec<_> = files.map(|file| all.of(&file)).flatten_ok().try_collect()?;
+            let kind = |it: &Command| (it.language, it.msvc, last_standard(&it.flags, it.language));
+            Ok(commands.into_iter().unique_by(kind).collect())
+        })
     }
 
     fn language_of(&self, source: &Source, flags: &[String], commands: &[Command]) -> Language {
@@ -100,9 +111,6 @@ impl Projects {
     }
 }
 
-/// How many of the files that include a header lend it their commands.
-const MAX_UNITS: usize = 500;
-
 /// Whether clang takes the flag for a file of that language, which is given apart from the flags.
 pub fn suits(flag: &str, language: Language) -> bool {
     match flag.strip_prefix("-std=").and_then(flags::standard) {
@@ -115,7 +123,7 @@ pub fn suits(flag: &str, language: Language) -> bool {
 pub fn last_standard(flags: &[String], language: Language) -> Option<u16> {
     flags.iter().rev().find_map(|flag| {
         if flag == "-ansi" {
-            return Some(super::standards::oldest(language));
+            return Some(oldest(language));
         }
         let (of, year) = flags::standard(flag.strip_prefix("-std=")?)?;
         (of == language).then_some(year)

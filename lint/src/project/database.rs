@@ -30,6 +30,8 @@ pub struct Commands {
     path: PathBuf,
     entries: Vec<Entry>,
     by_name: HashMap<OsString, Vec<usize>>,
+    /// What headers have taken from their includers.
+    pub borrowed: Memo<Result<Vec<Command>, BadFile>>,
 }
 
 #[derive(Deserialize)]
@@ -138,7 +140,8 @@ fn load(path: &Path) -> Loaded {
         entry.file = absolute(&entry.directory.join(&entry.file));
         by_name.entry(file_name(&entry.file).to_owned()).or_default().push(index);
     }
-    Ok(Arc::new(Database::Commands(Commands { path: path.into(), entries, by_name })))
+    let commands = Commands { path: path.into(), entries, by_name, borrowed: Memo::default() };
+    Ok(Arc::new(Database::Commands(commands)))
 }
 
 fn malformed(path: &Path, cause: &str) -> BadFile {

@@ -5,15 +5,17 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, OnceLock};
+use std::time::Instant;
 
 use itertools::Itertools;
 
 use super::layout::{folder_of, is_side_project, nearness, own_folders};
 use super::memo::Snapshot;
 use super::scan::{self, Include};
-use super::tree::Tree;
+use super::tree::{TRUSTED_FOR, Tree, file_name};
 use super::{Projects, is_unit};
 use crate::Source;
+use crate::cache::Key;
 use crate::files::absolute;
 
 const MAX_HEADERS: usize = 4000;
@@ -29,10 +31,29 @@ const SYSTEM_HEADERS: &str = "assert ctype dirent endian errno fcntl features fl
 pub struct Closure {
     /// Nearest first.
     pub headers: Vec<Arc<Snapshot>>,
-    /// What a compiler needs, beyond the build's flags, to find them.
-    pub inferred_flags: Vec<String>,
+    resolutions: Vec<Arc<Resolution>>,
+}
+
+impl Closure {
+    /// What a compiler needs, beyond the build's flags, to find the headers.
+    pub fn inferred_flags(&self) -> impl Iterator<Item = String> {
+        self.resolutions.iter().flat_map(|it| &it.inferred_flags).unique().cloned()
+    }
+
     /// The system's headers, and the generated ones that are missing.
-    pub unresolved: Vec<String>,
+    pub fn unresolved(&self) -> impl Iterator<Item = &String> {
+        self.resolutions.iter().flat_map(|it| &it.unresolved).unique()
+    }
+}
+
+/// Where the includes of one file lead.
+pub struct Resolution {
+    /// The project and include folders that it holds for.
+    setting: Key,
+    made: Instant,
+    paths: Vec<PathBuf>,
+    inferred_flags: Vec<String>,
+    unresolved: Vec<String>,
 }
 
 /// Resolves the includes that are met while compiling one file.
@@ -63,15 +84,20 @@ impl<'a> Includes<'a> {
 
     /// What `source` includes, and then what `includers` do, those files among it.
     pub fn closure(&self, source: &Source, includers: &[PathBuf]) -> Closure {
+        let root = self.projects.root_of(self.file);
+        let scope = root.as_deref().unwrap_or(folder_of(self.file));
+        let folders = self.folders.iter().map(|(folder, angled)| (folder.as_os_str(), angled));
         let mut search = Search {
             includes: self,
+            setting: Key::of(&(scope.as_os_str(), folders.collect_vec())),
             found: Closure::default(),
-            seen: HashSet::from([source.path.clone()]),
+            seen: HashSet::from([source.path.clone().into()]),
             exists: HashMap::new(),
             along_path: HashMap::new(),
         };
-        search.follow(&source.path, &self.forced);
-        search.follow(&source.path, &scan::includes(&source.text));
+        let own = [self.forced.clone(), scan::includes(&source.text)].concat();
+        let own = search.resolve(&source.path, &own);
+        search.follow(Arc::new(own));
         let followed = search.follow_headers_from(0);
         includers.iter().for_each(|includer| search.add(includer));
         search.follow_headers_from(followed);
@@ -81,7 +107,7 @@ impl<'a> Includes<'a> {
     /// The files that may include `header` themselves, nearest first.
     pub fn direct_includers(&self, header: &Path) -> Vec<PathBuf> {
         let Some(tree) = self.tree() else { return Vec::new() };
-        let is_only_one = tree.ending_with(super::tree::file_name(header).as_ref()).count() == 1;
+        let is_only_one = tree.ending_with(file_name(header).as_ref()).count() == 1;
         let means_header = |&(from, include): &(&Path, &Include)| {
             if is_only_one && header.ends_with(&include.name) {
                 return include.quoted || !is_system_header(&include.name);
@@ -138,8 +164,9 @@ impl<'a> Includes<'a> {
 
 struct Search<'a> {
     includes: &'a Includes<'a>,
+    setting: Key,
     found: Closure,
-    seen: HashSet<PathBuf>,
+    seen: HashSet<OsString>,
     exists: HashMap<OsString, bool>,
     along_path: HashMap<(String, bool), Option<PathBuf>>,
 }
@@ -148,52 +175,60 @@ impl Search<'_> {
     /// Returns how many headers have been followed.
     fn follow_headers_from(&mut self, mut next: usize) -> usize {
         while let Some(header) = self.found.headers.get(next).cloned() {
-            self.follow(&header.source.path, header.includes());
+            let known = header.resolution.lock().unwrap().clone();
+            let known =
+                known.filter(|it| it.setting == self.setting && it.made.elapsed() < TRUSTED_FOR);
+            let resolution = known.unwrap_or_else(|| {
+                let new = Arc::new(self.resolve(&header.source.path, header.includes()));
+                header.resolution.lock().unwrap().insert(new).clone()
+            });
+            self.follow(resolution);
             next += 1;
         }
         next
     }
 
-    fn follow(&mut self, from: &Path, includes: &[Include]) {
-        for include in includes {
-            if include.quoted && self.follow_relative(from, include) {
-                continue;
-            }
-            let along_flags = self.along_path.entry((include.name.clone(), include.quoted));
-            if let Some(path) = along_flags.or_insert_with(|| self.includes.along_flags(include)) {
-                let path = path.clone();
-                self.add(&path);
-                continue;
-            }
-            let paths = self.includes.by_suffix(from, include);
-            match paths.first() {
-                Some(path) => push_new(&mut self.found.inferred_flags, flag_for(include, path)),
-                None => push_new(&mut self.found.unresolved, include.name.clone()),
-            }
-            paths.iter().for_each(|path| self.add(path));
-        }
-    }
-
-    fn follow_relative(&mut self, from: &Path, include: &Include) -> bool {
-        // One look at `project/` beside the file settles every `project/...` of its folder.
-        let first = include.name.split('/').next().unwrap_or_default();
-        let start = self.exists.entry(folder_of(from).join(first).into());
-        let found = start.or_insert_with_key(|path| Path::new(path).exists());
-        let path = found.then(|| beside(from, include)).flatten();
-        path.inspect(|path| self.add(path)).is_some()
+    fn follow(&mut self, resolution: Arc<Resolution>) {
+        resolution.paths.iter().for_each(|path| self.add(path));
+        self.found.resolutions.push(resolution);
     }
 
     fn add(&mut self, path: &Path) {
-        if self.seen.len() < MAX_HEADERS && !self.seen.contains(path) {
+        if self.seen.len() < MAX_HEADERS && !self.seen.contains(path.as_os_str()) {
             self.seen.insert(path.into());
             self.found.headers.extend(self.includes.projects.snapshots.read(path));
         }
     }
-}
 
-fn push_new(list: &mut Vec<String>, item: String) {
-    if !list.contains(&item) {
-        list.push(item);
+    fn resolve(&mut self, from: &Path, includes: &[Include]) -> Resolution {
+        let made = Instant::now();
+        let (mut paths, mut inferred_flags, mut unresolved) = (Vec::new(), Vec::new(), Vec::new());
+        for include in includes {
+            if let Some(path) = self.beside(from, include).or_else(|| self.along_flags(include)) {
+                paths.push(path);
+                continue;
+            }
+            let found = self.includes.by_suffix(from, include);
+            match found.first() {
+                Some(path) => inferred_flags.push(flag_for(include, path)),
+                None => unresolved.push(include.name.clone()),
+            }
+            paths.extend(found);
+        }
+        Resolution { setting: self.setting, made, paths, inferred_flags, unresolved }
+    }
+
+    fn beside(&mut self, from: &Path, include: &Include) -> Option<PathBuf> {
+        // One look at `project/` beside the file settles every `project/...` of its folder.
+        let first = include.name.split('/').next().filter(|_| include.quoted)?;
+        let start = self.exists.entry(folder_of(from).join(first).into());
+        let may_exist = *start.or_insert_with_key(|path| Path::new(path).exists());
+        may_exist.then(|| beside(from, include))?
+    }
+
+    fn along_flags(&mut self, include: &Include) -> Option<PathBuf> {
+        let known = self.along_path.entry((include.name.clone(), include.quoted));
+        known.or_insert_with(|| self.includes.along_flags(include)).clone()
     }
 }
 

@@ -1,6 +1,7 @@
 //! Work that is done once, and files that are read again only when they change.
 
 use std::collections::HashMap;
+use std::ffi::OsString;
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -8,6 +9,7 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
+use super::includes::Resolution;
 use super::scan::{self, Include};
 use crate::{Error, Source, files};
 
@@ -91,6 +93,8 @@ fn since_epoch(moment: SystemTime) -> Duration {
 pub struct Snapshot {
     pub source: Source,
     includes: OnceLock<Vec<Include>>,
+    /// The latest one.
+    pub resolution: Mutex<Option<Arc<Resolution>>>,
 }
 
 impl Snapshot {
@@ -101,13 +105,13 @@ impl Snapshot {
 
 /// The latest snapshot of each file that has been asked for.
 #[derive(Default)]
-pub struct Snapshots(Mutex<HashMap<PathBuf, (Stamp, Arc<Snapshot>)>>);
+pub struct Snapshots(Mutex<HashMap<OsString, (Stamp, Arc<Snapshot>)>>);
 
 impl Snapshots {
     pub fn read(&self, path: &Path) -> Option<Arc<Snapshot>> {
         let started = SystemTime::now();
         let stamp = Stamp::new(&path.metadata().ok().filter(Metadata::is_file)?);
-        if let Some((known, snapshot)) = self.0.lock().unwrap().get(path)
+        if let Some((known, snapshot)) = self.0.lock().unwrap().get(path.as_os_str())
             && *known == stamp
         {
             return Some(snapshot.clone());
@@ -115,7 +119,8 @@ impl Snapshots {
         let mut text = Vec::new();
         files::read_into(path, &mut text).ok()?;
         let source = Source::new(path.into(), text);
-        let snapshot = Arc::new(Snapshot { source, includes: OnceLock::new() });
+        let snapshot =
+            Arc::new(Snapshot { source, includes: OnceLock::new(), resolution: Mutex::default() });
         if stamp.was_settled_at(started) {
             self.0.lock().unwrap().insert(path.into(), (stamp, snapshot.clone()));
         }

@@ -15,7 +15,7 @@ use super::scan::{self, Include};
 use crate::files;
 use crate::source::FileKind;
 
-/// How long a listing is used before its folders are checked for changes.
+/// How long it may take to notice that a file has come or gone.
 pub const TRUSTED_FOR: Duration = Duration::from_secs(1);
 
 /// The includes of a project by the last part of their name, each with the index of its file.

@@ -93,7 +93,7 @@ impl Projects {
             let scratch = tempfile::tempdir().map_err(scratch_error)?;
             write_stand_ins(&scratch.path().join("missing"), source, &closure);
             let own = build.flags.iter().filter(|flag| suits(flag, language) && *flag != "-ansi");
-            let flags = own.cloned().chain(closure.inferred_flags).collect();
+            let flags = own.cloned().chain(closure.inferred_flags()).collect();
             let lowest = self.lowest_standard(&source.path, build, language);
             let standards = standards_to_try(lowest, &build.flags, language);
             Ok(Unit { compilers, source, includer, language, flags, standards, scratch })
@@ -119,7 +119,7 @@ fn write_stand_ins(folder: &Path, source: &Source, closure: &Closure) {
     let texts = closure.headers.iter().map(|header| &header.source).chain([source]);
     let optional: HashSet<_> =
         texts.flat_map(|it| scan::optional_includes(&it.text)).map(|it| it.name).collect();
-    for name in closure.unresolved.iter().filter(|name| !optional.contains(*name)) {
+    for name in closure.unresolved().filter(|name| !optional.contains(*name)) {
         if Path::new(name).components().all(|part| matches!(part, Component::Normal(_))) {
             let path = folder.join(name);
             // Without its stand-in, clang names the header as missing.

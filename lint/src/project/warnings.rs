@@ -34,7 +34,7 @@ impl Projects {
         // The fix may include one more of the project's headers, whose folder clang must know.
         let mut build = build.clone();
         let fixed_source = Source::new(source.path.clone(), fixed.into());
-        build.flags.extend(includes.closure(&fixed_source, &[]).inferred_flags);
+        build.flags.extend(includes.closure(&fixed_source, &[]).inferred_flags());
 
         let also_cpp = self.is_also_cpp(source, &build).then_some(Language::Cpp);
         for language in [build.language].into_iter().chain(also_cpp) {
