@@ -144,17 +144,14 @@ fn is_cpp_syntax(tokens: (&[u8], &[u8], &[u8], &[u8])) -> bool {
 
 /// Whether `name` is included under no condition other than an include guard.
 pub fn always_includes(text: &[u8], name: &str) -> bool {
+    let is_wanted = |operand| header_name(operand).is_some_and(|include| include.name == name);
     let mut depth = 0;
     for (index, (token, next)) in tokens(text).chain([&b""[..]]).tuple_windows().enumerate() {
         match directive(token) {
             Some((b"ifndef", _)) if index == 0 && is_definition(next) => {}
             Some((b"if" | b"ifdef" | b"ifndef", _)) => depth += 1,
             Some((b"endif", _)) => depth = 0.max(depth - 1),
-            Some((b"include", rest)) if depth == 0 => {
-                if header_name(rest).is_some_and(|include| include.name == name) {
-                    return true;
-                }
-            }
+            Some((b"include", rest)) if depth == 0 && is_wanted(rest) => return true,
             _ => {}
         }
     }

@@ -176,3 +176,14 @@ fn a_header_of_both_languages_is_checked_in_both() {
     let cast = new_diagnostic(&fixture, "a.h", "return v", "return (long)v");
     assert!(cast.unwrap().contains("-Wold-style-cast"));
 }
+
+#[test]
+fn two_thousand_questions_and_warnings_are_all_heard() {
+    let function = |n| format!("char f{n}(long v) {{ /*?v*/return v; }}\n");
+    let fixture = Fixture::new(&[("a.cc", &(0..2000).map(function).collect::<String>())]);
+    assert_eq!(types(&fixture, "a.cc"), ["long"; 2000]);
+    assert_eq!(new_diagnostic(&fixture, "a.cc", "return v", "return v + 1"), None);
+    assert!(
+        new_diagnostic(&fixture, "a.cc", "f1999(long v) {", "g(long v) { char c = v;").is_some()
+    );
+}
