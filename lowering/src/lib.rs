@@ -3,6 +3,7 @@
 pub mod compiler;
 pub mod cost;
 pub mod flags;
+pub mod probe;
 pub mod target;
 pub mod worker;
 

@@ -1,0 +1,167 @@
+//! Compiles many probes in one compiler run.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+use shiftlint_recurrence::ir::Function;
+
+use crate::worker::Origin;
+use crate::{Compilers, Error, Language, Worker};
+
+/// A probe's text names its function so.
+pub const NAME: &str = "SHIFTLINT_PROBE";
+pub(crate) const NAME_PREFIX: &str = "shiftlint_probe_";
+
+/// The sizes and checks that a probe is compiled with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Model {
+    /// 32-bit `int`, 64-bit `long` and a signed `char`.
+    Lp64,
+    /// 32-bit `long` and pointers, 16-bit `wchar_t` and an unsigned `char`.
+    Ilp32,
+    /// 16-bit `int` and pointers.
+    Int16,
+    OverflowChecks,
+    NoOverflowChecks,
+}
+
+/// What the probes of one compiler run share.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Unit {
+    pub language: Language,
+    pub model: Model,
+    /// A project's header, with its quotes or brackets, and the flags that find it.
+    pub header: Option<(String, Vec<String>)>,
+}
+
+/// The definitions that a probe's text relies on.
+pub fn prelude(language: Language) -> &'static str {
+    match language {
+        Language::Rust => include_str!("prelude.rs.in"),
+        Language::C | Language::Cpp => include_str!("prelude.h"),
+    }
+}
+
+impl Unit {
+    fn arguments(&self) -> Vec<String> {
+        let language = match self.language {
+            Language::Rust => {
+                "--crate-type=lib --crate-name=probes --edition=2021 --emit=llvm-bc -Copt-level=0 \
+                 -Cdebug-assertions=off -Cpanic=abort -Ccodegen-units=1 --cap-lints=allow \
+                 --error-format=short"
+            }
+            Language::C => {
+                "-x c -std=gnu17 -Werror=implicit-function-declaration -Werror=implicit-int"
+            }
+            Language::Cpp => "-x c++ -std=gnu++20 -fno-exceptions -Wno-register",
+        };
+        let model = match self.model {
+            Model::Lp64 if self.header.is_some() => "",
+            Model::Lp64 => "--target=x86_64-unknown-none-elf",
+            Model::Ilp32 => "--target=i686-unknown-none-elf -funsigned-char -fshort-wchar",
+            Model::Int16 => "--target=msp430",
+            Model::OverflowChecks => "-Coverflow-checks=on",
+            Model::NoOverflowChecks => "-Coverflow-checks=off",
+        };
+        let compiler = match (self.language, &self.header) {
+            (Language::Rust, _) => "",
+            (_, Some(_)) => "-c -emit-llvm -O0 -w -ferror-limit=0 -fno-caret-diagnostics -DNDEBUG",
+            (_, None) => {
+                "-c -emit-llvm -O0 -w -ferror-limit=0 -fno-caret-diagnostics -ffreestanding -nostdlibinc"
+            }
+        };
+        let own = [language, model, compiler, "-o - -"].into_iter().flat_map(str::split_whitespace);
+        self.header
+            .iter()
+            .flat_map(|header| header.1.clone())
+            .chain(own.map(String::from))
+            .collect()
+    }
+
+    /// The unit's text, and the line on which each probe starts.
+    fn text(&self, probes: &[&str], wanted: &[usize]) -> (String, Vec<usize>) {
+        let include =
+            |(name, _): &(String, _)| format!("#define SHIFTLINT_REAL_HEADERS\n#include {name}\n");
+        let mut text =
+            self.header.as_ref().map(include).unwrap_or_default() + prelude(self.language);
+        let mut line = text.lines().count() + 1;
+        let mut first_lines = Vec::new();
+        for &index in wanted {
+            let probe = probes[index].replace(NAME, &format!("{NAME_PREFIX}{index}")) + "\n";
+            first_lines.push(line);
+            line += probe.matches('\n').count();
+            text += &probe;
+        }
+        (text, first_lines)
+    }
+
+    /// Each probe's IR, or the compiler's complaint. One bad probe does not sink the rest.
+    pub fn lower(
+        &self,
+        compilers: &Compilers,
+        worker: &Worker,
+        probes: &[&str],
+    ) -> Result<Vec<Result<Function, String>>, Error> {
+        let mut results = vec![Err("the compiler emitted no code for it".to_owned()); probes.len()];
+        let mut batch: Vec<usize> = (0..probes.len()).collect();
+        while !batch.is_empty() {
+            let (text, first_lines) = self.text(probes, &batch);
+            let output = compilers.run(self.language, &self.arguments(), text.as_bytes())?;
+            if output.success {
+                for function in worker.read(output.stdout, Origin::Probes)? {
+                    if let Some(Ok(index)) =
+                        function.name.strip_prefix(NAME_PREFIX).map(str::parse::<usize>)
+                    {
+                        results[index] = Ok(function);
+                    }
+                }
+                break;
+            }
+            let blamed = blame(&output.stderr, &first_lines);
+            if blamed.is_empty() {
+                let problem = format!(
+                    "rejects the probes: {}",
+                    output.stderr.lines().next().unwrap_or("it gave no reason")
+                );
+                if self.header.is_some() {
+                    return Ok(vec![Err(problem); probes.len()]);
+                }
+                let program = if self.language == Language::Rust { "rustc" } else { "clang" };
+                return Err(Error::CompilerFailed { program: program.into(), problem });
+            }
+            for (&position, message) in &blamed {
+                results[batch[position]] = Err(message.clone());
+            }
+            let mut positions = 0..;
+            batch.retain(|_| {
+                positions.next().is_some_and(|position| !blamed.contains_key(&position))
+            });
+        }
+        Ok(results)
+    }
+}
+
+/// The first error of each probe, by its position in the batch.
+fn blame(diagnostics: &str, first_lines: &[usize]) -> HashMap<usize, String> {
+    static LOCATED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^(?:<stdin>|<anon>):(\d+):\d+: (?:fatal )?(error|note)[^:]*: (.*)")
+            .expect("a valid pattern")
+    });
+    let mut blamed = HashMap::new();
+    // An error in the prelude's templates belongs to the probe that a later note names.
+    let mut unplaced = None;
+    for found in diagnostics.lines().filter_map(|line| LOCATED.captures(line)) {
+        let line: usize = found[1].parse().unwrap_or(0);
+        if &found[2] == "error" {
+            unplaced = Some(found[3].to_owned());
+        }
+        if let Some(position) = first_lines.partition_point(|&first| first <= line).checked_sub(1)
+            && let Some(message) = unplaced.take()
+        {
+            blamed.entry(position).or_insert(message);
+        }
+    }
+    blamed
+}

@@ -1,0 +1,87 @@
+/* What every C and C++ probe may use. The four headers are the compiler's own. */
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define __int8 char
+#define __int16 short
+#define __int32 int
+#define __int64 long long
+#define SHIFTLINT_IS_SIGNED(v) ((__typeof__(v))-1 < 0)
+/* A variable enters the code under test, leaves it, or takes a value that nothing is known of. */
+#define SHIFTLINT_IN(slot, v) v = shiftlint_in(slot, SHIFTLINT_IS_SIGNED(v), v)
+#define SHIFTLINT_OUT(slot, v) shiftlint_out(slot, SHIFTLINT_IS_SIGNED(v), v)
+#define SHIFTLINT_ANY(type) shiftlint_any((type)0)
+
+#ifdef __cplusplus
+#define SHIFTLINT_OVERLOAD
+#define SHIFTLINT_EXPORT extern "C"
+#else
+#define SHIFTLINT_OVERLOAD __attribute__((overloadable))
+#define SHIFTLINT_EXPORT
+#endif
+
+#define SHIFTLINT_MARKERS(T)                        \
+    SHIFTLINT_OVERLOAD T shiftlint_in(int, int, T); \
+    SHIFTLINT_OVERLOAD void shiftlint_out(int, int, T); \
+    SHIFTLINT_OVERLOAD T shiftlint_any(T);
+#define SHIFTLINT_BOTH_SIGNS(T) SHIFTLINT_MARKERS(signed T) SHIFTLINT_MARKERS(unsigned T)
+
+SHIFTLINT_MARKERS(bool)
+SHIFTLINT_MARKERS(char)
+SHIFTLINT_BOTH_SIGNS(char)
+SHIFTLINT_BOTH_SIGNS(short)
+SHIFTLINT_BOTH_SIGNS(int)
+SHIFTLINT_BOTH_SIGNS(long)
+SHIFTLINT_BOTH_SIGNS(long long)
+#ifdef __SIZEOF_INT128__
+SHIFTLINT_BOTH_SIGNS(__int128)
+#endif
+SHIFTLINT_MARKERS(float)
+SHIFTLINT_MARKERS(double)
+SHIFTLINT_MARKERS(long double)
+#ifdef __cplusplus
+SHIFTLINT_MARKERS(wchar_t)
+SHIFTLINT_MARKERS(char8_t)
+SHIFTLINT_MARKERS(char16_t)
+SHIFTLINT_MARKERS(char32_t)
+#endif
+
+/* The standard library's part, unless a project's header brings the real one. */
+#ifndef SHIFTLINT_REAL_HEADERS
+typedef ptrdiff_t ssize_t;
+#ifdef __cplusplus
+namespace std {
+using ::int8_t, ::int16_t, ::int32_t, ::int64_t, ::uint8_t, ::uint16_t, ::uint32_t, ::uint64_t;
+using ::int_least8_t, ::int_least16_t, ::int_least32_t, ::int_least64_t;
+using ::uint_least8_t, ::uint_least16_t, ::uint_least32_t, ::uint_least64_t;
+using ::intmax_t, ::uintmax_t, ::intptr_t, ::uintptr_t, ::size_t, ::ptrdiff_t;
+
+template <class T> struct make_unsigned { using type = __make_unsigned(T); };
+template <class T> using make_unsigned_t = typename make_unsigned<T>::type;
+
+template <class T> struct numeric_limits {
+    static constexpr int digits = sizeof(T) * 8 - (T(-1) < 0);
+    static constexpr T max() { return T((((T(1) << (digits - 1)) - 1) << 1) + 1); }
+    static constexpr T min() { return T(-1) < 0 ? T(-max() - 1) : T(0); }
+};
+
+template <class T> constexpr int bit_width(T x) {
+    static_assert(T(-1) > 1, "<bit> takes unsigned integers");
+    if constexpr (sizeof(T) > 8) {
+        if (x >> 64) return 128 - __builtin_clzll(x >> 64);
+    }
+    return x ? 64 - __builtin_clzll(x) : 0;
+}
+template <class T> constexpr int countl_zero(T x) { return sizeof(T) * 8 - bit_width(x); }
+template <class T> constexpr T bit_ceil(T x) { return x <= 1 ? 1 : T(1) << bit_width(T(x - 1)); }
+}
+#else
+typedef __CHAR16_TYPE__ char16_t;
+typedef __CHAR32_TYPE__ char32_t;
+static inline unsigned stdc_leading_zeros_ull(unsigned long long x) {
+    return x ? __builtin_clzll(x) : 64;
+}
+#endif
+#endif

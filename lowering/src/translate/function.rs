@@ -1,0 +1,233 @@
+//! One function, instruction by instruction.
+
+use std::collections::HashMap;
+
+use inkwell::llvm_sys::LLVMIntPredicate::*;
+use inkwell::llvm_sys::LLVMOpcode::{self, *};
+use shiftlint_recurrence::ir::{
+    BinaryOp, Block, BlockId, Cast, Flags, Function, Op, Predicate, Terminator, ValueId,
+};
+
+use super::raw::Value;
+
+/// The longest constant array that a look-up is followed into.
+const MAX_TABLE: u32 = 256;
+
+#[derive(Default)]
+pub(super) struct Translator {
+    function: Function,
+    values: HashMap<Value, ValueId>,
+    blocks: HashMap<Value, BlockId>,
+    /// The instructions of the block at hand.
+    instructions: Vec<ValueId>,
+}
+
+pub(super) fn translate(function: Value) -> Function {
+    let mut translator =
+        Translator { blocks: function.blocks().zip(0..).collect(), ..Translator::default() };
+    translator.function.name = function.name();
+    for block in function.blocks() {
+        let mut instructions: Vec<Value> = block.instructions().collect();
+        let last = instructions.pop().expect("a verified block has a terminator");
+        for instruction in instructions {
+            if let Some(op) = translator.op(instruction) {
+                let id = translator.id(instruction);
+                translator.function.values[id].op = op;
+                translator.instructions.push(id);
+            }
+        }
+        let terminator = translator.terminator(last);
+        let instructions = std::mem::take(&mut translator.instructions);
+        translator.function.blocks.push(Block {
+            instructions,
+            terminator,
+            position: last.position(),
+        });
+    }
+    translator.function
+}
+
+fn binary_op(opcode: LLVMOpcode) -> Option<BinaryOp> {
+    Some(match opcode {
+        LLVMAdd => BinaryOp::Add,
+        LLVMSub => BinaryOp::Sub,
+        LLVMMul => BinaryOp::Mul,
+        LLVMUDiv => BinaryOp::UDiv,
+        LLVMSDiv => BinaryOp::SDiv,
+        LLVMURem => BinaryOp::URem,
+        LLVMSRem => BinaryOp::SRem,
+        LLVMShl => BinaryOp::Shl,
+        LLVMLShr => BinaryOp::LShr,
+        LLVMAShr => BinaryOp::AShr,
+        LLVMAnd => BinaryOp::And,
+        LLVMOr => BinaryOp::Or,
+        LLVMXor => BinaryOp::Xor,
+        _ => return None,
+    })
+}
+
+impl Translator {
+    /// An instruction's op is filled in when its turn comes, because a phi looks ahead.
+    pub fn id(&mut self, value: Value) -> ValueId {
+        *self.values.entry(value).or_insert_with(|| {
+            let op = match value.constant() {
+                Some(bits) => Op::Constant(bits),
+                None if value.is_undefined() => Op::Undefined,
+                None => Op::Opaque { operands: Vec::new(), has_effect: false },
+            };
+            self.function.push(value.width(), op)
+        })
+    }
+
+    /// Adds a step of an instruction that takes several.
+    pub fn emit(&mut self, width: u32, op: Op) -> ValueId {
+        let is_instruction = !matches!(op, Op::Constant(_));
+        let id = self.function.push(width, op);
+        self.instructions.extend(is_instruction.then_some(id));
+        id
+    }
+
+    pub fn copy(&mut self, value: Value) -> Op {
+        if value.width() == 0 {
+            return Op::Opaque { operands: vec![self.id(value)], has_effect: false };
+        }
+        Op::Binary(
+            BinaryOp::Add,
+            Flags::default(),
+            self.id(value),
+            self.emit(value.width(), Op::Constant(0)),
+        )
+    }
+
+    pub fn opaque(&mut self, instruction: Value, has_effect: bool) -> Op {
+        let operands = instruction.operands().into_iter().map(|operand| self.id(operand)).collect();
+        Op::Opaque { operands, has_effect }
+    }
+
+    /// `None` for an instruction that means nothing at run time.
+    fn op(&mut self, instruction: Value) -> Option<Op> {
+        let opcode = instruction.opcode()?;
+        let operand = |index| instruction.operand(index);
+        let is_integer = || instruction.width() > 0 && operand(0).width() > 0;
+        if let Some(op) = binary_op(opcode).filter(|_| is_integer()) {
+            return Some(Op::Binary(
+                op,
+                instruction.flags(),
+                self.id(operand(0)),
+                self.id(operand(1)),
+            ));
+        }
+        Some(match opcode {
+            LLVMICmp if is_integer() => self.comparison(instruction),
+            LLVMZExt if is_integer() => Op::Cast(Cast::ZeroExtend, self.id(operand(0))),
+            LLVMSExt if is_integer() => Op::Cast(Cast::SignExtend, self.id(operand(0))),
+            LLVMTrunc if is_integer() => Op::Cast(Cast::Truncate, self.id(operand(0))),
+            LLVMFreeze => self.copy(operand(0)),
+            LLVMSelect if operand(0).width() == 1 => {
+                Op::Select(self.id(operand(0)), self.id(operand(1)), self.id(operand(2)))
+            }
+            LLVMPHI => Op::Phi(
+                instruction
+                    .incoming()
+                    .map(|(block, value)| (self.blocks[&block], self.id(value)))
+                    .collect(),
+            ),
+            LLVMCall => return self.call(instruction),
+            LLVMExtractValue => {
+                self.field(instruction).unwrap_or_else(|| self.opaque(instruction, false))
+            }
+            LLVMLoad if instruction.is_plain_access() => {
+                self.lookup(instruction).unwrap_or_else(|| self.opaque(instruction, false))
+            }
+            LLVMLoad | LLVMStore | LLVMFence | LLVMAtomicCmpXchg | LLVMAtomicRMW | LLVMVAArg => {
+                self.opaque(instruction, true)
+            }
+            _ => self.opaque(instruction, false),
+        })
+    }
+
+    fn comparison(&mut self, instruction: Value) -> Op {
+        let (left, right) = (instruction.operand(0), instruction.operand(1));
+        let predicate = match instruction.predicate() {
+            // This is how rustc checks an unsigned addition.
+            LLVMIntULT if left.opcode() == Some(LLVMAdd) && left.operands().contains(&right) => {
+                let (left, right) = (self.id(left.operand(0)), self.id(left.operand(1)));
+                return Op::Overflows { op: BinaryOp::Add, signed: false, left, right };
+            }
+            LLVMIntEQ => Predicate::Eq,
+            LLVMIntNE => Predicate::Ne,
+            LLVMIntUGT => Predicate::Ugt,
+            LLVMIntUGE => Predicate::Uge,
+            LLVMIntULT => Predicate::Ult,
+            LLVMIntULE => Predicate::Ule,
+            LLVMIntSGT => Predicate::Sgt,
+            LLVMIntSGE => Predicate::Sge,
+            LLVMIntSLT => Predicate::Slt,
+            LLVMIntSLE => Predicate::Sle,
+        };
+        Op::Compare(predicate, self.id(left), self.id(right))
+    }
+
+    /// A field of a pair that was just built, such as an `Option` or a checked sum.
+    fn field(&mut self, extract: Value) -> Option<Op> {
+        let (field, mut pair) = (extract.field()?, extract.operand(0));
+        while pair.opcode() == Some(LLVMInsertValue) {
+            if pair.field()? == field {
+                return Some(self.copy(pair.operand(1)));
+            }
+            pair = pair.operand(0);
+        }
+        match pair.element(field) {
+            Some(element) => Some(self.copy(element)),
+            None => self.checked_field(pair, field),
+        }
+    }
+
+    fn lookup(&mut self, load: Value) -> Option<Op> {
+        let address =
+            Some(load.operand(0)).filter(|address| address.opcode() == Some(LLVMGetElementPtr))?;
+        let [array, zero, index] = address.operands()[..] else { return None };
+        let contents = constant_array(array).filter(|contents| address.indexes(*contents))?;
+        let elements = (0..MAX_TABLE).map_while(|index| contents.element(index));
+        let table =
+            elements.map(|element| element.constant().filter(|_| element.width() == load.width()));
+        let table = table.collect::<Option<_>>().filter(|_| zero.constant() == Some(0))?;
+        Some(Op::Lookup { table, index: self.id(index) })
+    }
+
+    fn terminator(&mut self, instruction: Value) -> Terminator {
+        let targets: Vec<BlockId> =
+            instruction.successors().iter().map(|block| self.blocks[block]).collect();
+        match (instruction.opcode(), &targets[..]) {
+            (Some(LLVMRet), _) => {
+                Terminator::Return(instruction.operands().first().map(|value| self.id(*value)))
+            }
+            (Some(LLVMUnreachable), _) => Terminator::Trap,
+            (Some(LLVMBr), &[target]) => Terminator::Jump(target),
+            (Some(LLVMBr), &[then, otherwise]) => {
+                Terminator::Branch(self.id(instruction.operand(0)), then, otherwise)
+            }
+            (Some(LLVMSwitch), &[default, ..]) if instruction.operand(0).width() > 0 => {
+                let case = |index| Some((instruction.case(index).constant()?, targets[index]));
+                let cases = (1..targets.len()).filter_map(case).collect();
+                Terminator::Switch { value: self.id(instruction.operand(0)), cases, default }
+            }
+            _ => Terminator::Other(targets),
+        }
+    }
+}
+
+/// The contents of a constant global, or of a local that is filled from one and then only read.
+pub(super) fn constant_array(array: Value) -> Option<Value> {
+    if array.opcode() != Some(LLVMAlloca) {
+        return array.initializer();
+    }
+    let reads = |user: &Value| {
+        user.opcode() == Some(LLVMGetElementPtr)
+            && user.users().all(|user| user.opcode() == Some(LLVMLoad))
+    };
+    let [copy] = array.users().filter(|user| !reads(user)).collect::<Vec<_>>()[..] else {
+        return None;
+    };
+    copy.callee()?.starts_with("llvm.memcpy").then(|| copy.operand(1).initializer())?
+}

@@ -1,0 +1,112 @@
+//! Calls: the probes' markers, and the intrinsics that have an integer meaning.
+
+use shiftlint_recurrence::ir::{BinaryOp, Flags, Op, Predicate};
+
+use super::function::{Translator, constant_array};
+use super::raw::Value;
+
+/// The operation and signedness in a name such as `sadd`.
+fn arithmetic(name: &str) -> Option<(BinaryOp, bool)> {
+    let op = match name.get(1..)? {
+        "add" => BinaryOp::Add,
+        "sub" => BinaryOp::Sub,
+        "mul" => BinaryOp::Mul,
+        _ => return None,
+    };
+    Some((op, name.starts_with('s')))
+}
+
+impl Translator {
+    pub fn call(&mut self, call: Value) -> Option<Op> {
+        let (callee, arguments) = (call.callee()?, call.operands());
+        let Some(intrinsic) = callee.strip_prefix("llvm.") else {
+            return Some(
+                self.marker(&callee, &arguments).unwrap_or_else(|| self.opaque(call, true)),
+            );
+        };
+        let words: Vec<&str> = intrinsic.split('.').collect();
+        let known = match (&words[..], &arguments[..]) {
+            (["assume" | "lifetime" | "dbg", ..] | ["experimental", "noalias", ..], _) => {
+                return None;
+            }
+            (["memcpy", ..], &[array, ..]) if constant_array(array).is_some() => return None,
+            _ if call.width() == 0 => None,
+            (["expect", ..], &[value, ..]) => Some(self.copy(value)),
+            (["ctlz", ..], &[operand, flag]) => Some(Op::LeadingZeros {
+                operand: self.id(operand),
+                zero_is_poison: flag.constant() != Some(0),
+            }),
+            (&[name, ..], &[left, right]) => {
+                self.selection(name, words.get(1) == Some(&"sat"), left, right)
+            }
+            _ => None,
+        };
+        let has_effect =
+            arguments.is_empty() || arguments.iter().any(|argument| argument.is_pointer());
+        Some(known.unwrap_or_else(|| self.opaque(call, has_effect)))
+    }
+
+    fn marker(&mut self, callee: &str, arguments: &[Value]) -> Option<Op> {
+        let &[slot, signed, value] = arguments else { return None };
+        let (slot, signed) = (slot.constant()? as usize, signed.constant()? != 0);
+        if callee.contains("shiftlint_in") {
+            Some(Op::Input { slot, signed, start: self.id(value) })
+        } else {
+            callee.contains("shiftlint_out").then(|| Op::Output {
+                slot,
+                signed,
+                value: self.id(value),
+            })
+        }
+    }
+
+    /// Minimum, maximum, magnitude and unsigned saturation.
+    fn selection(&mut self, name: &str, saturates: bool, left: Value, right: Value) -> Option<Op> {
+        let (width, left, right) = (left.width(), self.id(left), self.id(right));
+        let mut pick = |predicate| {
+            Some(Op::Select(self.emit(1, Op::Compare(predicate, left, right)), left, right))
+        };
+        match name {
+            "umin" => pick(Predicate::Ult),
+            "umax" => pick(Predicate::Ugt),
+            "smin" => pick(Predicate::Slt),
+            "smax" => pick(Predicate::Sgt),
+            "abs" => {
+                let zero = self.emit(width, Op::Constant(0));
+                let negated =
+                    self.emit(width, Op::Binary(BinaryOp::Sub, Flags::default(), zero, left));
+                Some(Op::Select(
+                    self.emit(1, Op::Compare(Predicate::Slt, left, zero)),
+                    negated,
+                    left,
+                ))
+            }
+            "uadd" | "usub" if saturates => {
+                let (op, signed) = arithmetic(name)?;
+                let limit = if op == BinaryOp::Add { u128::MAX >> (128 - width) } else { 0 };
+                let limit = self.emit(width, Op::Constant(limit));
+                let wrapped = self.emit(width, Op::Binary(op, Flags::default(), left, right));
+                Some(Op::Select(
+                    self.emit(1, Op::Overflows { op, signed, left, right }),
+                    limit,
+                    wrapped,
+                ))
+            }
+            _ => None,
+        }
+    }
+
+    /// The result or the flag of `llvm.sadd.with.overflow` and its like.
+    pub fn checked_field(&mut self, call: Value, field: u32) -> Option<Op> {
+        let callee = call.callee()?;
+        let (op, signed) =
+            arithmetic(callee.strip_prefix("llvm.")?.split_once(".with.overflow")?.0)?;
+        let left = Some(call.operand(0)).filter(|left| left.width() > 0)?;
+        let (left, right) = (self.id(left), self.id(call.operand(1)));
+        Some(if field == 0 {
+            Op::Binary(op, Flags::default(), left, right)
+        } else {
+            Op::Overflows { op, signed, left, right }
+        })
+    }
+}
