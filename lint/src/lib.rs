@@ -27,4 +27,6 @@ pub enum Error {
     Tool(#[from] shiftlint_lowering::Error),
     #[error("{}: {message}", path.display())]
     File { path: std::path::PathBuf, message: String },
+    #[error("{}:{line}:{column}: {message}", path.display())]
+    Settings { path: std::path::PathBuf, line: usize, column: usize, message: String },
 }

@@ -1,11 +1,250 @@
-//! `// shiftlint: allow(RULE)`.
+//! Comments that allow a loop: `// shiftlint: allow(RULE)` and `// shiftlint: allow-file(RULE)`.
 
-use crate::{FileReport, Settings};
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
-/// Whether the text may hold a suppression. Runs on every file.
-pub(crate) fn is_mentioned(_text: &[u8]) -> bool {
-    false
+use bstr::ByteSlice;
+use memchr::memmem::Finder;
+use regex::bytes::Regex;
+
+use crate::finding::Lines;
+use crate::rule::Selector;
+use crate::source::FileKind;
+use crate::{Edit, FileReport, Finding, Location, Notice, Rule, Settings, Skipped, Source, Span};
+
+const UNKNOWN_RULE: &str = "unknown-rule";
+const UNUSED: &str = "unused-suppression";
+
+/// The code and the meaning of each kind of notice.
+pub const NOTICES: [(&str, &str); 2] = [
+    (UNKNOWN_RULE, "A suppression that names no rule of shiftlint."),
+    (UNUSED, "A suppression that allows nothing."),
+];
+
+static MARKER: LazyLock<Finder> = LazyLock::new(|| Finder::new("shiftlint:"));
+static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?-u)shiftlint:[ \t]*allow(?<file>-file)?\b(?:[ \t]*\((?<names>[^()\n]*)\))?")
+        .expect("the pattern is valid")
+});
+
+/// One name in one comment.
+struct Suppression {
+    selector: Selector,
+    location: Location,
+    is_used: bool,
 }
 
-/// Drops the suppressed findings, and adds notices of suppressions that are wrong or unused.
-pub(crate) fn apply(_report: &mut FileReport, _comments: &[crate::Span], _settings: &Settings) {}
+#[derive(Default)]
+struct Suppressions {
+    file_wide: Vec<Suppression>,
+    /// By the line of code that they stand on or above.
+    by_line: BTreeMap<usize, Vec<Suppression>>,
+}
+
+/// Whether the text may hold a suppression. Runs on every file.
+pub fn is_mentioned(text: &[u8]) -> bool {
+    MARKER.find(text).is_some()
+}
+
+/// Moves the suppressed findings to `skipped`, and adds notices of suppressions that are wrong or
+/// unused. `comments` are in source order.
+pub fn apply(report: &mut FileReport, comments: &[Span], settings: &Settings) {
+    let FileReport { source, findings, unconfirmed, skipped, notices } = report;
+    if !is_mentioned(&source.text) {
+        return;
+    }
+    let lines = Lines::new(&source.text);
+    let mut all = Suppressions::read(&source.text, comments, &lines, notices);
+
+    // A loop that does not pay on this run's targets may be a finding in another run.
+    for Skipped { location, recurrence, .. } in &*skipped {
+        if let Some(recurrence) = recurrence {
+            all.allow(location, &lines, &[Rule::of(recurrence)]);
+        }
+    }
+    let reason = || "a comment allows it".to_owned();
+    let allowed = findings.extract_if(.., |it| all.allow(&it.location, &lines, &[it.rule]));
+    skipped.extend(allowed.map(|Finding { location, recurrence, costs, probe, .. }| Skipped {
+        location,
+        reason: reason(),
+        recurrence: Some(recurrence),
+        costs,
+        probe: Some(probe),
+    }));
+    let allowed = unconfirmed.extract_if(.., |it| all.allow(&it.location, &lines, &settings.rules));
+    skipped.extend(allowed.map(|unconfirmed| Skipped {
+        location: unconfirmed.location,
+        reason: reason(),
+        recurrence: None,
+        costs: Vec::new(),
+        probe: None,
+    }));
+    skipped.sort_by_key(|skipped| skipped.location.span.start);
+
+    notices.extend(all.unused(&settings.rules));
+    notices.sort_by_key(|notice| notice.location.span.start);
+}
+
+impl Suppressions {
+    fn read(text: &[u8], comments: &[Span], lines: &Lines, notices: &mut Vec<Notice>) -> Self {
+        let mut all = Self::default();
+        for (index, comment) in comments.iter().enumerate() {
+            for directive in DIRECTIVE.captures_iter(&text[comment.clone()]) {
+                let whole = directive.get_match();
+                let span = comment.start + whole.start()..comment.start + whole.end();
+                if is_quoted(&text[comment.start..span.start]) {
+                    continue;
+                }
+                let location = lines.locate(span);
+                let list = if directive.name("file").is_some() {
+                    &mut all.file_wide
+                } else {
+                    let code = code_of(text, comments, index);
+                    all.by_line.entry(lines.locate(code..code).line).or_default()
+                };
+                let names = directive.name("names").map_or(&[][..], |names| names.as_bytes());
+                for parsed in selectors(&names.to_str_lossy()) {
+                    let location = location.clone();
+                    match parsed {
+                        Ok(selector) => {
+                            list.push(Suppression { selector, location, is_used: false })
+                        }
+                        Err(message) => {
+                            notices.push(Notice { location, code: UNKNOWN_RULE, message })
+                        }
+                    }
+                }
+            }
+        }
+        all
+    }
+
+    /// Whether a loop that falls under one of `rules` is allowed: by a comment of its own for any of
+    /// them, or by file-wide ones for all. Notes which comments served.
+    fn allow(&mut self, location: &Location, lines: &Lines, rules: &[Rule]) -> bool {
+        let serve = |suppression: &mut Suppression| {
+            let applies = rules.iter().any(|rule| suppression.selector.includes(*rule));
+            suppression.is_used |= applies;
+            applies
+        };
+        let last_line = lines.locate(location.span.end..location.span.end).line;
+        let own = self.by_line.range_mut(location.line..=last_line).flat_map(|(_, list)| list);
+        let own = own.map(serve).filter(|applies| *applies).count();
+        self.file_wide.iter_mut().for_each(|suppression| _ = serve(suppression));
+        let in_file = |rule: &Rule| self.file_wide.iter().any(|it| it.selector.includes(*rule));
+        own > 0 || rules.iter().all(in_file)
+    }
+
+    /// Nothing can be said of a suppression whose rule did not run.
+    fn unused(self, enabled: &[Rule]) -> impl Iterator<Item = Notice> {
+        let file_wide = self.file_wide.into_iter().map(|it| (it, "in this file"));
+        let own = self.by_line.into_values().flatten().map(|it| (it, "on or below this line"));
+        file_wide.chain(own).filter(|(it, _)| !it.is_used).filter_map(|(it, place)| {
+            let (has_run, kind) = match it.selector {
+                Selector::One(rule) => (enabled.contains(&rule), format!("`{}` ", rule.name())),
+                Selector::All => (Rule::DEFAULT.iter().all(|it| enabled.contains(it)), "".into()),
+            };
+            let message = format!("there is no {kind}finding {place} to allow");
+            has_run.then_some(Notice { location: it.location, code: UNUSED, message })
+        })
+    }
+}
+
+/// A `reason = "..."` may follow the names, as in Rust's own attributes.
+fn selectors(list: &str) -> Vec<Result<Selector, String>> {
+    let names = list.split(',').map(str::trim).take_while(|name| !name.starts_with("reason"));
+    let parse = |name: &str| name.parse::<Selector>().map_err(|error| error.to_string());
+    let parsed: Vec<_> = names.filter(|name| !name.is_empty()).map(parse).collect();
+    if parsed.is_empty() {
+        return vec![Err("this names no rule; write `shiftlint: allow(RULE)`".into())];
+    }
+    parsed
+}
+
+/// Whether a comment that starts like this goes on within backticks, as documentation does.
+fn is_quoted(before: &[u8]) -> bool {
+    before.iter().filter(|&&byte| byte == b'`').count() % 2 == 1
+}
+
+/// An offset on the line of code that a comment is about: its own, or else the next one.
+fn code_of(text: &[u8], comments: &[Span], index: usize) -> usize {
+    let comment = &comments[index];
+    if !line_before(text, comment.start).trim().is_empty() {
+        return comment.start;
+    }
+    let mut later = comments[index + 1..].iter().peekable();
+    let mut at = comment.end;
+    while let Some(byte) = text.get(at) {
+        let rest = &text[at..];
+        if let Some(next) = later.next_if(|next| next.start <= at) {
+            at = at.max(next.end);
+        } else if byte.is_ascii_whitespace() || *byte == b'\\' {
+            at += 1;
+        } else if rest.starts_with(b"#pragma") || rest.starts_with(b"#[") {
+            at += rest.find_byte(b'\n').unwrap_or(rest.len());
+        } else {
+            break;
+        }
+    }
+    at
+}
+
+fn line_before(text: &[u8], offset: usize) -> &[u8] {
+    text[..offset].rsplit(|&byte| byte == b'\n').next().unwrap_or_default()
+}
+
+/// The edit that suppresses a finding.
+pub fn edit_to_allow(source: &Source, finding: &Finding) -> Edit {
+    comment_before(source, finding.location.span.start, finding.rule)
+}
+
+fn comment_before(source: &Source, keyword: usize, rule: Rule) -> Edit {
+    let text = &source.text[..];
+    let directive = format!("shiftlint: allow({})", rule.name());
+    let before = line_before(text, keyword);
+    let line_start = keyword - before.len();
+
+    // A line of its own would end a macro, land in a comment or a string, or precede the BOM.
+    let is_continued = text[..line_start].trim_end().ends_with(b"\\");
+    if is_continued || line_start == 0 || before.find_byteset(b"#\"/").is_some() {
+        return Edit::new(keyword..keyword, format!("/* {directive} */ "));
+    }
+    // C89 has no line comments.
+    let may_be_c = matches!(FileKind::of(&source.path), Some(FileKind::C | FileKind::Header));
+    let is_block = may_be_c && !text.lines().any(|line| line.trim_start().starts_with(b"//"));
+    let comment = if is_block { format!("/* {directive} */") } else { format!("// {directive}") };
+    let indent = &before[..before.len() - before.trim_ascii_start().len()];
+    let line_end = if text[..line_start].ends_with(b"\r\n") { "\r\n" } else { "\n" };
+    Edit::new(line_start..line_start, [indent, comment.as_bytes(), line_end.as_bytes()].concat())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn allowed(name: &str, text: &str) -> String {
+        let source = Source::new(name.into(), text.into());
+        let edit = comment_before(&source, text.find("while").unwrap(), Rule::SizeLadder);
+        let result = String::from_utf8(shiftlint_fixes::apply(&source.text, [&edit])).unwrap();
+        result.replace("shiftlint: allow(size-ladder)", "ALLOW")
+    }
+
+    #[test]
+    fn the_comment_takes_the_indent_and_the_line_end() {
+        assert_eq!(allowed("a.rs", "{\r\n\twhile x {}"), "{\r\n\t// ALLOW\r\n\twhile x {}");
+    }
+
+    #[test]
+    fn c_gets_a_line_comment_only_if_it_has_one() {
+        assert_eq!(allowed("a.c", "{\n  while (x);"), "{\n  /* ALLOW */\n  while (x);");
+        assert_eq!(allowed("a.c", "// a\nwhile (x);"), "// a\n// ALLOW\nwhile (x);");
+    }
+
+    #[test]
+    fn a_macro_or_an_open_comment_gets_no_new_line() {
+        for start in ["\n#define F ", "#define F \\\r\n  ", "/* a\n b */ ", "\u{feff}"] {
+            let result = allowed("a.cc", &format!("{start}while (x);"));
+            assert_eq!(result, format!("{start}/* ALLOW */ while (x);"));
+        }
+    }
+}
