@@ -1,0 +1,147 @@
+//! The default command: check, perhaps fix, and report.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail, ensure};
+use rayon::prelude::*;
+use shiftlint_lint::linter::Depth;
+use shiftlint_lint::source::FileKind;
+use shiftlint_lint::{Applicability, Error, FileReport, Linter, Report, Source, files};
+
+use crate::arguments::CheckArguments;
+use crate::changes::Changes;
+use crate::fix::{Fixer, Rewrite};
+use crate::report::{Outcome, patch};
+use crate::terminal::{Stream, print_error, with_progress};
+use crate::vendored::Vendored;
+use crate::{Status, paths, write};
+
+pub fn run(arguments: &CheckArguments) -> anyhow::Result<Status> {
+    let stdin = read_stdin(arguments)?;
+    let roots = match &stdin {
+        Some(source) => vec![source.path.clone()],
+        None => existing_paths(&arguments.paths)?,
+    };
+    let changes = arguments.changed_since.as_ref().map(|rev| Changes::since(rev, &roots));
+    let changes = changes.transpose()?;
+    let narrow = |file: &mut FileReport| changes.as_ref().map_or(Ok(()), |it| it.narrow(file));
+    let vendored = Vendored::new(&roots, !arguments.force_exclude);
+    let linter = Linter::new(arguments.linter.options(roots.clone()))?;
+
+    let mut report = check(&linter, roots, stdin.as_ref(), arguments.force_exclude);
+    report.errors.par_extend(report.files.par_iter_mut().filter_map(|file| narrow(file).err()));
+
+    let allowed = if arguments.unsafe_fixes { Applicability::Unsafe } else { Applicability::Safe };
+    let mut rewrites = Vec::new();
+    if arguments.fix || arguments.diff {
+        let fixer = Fixer { linter: &linter, allowed, narrow: &narrow };
+        let is_due =
+            |file: &mut FileReport| fixer.offers(file) && !vendored.protects(&file.source.path);
+        let files: Vec<_> = report.files.extract_if(.., is_due).collect();
+        rewrites = with_progress("Fixing", Some(files.len()), |on_file| {
+            fixer.rewrite(files, on_file, &mut report.errors)
+        });
+    }
+
+    let mut stream = Stream::Stdout;
+    if arguments.diff {
+        Stream::Stdout.print(patch::render(&rewrites))?;
+    } else if arguments.fix {
+        if let Some(source) = &stdin {
+            let result = rewrites.first().map_or(source, |rewrite| &rewrite.after.source);
+            Stream::Stdout.print(&*result.text)?;
+            stream = Stream::Stderr;
+        } else {
+            report.errors.par_extend(rewrites.par_iter_mut().filter_map(|it| save(it).err()));
+        }
+    }
+
+    let fixed = rewrites.iter().map(|rewrite| rewrite.applied).sum();
+    report.files.extend(rewrites.into_iter().map(|rewrite| rewrite.after));
+    let outcome = Outcome::new(report, fixed, &vendored, arguments.show_skipped);
+    if arguments.diff {
+        Stream::Stderr.print(outcome.summary().of_patch())?;
+    } else {
+        stream.print(arguments.format.render(&outcome, stream.has_colour(arguments.color)))?;
+    }
+    outcome.errors.iter().for_each(|error| print_error(error));
+    Ok(status(arguments, &outcome))
+}
+
+fn read_stdin(arguments: &CheckArguments) -> anyhow::Result<Option<Source>> {
+    let is_dash = |path: &PathBuf| path == Path::new("-");
+    let Some(name) = &arguments.stdin_filename else {
+        if arguments.paths.iter().any(is_dash) {
+            bail!("standard input needs --stdin-filename, which tells its language and settings");
+        }
+        return Ok(None);
+    };
+    ensure!(arguments.paths.iter().all(is_dash), "--stdin-filename takes no path other than -");
+    ensure!(FileKind::of(name).is_some(), "{}: not a C, C++ or Rust file name", name.display());
+    let mut text = Vec::new();
+    let mut stdin = std::io::stdin().take(files::MAX_FILE_BYTES + 1);
+    stdin.read_to_end(&mut text).context("cannot read standard input")?;
+    if let Some(reason) = files::refusal(&text) {
+        bail!("standard input {reason}");
+    }
+    Ok(Some(Source::new(paths::absolute(name), text)))
+}
+
+/// A mistyped path stops the run before any file is changed.
+pub fn existing_paths(named: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
+    let here = [PathBuf::from(".")];
+    let named = if named.is_empty() { &here } else { named };
+    let existing = |path: &PathBuf| match path.metadata() {
+        Ok(_) => Ok(paths::absolute(path)),
+        Err(error) => bail!("{}: {error}. Name a file or folder that exists", path.display()),
+    };
+    named.iter().map(existing).collect()
+}
+
+fn check(
+    linter: &Linter,
+    mut roots: Vec<PathBuf>,
+    stdin: Option<&Source>,
+    force_exclude: bool,
+) -> Report {
+    let settings = &linter.settings;
+    // Reading the settings now shows a mistake in them even if no file has a loop.
+    roots.iter().for_each(|root| _ = settings.for_file(&root.join("*")));
+    roots.retain(|root| !(force_exclude && settings.is_within_excluded(root)));
+    let mut report = match stdin {
+        _ if roots.is_empty() => Report::default(),
+        Some(source) => linter.check_sources(vec![source.clone()], Depth::InContext),
+        None => with_progress("Checking", None, |on_file| linter.check_paths(&roots, on_file)),
+    };
+    report.errors.extend(settings.errors());
+    report
+}
+
+/// A file that cannot be written keeps its findings.
+fn save(rewrite: &mut Rewrite) -> Result<(), Error> {
+    if rewrite.applied == 0 {
+        return Ok(());
+    }
+    write::replace(&rewrite.before.source, &rewrite.after.source.text).map_err(|refusal| {
+        rewrite.applied = 0;
+        rewrite.after = rewrite.before.clone();
+        let message = format!("left alone: {refusal}");
+        Error::File { path: rewrite.before.source.path.clone(), message }
+    })
+}
+
+fn status(arguments: &CheckArguments, outcome: &Outcome) -> Status {
+    let summary = outcome.summary();
+    let fails = if arguments.diff {
+        summary.fixed > 0
+    } else {
+        summary.findings + summary.notices > 0
+            || (arguments.exit_non_zero_on_fix && summary.fixed > 0)
+    };
+    match (summary.errors, fails && !arguments.exit_zero) {
+        (1.., _) => Status::Failed,
+        (0, true) => Status::Findings,
+        (0, false) => Status::Clean,
+    }
+}

@@ -1,0 +1,54 @@
+//! The commands that describe shiftlint itself.
+
+use clap::CommandFactory;
+use itertools::Itertools;
+use shiftlint_lint::Rule;
+
+use crate::Status;
+use crate::arguments::Arguments;
+use crate::terminal::Stream;
+
+pub fn rule(name: Option<Rule>, all: bool) -> anyhow::Result<Status> {
+    print(match name {
+        Some(rule) => page(rule, "#"),
+        None if all => {
+            let pages = Rule::ALL.map(|rule| page(rule, "##")).join("\n");
+            format!("# Rules\n\n<!-- Made by `shiftlint rule --all`. -->\n\n{pages}")
+        }
+        None => {
+            let row = |rule: &Rule| {
+                format!("{:20}{:5}{}\n", rule.name(), default_state(*rule), rule.summary())
+            };
+            Rule::ALL.iter().map(row).join("")
+        }
+    })
+}
+
+fn page(rule: Rule, heading: &str) -> String {
+    let body = rule.documentation().replace("\n## ", &format!("\n{heading}# "));
+    format!("{heading} {}\n\nDefault: {}.\n\n{body}", rule.name(), default_state(rule))
+}
+
+fn default_state(rule: Rule) -> &'static str {
+    if Rule::DEFAULT.contains(&rule) { "on" } else { "off" }
+}
+
+pub fn completions(shell: clap_complete::Shell) -> anyhow::Result<Status> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "shiftlint", &mut script);
+    print(script)
+}
+
+pub fn man() -> anyhow::Result<Status> {
+    let mut page = Vec::new();
+    clap_mangen::Man::new(Arguments::command()).render(&mut page)?;
+    print(page)
+}
+
+pub fn schema() -> anyhow::Result<Status> {
+    print(format!("{:#}\n", shiftlint_lint::settings::schema()))
+}
+
+fn print(text: impl AsRef<[u8]>) -> anyhow::Result<Status> {
+    Stream::Stdout.print(text).map(|()| Status::Clean)
+}

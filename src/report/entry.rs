@@ -1,0 +1,142 @@
+//! Findings, unconfirmed and skipped loops and notices, as the formats see them.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use shiftlint_lint::finding::Lines;
+use shiftlint_lint::{Applicability, Finding, Fix, Location, Notice, Skipped, Span, Unconfirmed};
+
+use super::{File, Outcome};
+
+#[derive(Clone, Copy)]
+pub enum Item<'a> {
+    Finding(&'a Finding),
+    Unconfirmed(&'a Unconfirmed),
+    Skipped(&'a Skipped),
+    Notice(&'a Notice),
+}
+
+pub struct Entry<'a> {
+    pub(super) file: &'a File,
+    pub item: Item<'a>,
+    pub region: Region,
+    /// Stays the same when the code moves or is laid out anew.
+    pub fingerprint: String,
+    /// Those of the edits of the fix.
+    pub edit_regions: Vec<Region>,
+}
+
+/// From 1, in characters. The end is exclusive.
+#[derive(Clone, Copy, serde::Serialize)]
+pub struct Region {
+    pub line: usize,
+    pub column: usize,
+    pub end_line: usize,
+    pub end_column: usize,
+}
+
+impl Region {
+    fn new(lines: &Lines, span: &Span) -> Self {
+        let [start, end] = [span.start, span.end].map(|offset| lines.locate(offset..offset));
+        Self { line: start.line, column: start.column, end_line: end.line, end_column: end.column }
+    }
+}
+
+impl Outcome {
+    /// By path, then position.
+    pub(super) fn entries(&self, with_skipped: bool) -> Vec<Entry<'_>> {
+        self.files.iter().flat_map(|file| file.entries(with_skipped)).collect()
+    }
+}
+
+impl File {
+    fn entries(&self, with_skipped: bool) -> Vec<Entry<'_>> {
+        let report = &self.report;
+        let mut items: Vec<_> = (report.findings.iter().map(Item::Finding))
+            .chain(report.unconfirmed.iter().map(Item::Unconfirmed))
+            .chain(report.skipped.iter().filter(|_| with_skipped).map(Item::Skipped))
+            .chain(report.notices.iter().map(Item::Notice))
+            .collect();
+        items.sort_by_key(|item| item.location().span.start);
+
+        let lines = Lines::new(&report.source.text);
+        let mut twins: HashMap<blake3::Hash, u64> = HashMap::new();
+        let entry = |item| {
+            let mut identity = self.identity(item);
+            let occurrence = twins.entry(identity.finalize()).or_default();
+            *occurrence += 1;
+            let fingerprint = identity.update(&occurrence.to_le_bytes()).finalize().to_hex();
+            let edits = item.fix().into_iter().flat_map(|fix| &fix.edits);
+            Entry {
+                file: self,
+                item,
+                region: Region::new(&lines, &item.location().span),
+                fingerprint: fingerprint[..32].into(),
+                edit_regions: edits.map(|edit| Region::new(&lines, &edit.span)).collect(),
+            }
+        };
+        items.into_iter().map(entry).collect()
+    }
+
+    fn identity(&self, item: Item) -> blake3::Hasher {
+        let mut code = self.report.source.text[item.location().span.clone()].to_vec();
+        code.retain(|byte| !byte.is_ascii_whitespace());
+        let function = if let Item::Finding(finding) = item { &*finding.function } else { "" };
+        let path = self.path.as_os_str().as_encoded_bytes();
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(&[item.code().as_bytes(), path, function.as_bytes(), &code].join(&0));
+        hasher
+    }
+}
+
+impl<'a> Item<'a> {
+    pub fn location(self) -> &'a Location {
+        match self {
+            Self::Finding(Finding { location, .. })
+            | Self::Unconfirmed(Unconfirmed { location, .. })
+            | Self::Skipped(Skipped { location, .. })
+            | Self::Notice(Notice { location, .. }) => location,
+        }
+    }
+
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::Finding(finding) => finding.rule.name(),
+            Self::Unconfirmed(_) => "unconfirmed",
+            Self::Skipped(_) => "skipped",
+            Self::Notice(notice) => notice.code,
+        }
+    }
+
+    /// Whether it makes the run exit 1.
+    pub fn is_problem(self) -> bool {
+        matches!(self, Self::Finding(_) | Self::Notice(_))
+    }
+
+    pub fn fix(self) -> Option<&'a Fix> {
+        if let Self::Finding(finding) = self { finding.fix.as_ref().ok() } else { None }
+    }
+}
+
+impl Entry<'_> {
+    pub fn path(&self) -> Cow<'_, str> {
+        self.file.path.to_string_lossy()
+    }
+
+    /// All there is to say, in one sentence.
+    pub fn message(&self) -> String {
+        let message = match self.item {
+            Item::Finding(Finding { message, fix, .. }) => match fix {
+                Ok(fix) if fix.applicability() == Applicability::Safe => {
+                    format!("{message} (safe fix)")
+                }
+                Ok(fix) => format!("{message} (unsafe fix: {})", fix.assumptions.join("; ")),
+                Err(reason) => format!("{message} (no fix: {reason})"),
+            },
+            Item::Unconfirmed(Unconfirmed { cause, remedy, .. }) => format!("{cause} ({remedy})"),
+            Item::Skipped(skipped) => skipped.reason.clone(),
+            Item::Notice(notice) => notice.message.clone(),
+        };
+        if self.file.is_vendored { message + " [vendored]" } else { message }
+    }
+}

@@ -1,0 +1,23 @@
+//! GitLab's code quality report.
+
+use serde_json::{Value, json};
+
+use super::Outcome;
+use super::entry::Entry;
+
+pub fn render(outcome: &Outcome) -> Value {
+    outcome.entries(outcome.show_skipped).iter().map(issue).collect()
+}
+
+fn issue(entry: &Entry) -> Value {
+    json!({
+        "check_name": entry.item.code(),
+        "description": entry.message(),
+        "severity": if entry.item.is_problem() { "minor" } else { "info" },
+        "fingerprint": entry.fingerprint,
+        "location": {
+            "path": entry.path(),
+            "lines": { "begin": entry.region.line, "end": entry.region.end_line },
+        },
+    })
+}
