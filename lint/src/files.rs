@@ -213,8 +213,8 @@ impl Walk<'_> {
 
     fn wants(&self, entry: &DirEntry) -> bool {
         let is_dir = entry.file_type().is_some_and(|kind| kind.is_dir());
-        let _ = self.settings;
-        entry.depth() == 0 || is_dir || FileKind::of(entry.path()).is_some()
+        let is_candidate = is_dir || FileKind::of(entry.path()).is_some();
+        entry.depth() == 0 || (is_candidate && !self.settings.is_excluded(entry.path(), is_dir))
     }
 
     /// Git tolerates a bad pattern in a .gitignore, so only what hides files is an error.

@@ -37,6 +37,14 @@ fn ignored_files_are_checked_only_when_named() {
 }
 
 #[test]
+fn excluded_files_are_checked_only_when_named() {
+    let settings = ("shiftlint.toml", "exclude = [\"old/\", \"*.gen.c\"]");
+    let fixture = Fixture::new(&[settings, ("a.c", ""), ("a.gen.c", ""), ("old/b.c", "")]);
+    assert_eq!(walked(&fixture, &["."]).0, ["a.c"]);
+    assert_eq!(walked(&fixture, &["a.gen.c", "old"]).0, ["a.gen.c", "old/b.c"]);
+}
+
+#[test]
 fn a_gitignore_above_the_repository_does_not_apply() {
     let fixture = Fixture::new(&[(".gitignore", "*"), ("repo/.git/HEAD", ""), ("repo/a.c", "")]);
     assert_eq!(walked(&fixture, &["repo"]).0, ["repo/a.c"]);
