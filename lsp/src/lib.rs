@@ -1,29 +1,40 @@
 //! The language server. It never writes a source file.
+//!
+//! Handlers store text and wait for answers. All checking happens in one task for each open
+//! document (`checks`), which runs the blocking pipeline on other threads.
+
+mod actions;
+mod analysis;
+mod build_files;
+mod capabilities;
+mod checks;
+mod diagnostics;
+mod document;
+mod editor;
+mod hover;
+mod pipeline;
+mod server;
+mod settings;
+mod text;
+mod transport;
+mod workspace;
 
 use std::process::ExitCode;
 
 use shiftlint_lint::Options;
-use tower_lsp_server::ls_types::{InitializeParams, InitializeResult};
-use tower_lsp_server::{LanguageServer, LspService, jsonrpc};
+
+/// The pipeline recurses over syntax trees, and expects a main thread's stack.
+const STACK_BYTES: usize = 8 << 20;
 
 /// Serves one client on standard input and output. The editor's settings are laid over `options`.
-pub fn run(_options: Options) -> ExitCode {
-    let runtime = tokio::runtime::Builder::new_current_thread().build().expect("a runtime");
-    let (service, socket) = LspService::new(|_| Server);
-    let server = tower_lsp_server::Server::new(tokio::io::stdin(), tokio::io::stdout(), socket);
-    runtime.block_on(server.serve(service));
+pub fn run(options: Options) -> ExitCode {
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .thread_stack_size(STACK_BYTES)
+        .build()
+        .expect("a runtime without I/O drivers needs no resources");
+    let was_shut_down = runtime.block_on(transport::serve(options));
+    // Dropping the runtime would wait for a running compiler and for the next byte of input.
     runtime.shutdown_background();
-    ExitCode::SUCCESS
-}
-
-struct Server;
-
-impl LanguageServer for Server {
-    async fn initialize(&self, _: InitializeParams) -> jsonrpc::Result<InitializeResult> {
-        Ok(InitializeResult::default())
-    }
-
-    async fn shutdown(&self) -> jsonrpc::Result<()> {
-        Ok(())
-    }
+    if was_shut_down { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -1,0 +1,169 @@
+//! What the pipeline says of one revision, steadied by what it said of the one before.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use shiftlint_lint::linter::Depth;
+use shiftlint_lint::{Applicability, Error, FileReport, Finding, Linter, Location, Source};
+
+use crate::document::Revision;
+
+pub struct Analysis {
+    pub revision: Revision,
+    /// With refused fixes withdrawn, and with the findings that are held over.
+    pub report: FileReport,
+    /// No check in context could add to it.
+    pub is_settled: bool,
+    /// The epoch of the newest analysis that was settled.
+    settled_epoch: u64,
+    /// For each fix that was tried in context, why it was refused, if it was. Remembering this
+    /// keeps an edit elsewhere from running a compiler.
+    trials: HashMap<FixId, Option<String>>,
+}
+
+/// Names a loop and its fix wherever they stand in the file.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct FixId(u64);
+
+impl Analysis {
+    pub fn empty(revision: Revision, source: Source) -> Self {
+        let report = FileReport {
+            source,
+            findings: Vec::new(),
+            unconfirmed: Vec::new(),
+            skipped: Vec::new(),
+            notices: Vec::new(),
+        };
+        Self {
+            settled_epoch: revision.epoch,
+            revision,
+            report,
+            is_settled: true,
+            trials: HashMap::new(),
+        }
+    }
+
+    /// Blocks while the pipeline runs.
+    pub fn run(
+        linter: &Linter,
+        revision: Revision,
+        source: Source,
+        depth: Depth,
+        earlier: Option<&Self>,
+    ) -> (Self, Vec<Error>) {
+        if linter.settings.is_within_excluded(&source.path) {
+            return (Self::empty(revision, source), Vec::new());
+        }
+        let epoch = revision.epoch;
+        let mut checked = linter.check_sources(vec![source.clone()], depth);
+        let mut analysis = Self::empty(revision, source);
+        if let Some(report) = checked.files.pop() {
+            analysis.report = report;
+        }
+        if let Some(earlier) = earlier.filter(|earlier| earlier.revision.epoch == epoch) {
+            analysis.recall_trials(earlier);
+        }
+        if depth == Depth::InContext {
+            checked.errors.extend(analysis.try_new_fixes(linter).err());
+        } else {
+            analysis.is_settled =
+                analysis.report.unconfirmed.is_empty() && analysis.untried().next().is_none();
+        }
+        analysis.withdraw_refused_fixes();
+        if let Some(earlier) = earlier {
+            if !analysis.is_settled {
+                analysis.settled_epoch = earlier.settled_epoch;
+            }
+            // A finding is held over only until the first full check after a save or a reload.
+            if analysis.settled_epoch == earlier.settled_epoch {
+                analysis.hold_over_findings(&earlier.report);
+            }
+        }
+        (analysis, checked.errors)
+    }
+
+    fn fix_id(&self, finding: &Finding) -> Option<FixId> {
+        let mut hasher = DefaultHasher::new();
+        (&finding.function, text_at(&self.report, &finding.location)).hash(&mut hasher);
+        finding.fix.as_ref().ok()?.edits.iter().for_each(|edit| edit.text.hash(&mut hasher));
+        Some(FixId(hasher.finish()))
+    }
+
+    fn recall_trials(&mut self, earlier: &Self) {
+        let ids = self.report.findings.iter().filter_map(|finding| self.fix_id(finding));
+        self.trials = ids.filter_map(|id| Some((id, earlier.trials.get(&id)?.clone()))).collect();
+    }
+
+    fn untried(&self) -> impl Iterator<Item = (FixId, Finding)> {
+        self.report.findings.iter().filter_map(|finding| {
+            let id = self.fix_id(finding).filter(|id| !self.trials.contains_key(id))?;
+            Some((id, finding.clone()))
+        })
+    }
+
+    fn try_new_fixes(&mut self, linter: &Linter) -> Result<(), Error> {
+        let (ids, findings): (Vec<_>, Vec<_>) = self.untried().unzip();
+        if findings.is_empty() {
+            return Ok(());
+        }
+        let fixed = linter.fix(&self.report, &findings, Applicability::Unsafe, Depth::InContext)?;
+        self.trials.extend(ids.iter().map(|id| (*id, None)));
+        self.trials.extend(fixed.refused.into_iter().map(|(index, why)| (ids[index], Some(why))));
+        Ok(())
+    }
+
+    fn withdraw_refused_fixes(&mut self) {
+        for index in 0..self.report.findings.len() {
+            let id = self.fix_id(&self.report.findings[index]);
+            if let Some(Some(reason)) = id.and_then(|id| self.trials.get(&id)) {
+                self.report.findings[index].fix = Err(reason.clone());
+            }
+        }
+    }
+
+    /// Half-typed code can keep a loop that has not changed from compiling. Its finding stays, so
+    /// that it does not flicker, but its fix does not.
+    fn hold_over_findings(&mut self, earlier: &FileReport) {
+        let report = &self.report;
+        let held: Vec<Finding> = (report.unconfirmed.iter())
+            .filter_map(|candidate| {
+                let was_at = same_loop(report, &candidate.location, earlier)?;
+                let finding = earlier.findings.iter().find(|it| it.location == *was_at)?;
+                Some(Finding {
+                    location: candidate.location.clone(),
+                    fix: Err(format!("it is unconfirmed since the last edit: {}", candidate.cause)),
+                    ..finding.clone()
+                })
+            })
+            .collect();
+        self.report.findings.extend(held);
+        self.report.findings.sort_by_key(|finding| finding.location.span.start);
+    }
+}
+
+/// Where `earlier` has the loop that `report` has at `location`. Copies are told apart by order.
+fn same_loop<'a>(
+    report: &FileReport,
+    location: &Location,
+    earlier: &'a FileReport,
+) -> Option<&'a Location> {
+    let text = text_at(report, location);
+    let (now, before) = (loops_spelt(report, text), loops_spelt(earlier, text));
+    let index = now.iter().position(|it| *it == location)?;
+    (now.len() == before.len()).then(|| before[index])
+}
+
+fn loops_spelt<'a>(report: &'a FileReport, text: &[u8]) -> Vec<&'a Location> {
+    let findings = report.findings.iter().map(|it| &it.location);
+    let unconfirmed = report.unconfirmed.iter().map(|it| &it.location);
+    let skipped = report.skipped.iter().map(|it| &it.location);
+    let all = findings.chain(unconfirmed).chain(skipped);
+    let mut copies: Vec<_> = all.filter(|location| text_at(report, location) == text).collect();
+    copies.sort_by_key(|location| location.span.start);
+    copies.dedup();
+    copies
+}
+
+fn text_at<'a>(report: &'a FileReport, location: &Location) -> &'a [u8] {
+    &report.source.text[location.span.clone()]
+}
