@@ -4,11 +4,16 @@ mod child;
 #[cfg(test)]
 mod tests;
 
+use std::ffi::{CStr, c_char};
+use std::fs::File;
+use std::io::Write;
+use std::os::fd::AsFd;
 use std::path::PathBuf;
-use std::sync::{Condvar, Mutex, MutexGuard, mpsc};
+use std::sync::{Condvar, Mutex, MutexGuard, OnceLock, mpsc};
 use std::time::Duration;
 use std::{env, io, thread};
 
+use inkwell::support::error_handling::install_fatal_error_handler;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use shiftlint_recurrence::ir::Function;
@@ -154,6 +159,7 @@ impl Worker {
 /// The child's side: answers requests on standard input until it closes.
 pub fn serve() -> io::Result<()> {
     process::forbid_core_dumps()?;
+    keep_fatal_errors_visible()?;
     let (sender, frames) = mpsc::channel::<Vec<u8>>();
     // LLVM gets a thread of its own, so that this one sees the parent leave even during a hang.
     thread::Builder::new().stack_size(STACK_SIZE).spawn(move || {
@@ -171,6 +177,20 @@ pub fn serve() -> io::Result<()> {
     while let Some(frame) = read_frame(&mut io::stdin().lock())? {
         sender.send(frame).map_err(io::Error::other)?;
     }
+    Ok(())
+}
+
+/// Standard error is diverted while a target is checked, which is when LLVM may give up on it.
+fn keep_fatal_errors_visible() -> io::Result<()> {
+    static STDERR: OnceLock<File> = OnceLock::new();
+    extern "C" fn report(reason: *const c_char) {
+        // SAFETY: LLVM passes a C string.
+        let reason = unsafe { CStr::from_ptr(reason) }.to_string_lossy();
+        _ = STDERR.get().map(|mut stderr| writeln!(stderr, "LLVM ERROR: {reason}"));
+    }
+    _ = STDERR.set(io::stderr().as_fd().try_clone_to_owned()?.into());
+    // SAFETY: no other thread uses LLVM yet.
+    unsafe { install_fatal_error_handler(report) };
     Ok(())
 }
 
