@@ -4,6 +4,7 @@
 //! tree, and so run the filters, file monitor and diff programs that a repository configures.
 
 use std::collections::HashMap;
+use std::env;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -107,7 +108,14 @@ fn tops(path: &Path) -> impl Iterator<Item = &Path> {
 }
 
 fn git(top: &Path, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> anyhow::Result<Vec<u8>> {
+    // A relative entry would find a `git` in the repository.
+    let path = env::var_os("PATH").unwrap_or_default();
+    let path = env::join_paths(env::split_paths(&path).filter(|folder| folder.is_absolute()))?;
     let output = Command::new("git")
+        .env("PATH", path)
+        // Within a hook these name one repository, and `top` may be another.
+        .env_remove("GIT_DIR")
+        .env_remove("GIT_INDEX_FILE")
         .args(["--no-pager", "--no-optional-locks", "--literal-pathspecs"])
         .args(["-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null"])
         .args(arguments)
