@@ -23,7 +23,7 @@ impl IntType {
     /// The value of this type that has the same low bits as `value`.
     pub fn wrap(self, value: Int) -> Int {
         let min = self.values().min;
-        ((value - min) & ((Int::ONE << self.width) - 1)) + min
+        (value.wrapping_sub(min) & ((Int::ONE << self.width) - 1)) + min
     }
 }
 

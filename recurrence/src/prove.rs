@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::integer::{Int, IntType, Interval};
-use crate::ir::Function;
+use crate::integer::{Int, Interval};
+use crate::ir::{Function, Op};
 use crate::recurrence::{Excluded, Fault, Rejection};
 use crate::symbolic::{Algebra, Ending, Region, Run, Stop, Term, cover};
 
@@ -43,7 +43,11 @@ pub fn prove(
     };
     let fix = Region::new(fix).map_err(|_| Refutation::Undecided)?;
     let types = |region: &Region| region.inputs.iter().map(|input| input.ty).collect::<Vec<_>>();
+    // A run takes the promise of an exact division on trust.
+    let is_exact =
+        |id: usize| matches!(fix.function.values[id].op, Op::Binary(_, flags, ..) if flags.exact);
     if types(&original) != types(&fix)
+        || fix.instructions().any(is_exact)
         || original.inputs.get(primary).is_none_or(|input| input.ty.width == 0)
     {
         return Err(Refutation::Undecided);
@@ -93,22 +97,19 @@ fn compare(
             continue;
         }
         if !algebra.depends_on_primary(&gap) {
-            return Ok(Err(Refutation::Differs(piece.min)));
+            // Other terms may be equal though they look different.
+            let is_linear = gap.parts.iter().all(|part| algebra.as_input(part.0).is_some());
+            return Ok(Err(if is_linear {
+                Refutation::Differs(piece.min)
+            } else {
+                Refutation::Undecided
+            }));
         }
         algebra.settle_decisions(&gap)?;
         return Err(Stop::Narrow(piece.min + ((piece.max - piece.min) >> 1u32)));
     }
-    // The loop's own overflow excuses the fix's only if it reaches a result: the optimiser may
-    // have moved an addition that the source would not have run.
-    let excused = |(exact, ty): &(Term, IntType)| {
-        let low_bits = algebra.low_bits(exact, ty.width);
-        expected.must_fit.contains(&(exact.clone(), *ty))
-            && expected
-                .results
-                .iter()
-                .any(|result| algebra.low_bits(&result.2, ty.width) == low_bits)
-    };
-    if expected.panic_free != actual.panic_free || !actual.must_fit.iter().all(excused) {
+    if expected.panic_free != actual.panic_free || !actual.promises.follow_from(&expected.promises)
+    {
         return Ok(Err(Refutation::OverflowDiffers(piece.min)));
     }
     Ok(Ok(()))

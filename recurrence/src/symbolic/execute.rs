@@ -1,5 +1,6 @@
 //! One run of a region, on every input of a piece.
 
+use super::promises::Promises;
 use super::{Algebra, Region, Stop, Term};
 use crate::integer::{Int, IntType, Interval};
 use crate::ir::{BinaryOp, BlockId, Cast, Flags, Op, Predicate, Terminator, ValueId};
@@ -16,8 +17,7 @@ pub(crate) struct Ending {
     pub visits: Vec<u32>,
     /// For each slot, the start values that cause no panic.
     pub panic_free: Vec<Interval>,
-    /// Exact results that depend on other inputs, and are poison unless they fit the type.
-    pub must_fit: Vec<(Term, IntType)>,
+    pub promises: Promises,
 }
 
 pub(crate) struct Run<'a> {
@@ -26,7 +26,7 @@ pub(crate) struct Run<'a> {
     /// Unset until computed; the inner `None` is poison.
     values: Vec<Option<Option<Term>>>,
     results: Vec<(usize, IntType, Term)>,
-    must_fit: Vec<(Term, IntType)>,
+    promises: Promises,
 }
 
 const UNDEFINED: Stop = Stop::Fault(Fault::Undefined);
@@ -34,7 +34,8 @@ const UNDEFINED: Stop = Stop::Fault(Fault::Undefined);
 impl<'a> Run<'a> {
     pub fn new(region: &'a Region<'a>, algebra: &'a mut Algebra) -> Self {
         let values = vec![None; region.function.values.len()];
-        Self { region, algebra, values, results: Vec::new(), must_fit: Vec::new() }
+        let promises = Promises::new(values.len());
+        Self { region, algebra, values, results: Vec::new(), promises }
     }
 
     /// Computes `value`, which is a plain function of `source`.
@@ -78,7 +79,7 @@ impl<'a> Run<'a> {
         for (slot, bounds) in before.into_iter().enumerate() {
             self.algebra.set_input_bounds(slot, bounds);
         }
-        Ok(Ending { results: self.results, visits, panic_free, must_fit: self.must_fit })
+        Ok(Ending { results: self.results, visits, panic_free, promises: self.promises })
     }
 
     /// Sets the phis of `block`, and says how many there are.
@@ -96,10 +97,11 @@ impl<'a> Run<'a> {
         for &id in instructions {
             let Op::Phi(incoming) = &function.values[id].op else { break };
             let source = incoming.iter().find(|edge| edge.0 == from).ok_or(UNDEFINED)?;
-            arriving.push(self.value(source.1));
+            arriving.push((self.value(source.1), self.promises.last_behind(source.1)));
         }
         let count = arriving.len();
-        for (&id, value) in instructions.iter().zip(arriving) {
+        for (&id, (value, promise)) in instructions.iter().zip(arriving) {
+            self.promises.rest_on(id, promise);
             self.values[id] = Some(value);
         }
         Ok(count)
@@ -201,6 +203,7 @@ impl<'a> Run<'a> {
     fn output(&mut self, slot: usize, signed: bool, id: ValueId) -> Result<(), Stop> {
         let (term, width) = (self.defined(id)?, self.width(id));
         let term = if width > 0 { self.algebra.low_bits(&term, width) } else { term };
+        self.promises.mark_result(id);
         self.results.push((slot, IntType { width, signed }, term));
         Ok(())
     }
@@ -214,33 +217,39 @@ impl<'a> Run<'a> {
                 self.output(slot, signed, value)?;
                 None
             }
-            &Op::Binary(op, flags, left, right) => match self.value(left).zip(self.value(right)) {
-                Some((left, right)) if self.keeps(flags, op, &left, &right, width)? => {
-                    self.algebra.binary(op, &left, &right, width)?
-                }
-                _ => None,
-            },
+            &Op::Binary(op, flags, left, right) => self.binary(id, op, flags, left, right)?,
             &Op::Compare(predicate, left, right) => {
                 let width = self.width(left);
                 let operands = self.value(left).zip(self.value(right));
                 operands.map(|(left, right)| self.algebra.compare(predicate, &left, &right, width))
             }
-            &Op::Cast(Cast::Truncate, operand) => {
-                self.value(operand).map(|term| self.algebra.low_bits(&term, width))
+            &Op::Cast(cast, operand) => {
+                self.promises.rest_on(id, self.promises.last_behind(operand));
+                match cast {
+                    Cast::Truncate => {
+                        self.value(operand).map(|term| self.algebra.low_bits(&term, width))
+                    }
+                    _ => self.read(operand, cast == Cast::SignExtend),
+                }
             }
-            &Op::Cast(cast, operand) => self.read(operand, cast == Cast::SignExtend),
             &Op::Select(condition, then, otherwise) => {
                 let Some(condition) = self.read(condition, false) else { return Ok(None) };
+                let must_choose = self.algebra.only_slot(&condition) == Some(self.algebra.primary)
+                    && [then, otherwise]
+                        .iter()
+                        .any(|&arm| self.promises.last_behind(arm).is_some());
+                self.promises.rest_on(id, None);
                 match (self.value(then), self.value(otherwise)) {
-                    (Some(then), Some(otherwise)) if !condition.parts.is_empty() => {
+                    (Some(then), Some(otherwise))
+                        if !condition.parts.is_empty() && !must_choose =>
+                    {
                         Some(self.algebra.select(condition, then, otherwise, width))
                     }
-                    (then, otherwise) => {
-                        if self.algebra.settle(&condition)? == 0 {
-                            otherwise
-                        } else {
-                            then
-                        }
+                    _ => {
+                        let chosen =
+                            if self.algebra.settle(&condition)? == 0 { otherwise } else { then };
+                        self.promises.rest_on(id, self.promises.last_behind(chosen));
+                        self.value(chosen)
                     }
                 }
             }
@@ -255,11 +264,7 @@ impl<'a> Run<'a> {
             }
             &Op::Overflows { op, signed, left, right } => {
                 let ty = IntType { width: self.width(left), signed };
-                let Some((left, right)) = self.value(left).zip(self.value(right)) else {
-                    return Ok(None);
-                };
-                let exact = self.algebra.exact(op, &left, &right, ty)?;
-                Some(self.algebra.is_outside(&exact, ty))
+                self.exact(op, left, right, ty)?.map(|exact| self.algebra.is_outside(&exact, ty))
             }
             Op::Lookup { table, index } => {
                 let index = self.read(*index, true).ok_or(UNDEFINED)?;
@@ -275,30 +280,57 @@ impl<'a> Run<'a> {
         })
     }
 
-    /// Whether an operation keeps the promises of its flags.
-    fn keeps(
+    fn binary(
         &mut self,
-        flags: Flags,
+        id: ValueId,
         op: BinaryOp,
-        left: &Term,
-        right: &Term,
-        width: u32,
-    ) -> Result<bool, Stop> {
+        flags: Flags,
+        left: ValueId,
+        right: ValueId,
+    ) -> Result<Option<Term>, Stop> {
+        use BinaryOp::*;
+        let width = self.width(id);
+        let inherited = self.promises.last_behind(left).max(self.promises.last_behind(right));
+        self.promises.rest_on(id, inherited);
         for (promised, signed) in [(flags.no_signed_wrap, true), (flags.no_unsigned_wrap, false)] {
-            if !promised {
-                continue;
-            }
             let ty = IntType { width, signed };
-            let exact = self.algebra.exact(op, left, right, ty)?;
-            let is_outside = self.algebra.is_outside(&exact, ty);
-            if is_outside.parts.is_empty() || self.algebra.depends_on_primary(&is_outside) {
-                if self.algebra.settle(&is_outside)? != 0 {
-                    return Ok(false);
+            if promised && let Some(exact) = self.exact(op, left, right, ty)? {
+                let is_outside = self.algebra.is_outside(&exact, ty);
+                if !is_outside.parts.is_empty() && !self.algebra.depends_on_primary(&is_outside) {
+                    self.promises.make(id, (exact, ty));
+                } else if self.algebra.settle(&is_outside)? != 0 {
+                    return Ok(None);
                 }
-            } else {
-                self.must_fit.push((exact, ty));
             }
         }
-        Ok(true)
+        match (self.value(left), self.value(right)) {
+            (Some(left), Some(right)) => self.algebra.binary(op, &left, &right, width),
+            // Poison may be any value, so also the worst dividend or divisor.
+            (_, right) if matches!(op, UDiv | SDiv | URem | SRem) => {
+                let smallest = Term::constant(Int::ONE << (width - 1));
+                self.algebra.binary(op, &smallest, &right.ok_or(UNDEFINED)?, width).map(|_| None)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// The result of an operation before it is cut to `ty`, unless an operand is poison.
+    fn exact(
+        &mut self,
+        op: BinaryOp,
+        left: ValueId,
+        right: ValueId,
+        ty: IntType,
+    ) -> Result<Option<Term>, Stop> {
+        let [left, right] =
+            [left, right].map(|id| self.promised(id, ty).or_else(|| self.read(id, ty.signed)));
+        left.zip(right).map(|(left, right)| self.algebra.exact(op, left, right, ty)).transpose()
+    }
+
+    /// The value of `id` as a `ty`, if the operation that gave it promised not to wrap.
+    fn promised(&self, id: ValueId, ty: IntType) -> Option<Term> {
+        let (exact, _) = self.promises.behind(id).take(2).find(|promise| promise.1 == ty)?;
+        let gap = exact.clone() - self.values[id].clone()??;
+        (self.algebra.low_bits(&gap, ty.width) == Term::default()).then(|| exact.clone())
     }
 }

@@ -4,6 +4,7 @@ mod algebra;
 mod bounds;
 mod execute;
 mod operations;
+mod promises;
 mod region;
 mod term;
 

@@ -73,7 +73,11 @@ impl Algebra {
     ) -> Result<Term, Stop> {
         let (left, right) = (self.read(left, ty), self.read(right, ty));
         let divisor = self.settle(&right)?;
-        if divisor == 0 || (divisor == -1 && self.bounds(&left).min == ty.values().min) {
+        let overflows = divisor == -1 && {
+            let is_smallest = self.intern(Atom::IsZero(left.clone() + -ty.values().min));
+            self.settle(&is_smallest)? == 1
+        };
+        if divisor == 0 || overflows {
             return Err(Stop::Fault(Fault::Undefined));
         }
         let is_negative = self.intern(Atom::IsNegative(left.clone()));
@@ -105,20 +109,19 @@ impl Algebra {
         }
     }
 
-    /// The result of `Add`, `Sub`, `Mul` or `Shl` before it is cut to `ty`.
+    /// The result of `Add`, `Sub`, `Mul` or `Shl` on two values of `ty`, before it is cut to that.
     pub(super) fn exact(
         &mut self,
         op: BinaryOp,
-        left: &Term,
-        right: &Term,
+        left: Term,
+        right: Term,
         ty: IntType,
     ) -> Result<Term, Stop> {
-        let left = self.read(left, ty);
         let right = match op {
             BinaryOp::Shl => {
-                Term::constant(self.power_of_two(right, ty.width)?.unwrap_or_default())
+                Term::constant(self.power_of_two(&right, ty.width)?.unwrap_or_default())
             }
-            _ => self.read(right, ty),
+            _ => right,
         };
         let bits = |term: &Term| {
             let coefficients = term.parts.iter().map(|part| part.1).chain([term.constant]);
