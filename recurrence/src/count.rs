@@ -162,7 +162,8 @@ impl Levels {
         if plain.divisor.is_power_of_two() || self.radix == Radix::Ten {
             return None;
         }
-        let smallest = plain.from.map_or(self.sizes.min, Int::from);
+        // The top of level 0 too, for a dialect that clamps where another tests.
+        let smallest = plain.from.map_or(self.sizes.min, |from| Int::from(from - 1));
         let fewest = bit_width(self.reduced(smallest) | Int::from(plain.operand.mask));
         // Whole machine widths, so that the spelling also serves a build with other ranges.
         let most = bit_width(self.sizes.max).next_power_of_two().max(32);

@@ -18,5 +18,6 @@ pub use matcher::match_recurrence;
 pub use prove::{Proof, Refutation, prove};
 pub use range::{Ranges, WrappedRange};
 pub use recurrence::{
-    Affine, Convention, Excluded, Fault, Outcome, RETURNED, Recurrence, Rejection, Shape, Stair,
+    Affine, Convention, Effect, Excluded, Fault, Outcome, RETURNED, Recurrence, Rejection, Shape,
+    Stair,
 };

@@ -28,7 +28,17 @@ pub struct Recurrence {
     /// Inputs that reach the loop and get no result.
     pub excluded: Vec<Excluded>,
     /// The variables that are read afterwards, by slot, or the value that is returned.
-    pub results: Vec<(usize, Outcome)>,
+    pub results: Vec<Effect>,
+}
+
+/// What becomes of one result.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Effect {
+    pub slot: usize,
+    pub ty: IntType,
+    /// Its start value, if that is a constant.
+    pub start: Option<Int>,
+    pub outcome: Outcome,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -149,7 +159,7 @@ impl Recurrence {
     /// The count in the loop's own convention: its trip count, where that rises with the input.
     pub fn count(&self) -> Count {
         let rises = self.stairs.iter().map(|stair| stair.trips.checked_sub(stair.level)).min();
-        let first_rung = self.results.iter().find_map(|(_, outcome)| match outcome {
+        let first_rung = self.results.iter().find_map(|effect| match &effect.outcome {
             Outcome::Counter { of: None, amount: Affine { base, stride: 1 }, .. } => {
                 u32::try_from(*base).ok().filter(|base| *base < 256)
             }

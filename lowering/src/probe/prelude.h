@@ -53,11 +53,6 @@ SHIFTLINT_MARKERS(char32_t)
 typedef ptrdiff_t ssize_t;
 #ifdef __cplusplus
 namespace std {
-using ::int8_t, ::int16_t, ::int32_t, ::int64_t, ::uint8_t, ::uint16_t, ::uint32_t, ::uint64_t;
-using ::int_least8_t, ::int_least16_t, ::int_least32_t, ::int_least64_t;
-using ::uint_least8_t, ::uint_least16_t, ::uint_least32_t, ::uint_least64_t;
-using ::intmax_t, ::uintmax_t, ::intptr_t, ::uintptr_t, ::size_t, ::ptrdiff_t;
-
 template <class T> struct make_unsigned { using type = __make_unsigned(T); };
 template <class T> using make_unsigned_t = typename make_unsigned<T>::type;
 

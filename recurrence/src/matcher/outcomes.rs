@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::staircase::{Seen, Staircase};
 use crate::count::{Levels, Radix, Sign};
 use crate::integer::{Int, IntType, Interval};
-use crate::recurrence::{Affine, Outcome, Rejection};
+use crate::recurrence::{Affine, Effect, Outcome, Rejection};
 use crate::symbolic::Region;
 
 /// A result on one step.
@@ -20,7 +20,7 @@ pub(super) fn classify(
     staircase: &Staircase,
     levels: &Levels,
     level_of_step: &[u32],
-) -> Result<Vec<(usize, Outcome)>, Rejection> {
+) -> Result<Vec<Effect>, Rejection> {
     let mut results = Vec::new();
     for (index, &(slot, ty, _)) in staircase.steps[0].results.iter().enumerate() {
         let samples = (staircase.steps.iter().zip(level_of_step))
@@ -37,9 +37,9 @@ pub(super) fn classify(
         } else {
             counter(&samples, slot, ty, start).or_else(|| power(&samples, slot, ty, start, levels))
         };
-        results.push((slot, outcome.unwrap_or(Outcome::Stepwise)));
+        results.push(Effect { slot, ty, start, outcome: outcome.unwrap_or(Outcome::Stepwise) });
     }
-    let counts = |(slot, outcome): &(usize, Outcome)| {
+    let counts = |Effect { slot, outcome, .. }: &Effect| {
         *slot != staircase.input
             && matches!(
                 outcome,
