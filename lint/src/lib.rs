@@ -10,10 +10,18 @@ pub mod settings;
 pub mod source;
 pub mod suppression;
 
+mod apply;
+mod names;
+mod pipeline;
+mod repair;
+mod site;
+mod syntax;
+mod text;
+
 pub use finding::{
-    Applicability, FileReport, Finding, Fix, Location, Notice, Report, Skipped, Unconfirmed,
+    Applicability, FileReport, Finding, Fix, Location, Notice, Probe, Report, Skipped, Unconfirmed,
 };
-pub use linter::{Fixed, Linter, Options};
+pub use linter::{Depth, Fixed, Linter, Options};
 pub use rule::Rule;
 pub use settings::Settings;
 pub use shiftlint_fixes::{Edit, Span};

@@ -1,12 +1,23 @@
 //! The entry point of the pipeline.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use shiftlint_fixes::Edit;
+use itertools::Itertools;
 use shiftlint_lowering::{Compilers, Worker};
 
+use crate::cache::Cache;
+use crate::names::Shelf;
+use crate::pipeline::{self, Flagged};
+use crate::project::Projects;
 use crate::settings::{Overrides, Resolver};
-use crate::{Applicability, Error, FileReport, Finding, Report, Source};
+use crate::{Error, Report, Source, files};
+
+pub use crate::apply::Fixed;
+
+/// Files are checked in batches of about this many bytes, which bounds the memory in use.
+const BATCH_BYTES: usize = 24 << 20;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -26,59 +37,97 @@ pub enum Depth {
     InContext,
 }
 
-/// A file after its fixes.
-#[derive(Debug)]
-pub struct Fixed {
-    pub text: Vec<u8>,
-    /// In source order, each once.
-    pub edits: Vec<Edit>,
-    /// Indices into the findings that were given.
-    pub applied: Vec<usize>,
-    /// Those whose fix failed the check in context, with the reason.
-    pub refused: Vec<(usize, String)>,
-}
-
 /// Settings and build files are read once: make a new one when they change.
 pub struct Linter {
     pub settings: Resolver,
     pub compilers: Compilers,
     pub worker: Worker,
+    pub(crate) projects: Projects,
+    pub(crate) cache: Cache,
+    pub(crate) shelf: Shelf,
 }
 
 impl Linter {
     /// Fails on an unknown target.
     pub fn new(options: Options) -> Result<Self, Error> {
+        let worker = Worker::default();
+        options.overrides.targets.iter().try_for_each(|target| worker.validate(target))?;
         Ok(Self {
             settings: Resolver::new(options.overrides),
             compilers: Compilers::new(options.clang),
-            worker: Worker::default(),
+            worker,
+            projects: Projects::new(options.roots),
+            cache: Cache::new(!options.no_cache),
+            shelf: Shelf::default(),
         })
     }
 
     /// Checks files and folders. `on_file` is called as each file is read.
-    pub fn check_paths(&self, _paths: &[PathBuf], _on_file: &(dyn Fn() + Sync)) -> Report {
-        Report::default()
+    pub fn check_paths(&self, paths: &[PathBuf], on_file: &(dyn Fn() + Sync)) -> Report {
+        let (flagged, errors, count) =
+            (Mutex::new(Vec::new()), Mutex::new(Vec::new()), AtomicUsize::new(0));
+        let visit = |path: &Path, text: &[u8]| {
+            on_file();
+            match self.flag(path, text, || Source::new(path.to_owned(), text.to_vec())) {
+                Ok(found) => {
+                    count.fetch_add(1, Ordering::Relaxed);
+                    found.into_iter().for_each(|found| flagged.lock().unwrap().push(found));
+                }
+                Err(error) => errors.lock().unwrap().push(error),
+            }
+        };
+        let mut all_errors = files::walk(paths, &self.settings, &visit);
+        all_errors.extend(errors.into_inner().unwrap().into_iter().chain(self.settings.errors()));
+        let report =
+            Report { files: Vec::new(), files_checked: count.into_inner(), errors: all_errors };
+        self.check(flagged.into_inner().unwrap(), Depth::InContext, report)
     }
 
     /// Checks snapshots, such as standard input or an editor's buffer.
-    pub fn check_sources(&self, _sources: Vec<Source>, _depth: Depth) -> Report {
-        Report::default()
+    pub fn check_sources(&self, sources: Vec<Source>, depth: Depth) -> Report {
+        let mut report = Report::default();
+        let mut flagged = Vec::new();
+        for source in sources {
+            let refusal = files::refusal(&source.text)
+                .map(|message| Error::File { path: source.path.clone(), message });
+            match refusal
+                .map_or_else(|| self.flag(&source.path, &source.text, || source.clone()), Err)
+            {
+                Ok(found) => {
+                    report.files_checked += 1;
+                    flagged.extend(found);
+                }
+                Err(error) => report.errors.push(error),
+            }
+        }
+        self.check(flagged, depth, report)
     }
 
-    /// Applies the fixes up to `allowed` of some of a report's findings. At `Depth::InContext` it
-    /// first checks that the file still compiles. It writes nothing.
-    pub fn fix(
+    fn flag(
         &self,
-        report: &FileReport,
-        _findings: &[Finding],
-        _allowed: Applicability,
-        _depth: Depth,
-    ) -> Result<Fixed, Error> {
-        Ok(Fixed {
-            text: report.source.text.to_vec(),
-            edits: Vec::new(),
-            applied: Vec::new(),
-            refused: Vec::new(),
-        })
+        path: &Path,
+        text: &[u8],
+        source: impl FnOnce() -> Source,
+    ) -> Result<Option<Flagged>, Error> {
+        Ok(Flagged::of(path, text, self.settings.for_file(path)?, source))
+    }
+
+    fn check(&self, mut flagged: Vec<Flagged>, depth: Depth, mut report: Report) -> Report {
+        flagged.sort_by(|left, right| left.source.path.cmp(&right.source.path));
+        while !flagged.is_empty() {
+            let totals = flagged.iter().scan(0, |bytes, next| {
+                *bytes += next.source.text.len();
+                Some(*bytes)
+            });
+            let size = totals.take_while(|bytes| *bytes < BATCH_BYTES).count().max(1);
+            let (files, errors) = pipeline::check(self, flagged.drain(..size).collect(), depth);
+            report.files.extend(files);
+            report.errors.extend(errors);
+            if !flagged.is_empty() {
+                self.shelf.clear();
+            }
+        }
+        report.errors = report.errors.into_iter().unique_by(Error::to_string).collect();
+        report
     }
 }

@@ -34,6 +34,8 @@ pub enum Verdict {
 pub struct CostQuery {
     pub shape: Shape,
     pub width: u32,
+    /// The type, such as `size_t`, is narrower on a target with narrower registers.
+    pub is_pointer_sized: bool,
     pub step: u32,
     pub max_trips: u32,
     pub count: Count,
@@ -44,6 +46,7 @@ impl CostQuery {
         Self {
             shape: recurrence.shape,
             width: recurrence.input_type.width,
+            is_pointer_sized: false,
             step: recurrence.levels.step,
             max_trips: recurrence.max_trips(),
             count,
@@ -76,7 +79,16 @@ pub(crate) fn validate(target: &Target) -> Result<(), Error> {
 /// Runs in the worker.
 pub(crate) fn measure(target: &Target, query: &CostQuery) -> Result<Cost, Error> {
     let back_end = BackEnd::new(target)?;
-    let (width, register) = (query.width, back_end.register_width());
+    let register = back_end.register_width();
+    let Count { from, cap, operand, .. } = query.count;
+    let largest_constant =
+        from.max(cap.map(|cap| cap.0)).unwrap_or(0) | operand.mask | operand.divisor;
+    let narrows = query.is_pointer_sized && largest_constant.ilog2() < register;
+    let query = &CostQuery {
+        width: if narrows { query.width.min(register) } else { query.width },
+        ..*query
+    };
+    let width = query.width;
     let [nothing, constant, count, form, round] = back_end.compile([
         samples::nothing(),
         samples::constant(),

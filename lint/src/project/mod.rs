@@ -132,6 +132,12 @@ impl Projects {
         headers.iter().map(|header| header.source.clone()).collect()
     }
 
+    /// The file's path from the root of its project.
+    pub fn path_in_project(&self, file: &Path) -> PathBuf {
+        let root = self.root_of(file).unwrap_or_else(|| layout::folder_of(file).to_owned());
+        file.strip_prefix(root).unwrap_or(file).to_owned()
+    }
+
     /// `None` for a lone file.
     fn root_of(&self, file: &Path) -> Option<PathBuf> {
         let folder = layout::folder_of(file);

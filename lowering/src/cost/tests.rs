@@ -22,7 +22,9 @@ fn shifts(width: u32, step: u32) -> Levels {
 fn queries(levels: Levels, width: u32) -> Vec<CostQuery> {
     let (shape, step, max_trips) = (Shape::Loop, levels.step, levels.top + 1);
     let spellings = levels.spellings(1).into_iter();
-    spellings.map(|count| CostQuery { shape, width, step, max_trips, count }).collect()
+    spellings
+        .map(|count| CostQuery { shape, width, is_pointer_sized: false, step, max_trips, count })
+        .collect()
 }
 
 fn cost(target: &str, query: &CostQuery) -> Cost {

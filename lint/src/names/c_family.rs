@@ -1,0 +1,151 @@
+//! Finds the definitions of a name in C or C++ text, without preprocessing it.
+
+use super::{Definition, Indexed, Meaning};
+use crate::syntax::declaration::{declarators, type_tokens};
+use crate::syntax::function::{Scope, scope_of};
+use crate::text::{Brace, Branch, Directive, Text, Token, Tokens, find_word};
+
+/// The most bytes from a name to the end of its declaration.
+const MAX_DECLARATION: usize = 600;
+
+pub fn meanings(file: &Indexed, name: &str) -> Vec<Meaning> {
+    let bytes = &file.source.text[..];
+    // Most mentions can be told from a definition without masking the file.
+    let may_define = |&start: &usize| {
+        let (before, after) =
+            (bytes[..start].trim_ascii_end(), bytes[start + name.len()..].trim_ascii_start());
+        let ends_declarator = matches!(
+            after.first(),
+            Some(b';' | b'=' | b',' | b'{' | b'}' | b'[' | b':' | b'/' | b'_')
+        );
+        ends_declarator
+            && !after.starts_with(b"==")
+            && !after.starts_with(b"::")
+            && !before.ends_with(b"->")
+            && !before.ends_with(b"(")
+    };
+    let starts: Vec<usize> = find_word(bytes, name).filter(may_define).collect();
+    let mut found =
+        if file.macros().contains(name) { macro_meanings(file.text(), name) } else { Vec::new() };
+    found.extend(starts.into_iter().filter_map(|start| meaning_at(file.text(), name, start)));
+    found
+}
+
+pub fn macro_meanings(text: &Text, name: &str) -> Vec<Meaning> {
+    let defines = text
+        .directives
+        .iter()
+        .filter(|directive| directive.code.contains(name) && directive.name() == "define");
+    let meaning = |directive: &Directive| {
+        let own = *directive.tokens().get(1).filter(|token| token.text == name)?;
+        let tests_itself = |branch: &Branch| {
+            text.directives[text.branches[branch.group].directive].tokens().has(name)
+        };
+        let definition = Definition::Macro {
+            text: directive.code[own.span().end - directive.span.start..].replace('\n', " "),
+            is_default: text.branches_around(directive.span.start).take(3).any(tests_itself),
+        };
+        Some(Meaning { definition, owner: Scope::Namespace, block: None, item: String::new() })
+    };
+    defines.filter_map(meaning).collect()
+}
+
+/// The indices of the names in a macro's text that are neither its parameters nor members.
+pub fn free_names<'t>(text: &str, tokens: &'t [Token]) -> impl Iterator<Item = usize> + 't {
+    let parameters = &tokens[..if text.starts_with('(') { tokens.closing(0) + 1 } else { 0 }];
+    (parameters.len()..tokens.len()).filter(move |&index| {
+        tokens[index].is_name()
+            && !parameters.has(tokens.text(index))
+            && !matches!(tokens.before(index), "." | "->")
+    })
+}
+
+fn meaning_at(text: &Text, name: &str, start: usize) -> Option<Meaning> {
+    if !text.code[start..].starts_with(name) {
+        return None;
+    }
+    let brace = text.braces_around(start).next();
+    let owner = brace.map_or(Scope::Namespace, |brace| scope_of(text, brace));
+    let block = text
+        .braces_around(start)
+        .find(|brace| scope_of(text, brace) == Scope::Code)
+        .map(|brace| brace.span.clone());
+    let definition = match brace {
+        Some(brace) if owner == Scope::Enum => enumerator(text, brace, start)?,
+        _ => declared(text, start, &owner)?,
+    };
+    let is_local_variable =
+        block.is_some() && matches!(definition, Definition::Variable(_)) && owner == Scope::Code;
+    (!is_local_variable).then_some(Meaning { definition, owner, block, item: String::new() })
+}
+
+fn declared(text: &Text, start: usize, owner: &Scope) -> Option<Definition> {
+    let lead = text.lead_up_to(start);
+    let rest = &text.code[start..(start + MAX_DECLARATION).min(text.code.len())];
+    let tokens = text.tokens(&(lead.start..start + rest.find(';').unwrap_or(rest.len())));
+    let index = tokens.iter().position(|token| token.start == start)?;
+    let closes_a_type =
+        index == 0 && text.code[..lead.start].ends_with('}') && *owner != Scope::Code;
+    match tokens.before(index) {
+        "using" if tokens.text(index + 1) == "=" && !tokens.has("template") => {
+            return Some(Definition::Type(type_tokens(&tokens[index + 2..]).joined()));
+        }
+        "class" | "struct" | "union" | "enum" if !tokens.has("template") => {
+            return Some(Definition::Other);
+        }
+        _ if closes_a_type => return Some(Definition::Other),
+        _ => {}
+    }
+    // Macros that open a namespace, and the like, may stand on the lines before a declaration.
+    let first = tokens[..index].iter().position(|token| {
+        matches!(token.text, "typedef" | "static" | "constexpr" | "inline" | "const" | "volatile")
+    });
+    let is_macro = |token: &Token| !token.text.contains(char::is_lowercase);
+    let first = first
+        .filter(|&first| {
+            tokens[..first].iter().all(is_macro)
+                && !matches!(tokens.text(first), "const" | "volatile")
+        })
+        .unwrap_or(0);
+    let found =
+        declarators(&tokens[first..]).into_iter().find(|found| found.name.start == start)?;
+    let declared = found.declared;
+    Some(match found.init {
+        _ if tokens.has("template") => Definition::Other,
+        _ if declared.is_typedef && declared.indirections > 0 => Definition::Other,
+        _ if declared.is_typedef => Definition::Type(declared.type_name),
+        // A constant member that is not static may differ from object to object.
+        Some(value)
+            if declared.is_const
+                && declared.indirections == 0
+                && (declared.is_shared || !matches!(owner, Scope::Class { .. })) =>
+        {
+            Definition::Constant { type_name: declared.type_name, value: value.joined() }
+        }
+        _ => Definition::Variable(declared),
+    })
+}
+
+fn enumerator(text: &Text, brace: &Brace, start: usize) -> Option<Definition> {
+    let inside = brace.span.start + 1..brace.span.end - 1;
+    let tokens = text.tokens(&inside);
+    let entries = tokens.split_at_each(",");
+    let position =
+        entries.iter().position(|entry| entry.first().is_some_and(|first| first.start == start))?;
+    let given = entries[..=position].iter().rposition(|entry| entry.text(1) == "=");
+    let value = match given {
+        Some(given) if given == position => entries[given][2..].joined(),
+        _ if !text.directives_in(&inside).is_empty() => return Some(Definition::Other),
+        Some(given) => format!("({}) + {}", entries[given][2..].joined(), position - given),
+        None => position.to_string(),
+    };
+    let header = text.header_of(brace);
+    let underlying = header
+        .iter()
+        .rposition(|token| token.text == ":")
+        .filter(|&colon| header[..colon].has("enum"));
+    Some(Definition::Enumerator {
+        underlying: underlying.map(|colon| header[colon + 1..].joined()).unwrap_or_default(),
+        value,
+    })
+}

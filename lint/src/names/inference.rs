@@ -1,0 +1,164 @@
+//! Asks rustc for the types that it infers in a copy of a function.
+//!
+//! The copy need not compile: rustc still checks its types, and names one in an error that is
+//! provoked on purpose. A type that rests on a missing item gets no answer, never a wrong one.
+
+use std::collections::HashSet;
+use std::fmt::Write;
+use std::sync::LazyLock;
+
+use itertools::Itertools;
+use regex::Regex;
+use shiftlint_fixes::{Edit, Span, apply};
+use shiftlint_lowering::{Compilers, Error, Language};
+
+use super::{Definition, Library, PRIMITIVES};
+use crate::project::TypeAnswer;
+use crate::syntax::body::Body;
+use crate::text::{Tokens, find_word, tokenize};
+
+/// The question about the region's own value.
+pub const OWN_VALUE: &str = "its value";
+/// Appended to an answer that one of several `cfg`-gated aliases may have decided.
+pub const DEPENDS_ON_CFG: &str = "cfg";
+const MAX_ITEMS: usize = 48;
+
+/// A module that asks for the type that `expression` has at `region`, and whether `cfg` may change it.
+pub fn question(body: &Body, library: &Library, region: &Span, expression: &str) -> (String, bool) {
+    let (text, function) = (body.text, &body.function);
+    let keyword = body.header.iter().find(|token| token.text == "fn");
+    let start = keyword.map_or(function.body.start, |keyword| keyword.start);
+    let (opening, closing) = if expression == OWN_VALUE {
+        ("crate::ask({".to_owned(), "})")
+    } else {
+        (format!("{{ crate::ask({expression}); "), "}")
+    };
+    let mut edits = vec![
+        Edit::new(region.start..region.start, opening),
+        Edit::new(region.end..region.end, closing),
+    ];
+    // A `cfg` would empty the copy, and the comments would make every edit of them a new question.
+    let attributes = (0..body.tokens.len())
+        .filter(|&index| body.tokens.text(index) == "#" && body.tokens.text(index + 1) == "[");
+    let attributes =
+        attributes.map(|index| body.tokens[index..=body.tokens.closing(index + 1)].span());
+    edits.extend(attributes.map(|span| Edit::new(span, "")));
+    let attributes = edits.clone();
+    let comments = text
+        .comments_in(&(start..function.body.end))
+        .iter()
+        .map(|span| Edit::new(span.clone(), " "));
+    edits.extend(
+        comments.filter(|comment| !attributes.iter().any(|attribute| attribute.overlaps(comment))),
+    );
+    edits.iter_mut().for_each(|edit| edit.span = edit.span.start - start..edit.span.end - start);
+    let mut copy = String::from_utf8_lossy(&apply(&body.source[start..function.body.end], &edits))
+        .into_owned();
+    if keyword.is_none() {
+        copy = format!("fn copy() {{ let _ = {copy}; }}");
+    }
+    let outer = text
+        .braces_around(function.body.start)
+        .next()
+        .map(|brace| text.header_of(brace))
+        .unwrap_or_default();
+    if let Some(first) =
+        outer.outermost().find(|&index| matches!(outer.text(index), "impl" | "trait"))
+    {
+        copy = format!("{} {{ {copy} }}", outer[first..].joined());
+    }
+    let (items, depends_on_cfg) = items_for(&copy, body, library);
+    (format!("{}\n{items}{copy}", standard_imports(body)).replace('$', "meta_"), depends_on_cfg)
+}
+
+fn standard_imports(body: &Body) -> String {
+    let code = &body.text.code;
+    let imports = find_word(code.as_bytes(), "use")
+        .take(200)
+        .filter_map(|start| code[start..].split_inclusive(';').next());
+    let is_standard = |import: &&str| {
+        ["use std::", "use core::", "use alloc::"].iter().any(|prefix| import.starts_with(prefix))
+    };
+    imports
+        .filter(is_standard)
+        .map(|import| import.replacen("alloc::", "std::", 1))
+        .unique()
+        .join("\n")
+}
+
+/// The crate's items that the copy names, where there is no doubt which is meant.
+fn items_for(copy: &str, body: &Body, library: &Library) -> (String, bool) {
+    let (mut items, mut depends_on_cfg) = (Vec::<String>::new(), false);
+    let mut seen: HashSet<String> = HashSet::from([body.name().to_owned()]);
+    let mut pending = vec![crate::text::Text::new(copy.as_bytes(), true).code];
+    while let Some(code) = pending.pop().filter(|_| items.len() < MAX_ITEMS) {
+        let tokens = tokenize(&code, 0, true);
+        for (index, token) in tokens.iter().enumerate().filter(|(_, token)| token.is_name()) {
+            let is_type = token.text.starts_with(char::is_uppercase) || token.text.ends_with("_t");
+            let is_item = is_type
+                || tokens.text(index + 1) == "("
+                || matches!(tokens.before(index), ":" | "->" | "as");
+            if !is_item || PRIMITIVES.contains(&token.text) || !seen.insert(token.text.to_owned()) {
+                continue;
+            }
+            let offset = body.function.body.start;
+            let mut meanings = if is_type {
+                library.meanings(token.text, offset)
+            } else {
+                library.own_meanings(token.text, offset)
+            };
+            meanings.retain(|meaning| {
+                meaning.block.as_ref().is_none_or(|block| *block != body.function.body)
+            });
+            let is_alias = meanings
+                .first()
+                .is_some_and(|meaning| matches!(meaning.definition, Definition::Type(_)));
+            let is_certain = meanings.iter().map(|meaning| &meaning.item).all_equal();
+            depends_on_cfg |= is_alias && !is_certain;
+            if let Some(meaning) = meanings.first().filter(|_| is_certain || is_alias) {
+                pending.push(meaning.item.clone());
+                items.push(meaning.item.clone() + "\n");
+            }
+        }
+    }
+    (items.concat(), depends_on_cfg)
+}
+
+/// Answers all questions in one run.
+pub fn answer(compilers: &Compilers, questions: &[&str]) -> Result<Vec<TypeAnswer>, Error> {
+    static ANSWER: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(
+            r"^<anon>:(\d+):\d+: error\[E\d+\]: .*?`(?:<(\w+) as Asked>::Answer|[^`]+: Asked`)",
+        )
+        .expect("a valid pattern")
+    });
+    let mut text = "pub trait Asked { type Answer; }\npub fn ask<T: Asked<Answer = ()>>(value: T) -> T { value }\n".to_owned();
+    for primitive in PRIMITIVES {
+        _ = writeln!(text, "impl Asked for {primitive} {{ type Answer = u8; }}");
+    }
+    let (mut first_lines, mut line) = (Vec::new(), text.lines().count() + 1);
+    for (index, question) in questions.iter().enumerate() {
+        first_lines.push(line);
+        line += question.matches('\n').count() + 1;
+        _ = writeln!(text, "mod question{index} {{ {question} }}");
+    }
+    let arguments = "--crate-type=lib --edition=2021 --emit=metadata --cap-lints=allow --error-format=short -o - -";
+    let output = compilers.run(
+        Language::Rust,
+        &arguments.split(' ').map(String::from).collect_vec(),
+        text.as_bytes(),
+    )?;
+    let mut answers =
+        vec![
+            Err("it rests on code outside the function and the crate's plain items".to_owned());
+            questions.len()
+        ];
+    for found in output.stderr.lines().filter_map(|line| ANSWER.captures(line)) {
+        let line: usize = found[1].parse().unwrap_or(0);
+        if let Some(index) = first_lines.partition_point(|&first| first <= line).checked_sub(1) {
+            answers[index] =
+                Ok(vec![found.get(2).map_or("class", |name| name.as_str()).to_owned()]);
+        }
+    }
+    Ok(answers)
+}

@@ -1,0 +1,233 @@
+//! What the names in a loop mean, read from the file and from the headers or modules at hand.
+
+pub mod environment;
+pub mod inference;
+
+mod c_family;
+mod generics;
+mod rust;
+
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use shiftlint_fixes::Span;
+
+use crate::Source;
+use crate::syntax::declaration::Declared;
+use crate::syntax::function::Scope;
+use crate::text::{Text, find_word, is_name_byte, tokenize};
+
+pub use rust::PRIMITIVES;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Definition {
+    /// A typedef or an alias, with the type that it names.
+    Type(String),
+    Constant {
+        type_name: String,
+        value: String,
+    },
+    Enumerator {
+        underlying: String,
+        value: String,
+    },
+    /// What follows the name, parameters included. `is_default` under `#ifndef` of itself.
+    Macro {
+        text: String,
+        is_default: bool,
+    },
+    Variable(Declared),
+    /// A class, an enum, a function, or the like.
+    Other,
+}
+
+#[derive(Clone, Debug)]
+pub struct Meaning {
+    pub definition: Definition,
+    /// What it is a member of.
+    pub owner: Scope,
+    /// The block outside of which it cannot be seen.
+    pub block: Option<Span>,
+    /// A Rust item as it can stand in a copy of a function.
+    pub item: String,
+}
+
+/// A file with what has been looked up in it.
+pub struct Indexed {
+    pub source: Source,
+    is_rust: bool,
+    text: OnceLock<Text>,
+    macros: OnceLock<HashSet<String>>,
+    meanings: Mutex<HashMap<String, Arc<Vec<Meaning>>>>,
+}
+
+impl Indexed {
+    pub fn new(source: Source, is_rust: bool) -> Self {
+        let (text, macros, meanings) = Default::default();
+        Self { source, is_rust, text, macros, meanings }
+    }
+
+    pub fn text(&self) -> &Text {
+        self.text.get_or_init(|| Text::new(&self.source.text, self.is_rust))
+    }
+
+    /// A superset, found without masking the file.
+    fn macros(&self) -> &HashSet<String> {
+        let bytes = &self.source.text[..];
+        let name_after = |keyword: usize| {
+            let rest = bytes[keyword + "define".len()..].trim_ascii_start();
+            String::from_utf8_lossy(
+                &rest[..rest.iter().take_while(|&&byte| is_name_byte(byte)).count()],
+            )
+            .into_owned()
+        };
+        self.macros.get_or_init(|| find_word(bytes, "define").map(name_after).collect())
+    }
+
+    pub fn meanings(&self, name: &str) -> Arc<Vec<Meaning>> {
+        if let Some(known) = self.meanings.lock().unwrap().get(name) {
+            return known.clone();
+        }
+        let found = Arc::new(if self.is_rust {
+            rust::meanings(self, name)
+        } else {
+            c_family::meanings(self, name)
+        });
+        let mut known = self.meanings.lock().unwrap();
+        // An editor asks for a new name at every keystroke.
+        if known.len() >= 1024 {
+            known.clear();
+        }
+        known.insert(name.to_owned(), found.clone());
+        found
+    }
+}
+
+/// The indexed headers of all files, each kept until it changes.
+#[derive(Default)]
+pub struct Shelf(Mutex<HashMap<PathBuf, Arc<Indexed>>>);
+
+impl Shelf {
+    pub fn index(&self, sources: &[Source], is_rust: bool) -> Vec<Arc<Indexed>> {
+        let mut shelf = self.0.lock().unwrap();
+        let index = |source: &Source| match shelf.get(&source.path) {
+            Some(known) if Arc::ptr_eq(&known.source.text, &source.text) => known.clone(),
+            _ => {
+                let indexed = Arc::new(Indexed::new(source.clone(), is_rust));
+                shelf.insert(source.path.clone(), indexed.clone());
+                indexed
+            }
+        };
+        sources.iter().map(index).collect()
+    }
+
+    pub fn clear(&self) {
+        self.0.lock().unwrap().clear();
+    }
+}
+
+type Loader<'a> = Box<dyn Fn() -> Vec<Arc<Indexed>> + Send + Sync + 'a>;
+
+/// One file, and the others that its names may come from.
+pub struct Library<'a> {
+    pub own: Indexed,
+    load: Loader<'a>,
+    others: OnceLock<Vec<Arc<Indexed>>>,
+    /// From `-D`.
+    defined: Vec<(String, String)>,
+}
+
+impl<'a> Library<'a> {
+    pub fn new(own: Indexed, flags: &[String], load: Loader<'a>) -> Self {
+        let define = |flag: &String| {
+            let definition = flag.strip_prefix("-D")?;
+            let (name, value) = definition.split_once('=').unwrap_or((definition, "1"));
+            value.is_ascii().then(|| (name.to_owned(), format!(" {value}")))
+        };
+        Self {
+            own,
+            load,
+            others: OnceLock::new(),
+            defined: flags.iter().filter_map(define).collect(),
+        }
+    }
+
+    fn others(&self) -> impl Iterator<Item = &Indexed> {
+        let others = self.others.get_or_init(&self.load).iter().map(Arc::as_ref);
+        others.filter(|other| other.source.path != self.own.source.path)
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &Indexed> {
+        std::iter::once(&self.own).chain(self.others())
+    }
+
+    /// The file's own definitions that can be seen from `offset`: the innermost, if any is local.
+    pub fn own_meanings(&self, name: &str, offset: usize) -> Vec<Meaning> {
+        let own = self.own.meanings(name);
+        let visible = own
+            .iter()
+            .filter(|meaning| meaning.block.as_ref().is_none_or(|block| block.contains(&offset)));
+        let depth = |meaning: &&Meaning| meaning.block.as_ref().map(|block| block.start);
+        let innermost = visible.clone().map(|meaning| depth(&meaning)).max().flatten();
+        visible.filter(|meaning| depth(meaning) == innermost).cloned().collect()
+    }
+
+    pub fn foreign_meanings(&self, name: &str) -> Vec<Meaning> {
+        let all = self.others().flat_map(|other| Arc::unwrap_or_clone(other.meanings(name)));
+        all.filter(|meaning| meaning.block.is_none()).collect()
+    }
+
+    /// Every definition that some build may use at `offset`.
+    pub fn meanings(&self, name: &str, offset: usize) -> Vec<Meaning> {
+        let mut found = self.own_meanings(name, offset);
+        let is_settled = |meaning: &Meaning| {
+            !matches!(meaning.definition, Definition::Macro { is_default: true, .. })
+                && (self.own.is_rust || !matches!(meaning.owner, Scope::Class { .. }))
+        };
+        if !found.iter().any(is_settled) {
+            found.extend(self.foreign_meanings(name));
+        }
+        let from_flags =
+            self.defined.iter().filter(|defined| defined.0 == name).map(|(_, text)| Meaning {
+                definition: Definition::Macro { text: text.clone(), is_default: true },
+                owner: Scope::Namespace,
+                block: None,
+                item: String::new(),
+            });
+        from_flags.chain(found).collect()
+    }
+
+    /// The bodies of the macros of this name.
+    fn macro_texts(&self, name: &str) -> Vec<String> {
+        let defining = self.files().filter(|file| file.macros().contains(name));
+        let meanings = defining.flat_map(|file| c_family::macro_meanings(file.text(), name));
+        let text = |meaning: Meaning| match meaning.definition {
+            Definition::Macro { text, .. } => Some(text),
+            _ => None,
+        };
+        let from_flags = self.defined.iter().filter(|defined| defined.0 == name);
+        meanings.filter_map(text).chain(from_flags.map(|defined| defined.1.clone())).collect()
+    }
+
+    pub fn is_macro(&self, name: &str) -> bool {
+        !self.own.is_rust && !self.macro_texts(name).is_empty()
+    }
+
+    /// The names that the macros among `names` use without being given them, at any depth.
+    pub fn names_behind_macros(&self, names: impl Iterator<Item = String>) -> HashSet<String> {
+        let mut seen: HashSet<String> = names.collect();
+        let (mut pending, mut behind) = (seen.iter().cloned().collect::<Vec<_>>(), HashSet::new());
+        while let Some(name) = pending.pop() {
+            for text in self.macro_texts(&name) {
+                let tokens = tokenize(&text, 0, false);
+                for index in c_family::free_names(&text, &tokens) {
+                    let name = tokens[index].text.to_owned();
+                    pending.extend(seen.insert(name.clone()).then(|| name.clone()));
+                    behind.insert(name);
+                }
+            }
+        }
+        behind
+    }
+}

@@ -1,0 +1,142 @@
+//! A file that may hold a candidate, and how it is built.
+
+use std::sync::{Arc, OnceLock};
+
+use crate::names::{Indexed, Library};
+use crate::project::{Build, Crate, Portability};
+use crate::source::FileKind;
+use crate::syntax::prefilter::{self, Hit};
+use crate::syntax::purpose::is_test_path;
+use crate::{Error, Language, Linter, Settings, Source, Target, suppression};
+
+/// What the prefilter lets through.
+pub struct Flagged {
+    pub source: Source,
+    settings: Arc<Settings>,
+    hits: Vec<Hit>,
+}
+
+impl Flagged {
+    /// `source` is called only for a file that is let through.
+    pub fn of(
+        path: &std::path::Path,
+        text: &[u8],
+        settings: Arc<Settings>,
+        source: impl FnOnce() -> Source,
+    ) -> Option<Self> {
+        let hits = prefilter::hits(text, FileKind::of(path)? == FileKind::Rust, &settings.rules);
+        (!hits.is_empty() || suppression::is_mentioned(text)).then(|| Self {
+            source: source(),
+            settings,
+            hits,
+        })
+    }
+}
+
+#[derive(Clone)]
+pub enum Context {
+    C(Build),
+    Rust(Crate),
+}
+
+pub struct File<'l> {
+    linter: &'l Linter,
+    pub library: Library<'l>,
+    pub settings: Arc<Settings>,
+    pub context: Context,
+    pub hits: Vec<Hit>,
+    portability: OnceLock<Portability>,
+    /// What is the same for every fix in the file.
+    pub line_limit: OnceLock<usize>,
+    pub has_standard_names: OnceLock<bool>,
+    pub poisons_builtin: OnceLock<bool>,
+}
+
+impl<'l> File<'l> {
+    pub fn open(
+        linter: &'l Linter,
+        Flagged { source, settings, hits }: Flagged,
+    ) -> Result<Self, Error> {
+        let (projects, is_rust) =
+            (&linter.projects, FileKind::of(&source.path) == Some(FileKind::Rust));
+        let context = if is_rust {
+            Context::Rust(projects.rust_crate(&source, &settings)?)
+        } else {
+            Context::C(projects.build(&source, &settings)?)
+        };
+        let (own, built) = (source.clone(), context.clone());
+        let load = move || match &built {
+            Context::C(build) => linter.shelf.index(&projects.headers(&own, build), false),
+            Context::Rust(_) => linter.shelf.index(&projects.crate_sources(&own), true),
+        };
+        let flags = if let Context::C(build) = &context { &build.flags[..] } else { &[] };
+        let library = Library::new(Indexed::new(source, is_rust), flags, Box::new(load));
+        let (portability, line_limit, has_standard_names, poisons_builtin) = Default::default();
+        Ok(Self {
+            linter,
+            library,
+            settings,
+            context,
+            hits,
+            portability,
+            line_limit,
+            has_standard_names,
+            poisons_builtin,
+        })
+    }
+
+    pub fn source(&self) -> &Source {
+        &self.library.own.source
+    }
+
+    pub fn language(&self) -> Language {
+        match &self.context {
+            Context::C(build) => build.language,
+            Context::Rust(_) => Language::Rust,
+        }
+    }
+
+    pub fn portability(&self) -> &Portability {
+        self.portability.get_or_init(|| match &self.context {
+            Context::C(build) => {
+                self.linter.projects.portability(self.source(), build, &self.settings)
+            }
+            Context::Rust(_) => Portability::default(),
+        })
+    }
+
+    pub fn targets(&self) -> Vec<Target> {
+        match &self.context {
+            _ if !self.settings.targets.is_empty() => self.settings.targets.clone(),
+            Context::C(build) => vec![Target::from_flags(&build.flags)],
+            Context::Rust(_) => vec![Target::host()],
+        }
+    }
+
+    pub fn is_test(&self) -> bool {
+        matches!(&self.context, Context::Rust(package) if package.is_test_code)
+            || is_test_path(&self.linter.projects.path_in_project(&self.source().path))
+    }
+
+    /// The flags that let a probe include `header` as this file would. They change with its text.
+    pub fn flags_for(&self, header: &str, build: &Build) -> Vec<String> {
+        let includer =
+            Source::new(self.source().path.clone(), format!("#include {header}\n").into_bytes());
+        let headers = self.linter.projects.headers(&includer, build);
+        let name = std::path::Path::new(header.trim_matches(['"', '<', '>']));
+        let found = headers.iter().find(|found| found.path.ends_with(name));
+        let folder = found.and_then(|found| found.path.ancestors().nth(name.components().count()));
+        let mut contents = blake3::Hasher::new();
+        headers.iter().for_each(|header| _ = contents.update(&header.text));
+        let own = build
+            .flags
+            .iter()
+            .filter(|flag| {
+                ["-I", "-isystem", "-iquote", "-D"].iter().any(|kind| flag.starts_with(kind))
+            })
+            .cloned();
+        own.chain(folder.map(|folder| format!("-I{}", folder.display())))
+            .chain([format!("-DSHIFTLINT_HEADERS=h{}", contents.finalize())])
+            .collect()
+    }
+}

@@ -1,0 +1,135 @@
+//! Files to candidates, to sites, to recurrences, to proved fixes. Each step takes a whole batch,
+//! so that a compiler starts once for all of it.
+
+mod compile;
+mod confirm;
+mod file;
+mod fixes;
+mod proof;
+mod sites;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use shiftlint_fixes::Span;
+
+use crate::finding::Lines;
+use crate::{
+    Depth, Error, FileReport, Finding, Linter, Location, Probe, Skipped, Unconfirmed, suppression,
+};
+pub use file::{Context, File, Flagged};
+
+/// What is to be said of a candidate.
+enum Judgement {
+    Finding(Box<Finding>),
+    Skipped(Box<Skipped>),
+    Unconfirmed(Unconfirmed),
+}
+
+/// The place of a candidate, until its line is known.
+fn at(span: &Span) -> Location {
+    Location { span: span.clone(), line: 0, column: 0 }
+}
+
+impl Judgement {
+    fn skipped(span: &Span, reason: impl ToString, probe: Option<Probe>) -> Self {
+        Self::Skipped(Box::new(Skipped {
+            location: at(span),
+            reason: reason.to_string(),
+            recurrence: None,
+            costs: Vec::new(),
+            probe,
+        }))
+    }
+
+    fn unconfirmed(span: &Span, cause: impl ToString, remedy: &str) -> Self {
+        Self::Unconfirmed(Unconfirmed {
+            location: at(span),
+            cause: cause.to_string(),
+            remedy: remedy.to_owned(),
+        })
+    }
+
+    fn location(&mut self) -> &mut Location {
+        match self {
+            Self::Finding(finding) => &mut finding.location,
+            Self::Skipped(skipped) => &mut skipped.location,
+            Self::Unconfirmed(unconfirmed) => &mut unconfirmed.location,
+        }
+    }
+}
+
+/// One run over a batch of files.
+struct Run<'l> {
+    linter: &'l Linter,
+    depth: Depth,
+    errors: std::sync::Mutex<Vec<Error>>,
+    /// With the index of the file.
+    judgements: std::sync::Mutex<Vec<(usize, Judgement)>>,
+}
+
+impl Run<'_> {
+    fn judge(&self, file: usize, judgement: Judgement) {
+        self.judgements.lock().unwrap().push((file, judgement));
+    }
+
+    fn fail(&self, error: impl Into<Error>) {
+        self.errors.lock().unwrap().push(error.into());
+    }
+}
+
+pub fn check(
+    linter: &Linter,
+    flagged: Vec<Flagged>,
+    depth: Depth,
+) -> (Vec<FileReport>, Vec<Error>) {
+    let run = Run { linter, depth, errors: Default::default(), judgements: Default::default() };
+    let open = |flagged| File::open(linter, flagged).map_err(|error| run.fail(error)).ok();
+    let files: Vec<File> = flagged.into_par_iter().filter_map(open).collect();
+    let functions: Vec<sites::Parsed> = files
+        .par_iter()
+        .enumerate()
+        .flat_map(|(index, file)| sites::parse(&run, index, file))
+        .collect();
+    let confirmed = run.confirm(&functions);
+    run.fix(confirmed);
+    let mut judgements = run.judgements.into_inner().unwrap().into_iter().into_group_map();
+    let reports = files
+        .iter()
+        .enumerate()
+        .map(|(index, file)| report(file, judgements.remove(&index).unwrap_or_default()));
+    let has_news = |report: &FileReport| {
+        !(report.findings.is_empty()
+            && report.unconfirmed.is_empty()
+            && report.skipped.is_empty()
+            && report.notices.is_empty())
+    };
+    (reports.filter(has_news).collect(), run.errors.into_inner().unwrap())
+}
+
+fn report(file: &File, mut judgements: Vec<Judgement>) -> FileReport {
+    let source = file.source().clone();
+    let lines = Lines::new(&file.source().text);
+    let mut report = FileReport {
+        source,
+        findings: Vec::new(),
+        unconfirmed: Vec::new(),
+        skipped: Vec::new(),
+        notices: Vec::new(),
+    };
+    for judgement in &mut judgements {
+        *judgement.location() = lines.locate(judgement.location().span.clone());
+    }
+    let keyed =
+        judgements.into_iter().map(|mut judgement| (judgement.location().span.start, judgement));
+    for (_, judgement) in keyed.sorted_by_key(|keyed| keyed.0) {
+        match judgement {
+            Judgement::Finding(finding) => report.findings.push(*finding),
+            Judgement::Skipped(skipped) => report.skipped.push(*skipped),
+            Judgement::Unconfirmed(unconfirmed) => report.unconfirmed.push(unconfirmed),
+        }
+    }
+    if suppression::is_mentioned(&file.source().text) {
+        suppression::apply(&mut report, &file.library.own.text().comments, &file.settings);
+    }
+    report
+}

@@ -1,0 +1,134 @@
+//! Compiles a rewrite's own text beside the loop's, in every build, and has the two proved equal.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use shiftlint_lowering::probe::{Model, Unit};
+use shiftlint_recurrence::{Excluded, Interval, Proof, prove};
+
+use super::Run;
+use super::compile::{Lowered, Question};
+use super::fixes::Pending;
+use crate::Probe;
+use crate::repair::Attempt;
+
+pub struct Proved {
+    pub attempt: Attempt,
+    pub probe: Probe,
+    pub builds: usize,
+    pub pieces: usize,
+    /// Inputs on which the loop has no result in some ordinary build.
+    pub excluded: Vec<Excluded>,
+}
+
+/// The slot that is split, and the inputs that are left out.
+type Detail = (usize, Vec<Interval>);
+/// `Ok(None)` for a build in which the loop itself does not compile.
+type Verdict = Result<Option<Proof>, String>;
+
+fn compare(lowered: &[&Lowered], (slot, ignored): &Detail) -> Verdict {
+    let Ok(original) = lowered[0] else { return Ok(None) };
+    let fix =
+        lowered[1].as_ref().map_err(|complaint| format!("it does not compile: {complaint}"))?;
+    prove(original, fix, *slot, ignored).map(Some).map_err(|refutation| refutation.to_string())
+}
+
+/// One question for each build, with whether its exclusions count.
+fn questions(pending: &Pending, attempt: &Attempt) -> Option<Vec<(Question<Detail>, bool)>> {
+    let (site, recurrence) = (&pending.confirmed.located.site, &pending.confirmed.matched[0]);
+    // A project's header needs the host's system headers.
+    let models = if attempt.header.is_some() { &site.models()[..1] } else { site.models() };
+    let mut questions = Vec::new();
+    for variant in site.all_variants(recurrence.input_type.width)? {
+        let probes = vec![
+            site.probe(&variant, &attempt.original),
+            site.probe(&variant, &attempt.replacement),
+        ];
+        for &model in models {
+            // Where Rust would panic, it wraps without checks. The fix excludes those inputs for both.
+            let is_unchecked =
+                model == Model::NoOverflowChecks && pending.confirmed.matched.len() == 1;
+            let ignored = recurrence
+                .excluded
+                .iter()
+                .map(|excluded| excluded.inputs)
+                .filter(|_| is_unchecked)
+                .collect();
+            let unit = Unit { language: site.body.language, model, header: attempt.header.clone() };
+            let counts =
+                site.is_ordinary(&variant) && !matches!(model, Model::Ilp32 | Model::Int16);
+            questions.push((
+                Question { unit, probes: probes.clone(), detail: (recurrence.input, ignored) },
+                counts,
+            ));
+        }
+    }
+    Some(questions)
+}
+
+impl Run<'_> {
+    /// Tries these attempts of every site that has no proved one yet.
+    pub(super) fn prove(&self, pending: &mut [Pending], attempts: Range<usize>) {
+        let open = pending.iter().enumerate().filter(|(_, pending)| pending.proved.is_err());
+        let tried = open.flat_map(|(index, pending)| {
+            (attempts.start..attempts.end.min(pending.attempts.len()))
+                .map(move |attempt| (index, attempt))
+        });
+        let tried = tried.collect_vec();
+        let asked: Vec<_> = tried
+            .par_iter()
+            .map(|&(index, attempt)| questions(&pending[index], &pending[index].attempts[attempt]))
+            .collect();
+        let sizes = asked.iter().map(|own| own.as_ref().map(Vec::len)).collect_vec();
+        let (questions, counts): (Vec<_>, Vec<_>) = asked.into_iter().flatten().flatten().unzip();
+        let verdicts = self.answer(&questions, compare);
+        let mut next = 0;
+        for ((index, attempt), size) in tried.into_iter().zip(sizes) {
+            let own = next..next + size.unwrap_or(0);
+            next = own.end;
+            let pending = &mut pending[index];
+            let outcome = match size {
+                Some(_) => conclude(
+                    &pending.attempts[attempt],
+                    &questions[own.start],
+                    &verdicts[own.clone()],
+                    &counts[own],
+                ),
+                None => {
+                    Err("it has too many combinations of definitions to prove a rewrite for each"
+                        .to_owned())
+                }
+            };
+            if pending.proved.as_ref().is_err_and(|reason| outcome.is_ok() || reason.is_empty()) {
+                pending.proved = outcome;
+            }
+        }
+    }
+}
+
+fn conclude(
+    attempt: &Attempt,
+    first: &Question<Detail>,
+    verdicts: &[Option<Verdict>],
+    counts: &[bool],
+) -> Result<Proved, String> {
+    let probe = Probe { language: first.unit.language, text: first.probes[1].clone() };
+    let mut proved =
+        Proved { attempt: attempt.clone(), probe, builds: 0, pieces: 0, excluded: Vec::new() };
+    for (index, (verdict, &counts)) in verdicts.iter().zip(counts).enumerate() {
+        let build = if index == 0 { "" } else { " in another build" };
+        match verdict {
+            Some(Ok(Some(proof))) => {
+                proved.builds += 1;
+                proved.pieces += proof.pieces;
+                proved.excluded.extend(proof.excluded.iter().filter(|_| counts));
+            }
+            Some(Ok(None)) if index > 0 => {}
+            Some(Ok(None)) => return Err("the loop does not compile beside its rewrite".to_owned()),
+            Some(Err(cause)) => return Err(format!("the rewrite is not proved{build}: {cause}")),
+            None => return Err("the compiler could not be run".to_owned()),
+        }
+    }
+    Ok(proved)
+}

@@ -1,0 +1,239 @@
+//! Parses the functions that hold hits, and asks compilers for the types that the text leaves open.
+
+use std::collections::HashSet;
+use std::sync::OnceLock;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::{Context, File, Judgement, Run};
+use crate::Language;
+use crate::cache::Key;
+use crate::names::environment::Unresolved;
+use crate::names::inference;
+use crate::project::{TypeAnswer, TypeQuestion};
+use crate::site::{Answers, Site};
+use crate::syntax::body::Body;
+use crate::syntax::candidate::{Candidate, Found};
+use crate::syntax::function::function_around;
+use crate::syntax::parse::MAX_NESTING;
+use crate::syntax::prefilter::Hit;
+use crate::text::covers;
+
+const QUESTIONS_PER_RUN: usize = 400;
+
+pub struct Parsed<'a> {
+    pub index: usize,
+    pub file: &'a File<'a>,
+    pub body: Body<'a>,
+    pub candidates: Vec<Candidate>,
+    behind_macros: OnceLock<HashSet<String>>,
+}
+
+/// A site, with where it is from.
+pub struct Located<'a> {
+    pub parsed: &'a Parsed<'a>,
+    pub site: Site<'a>,
+}
+
+pub(super) fn parse<'a>(run: &Run, index: usize, file: &'a File<'a>) -> Vec<Parsed<'a>> {
+    let (text, source) = (file.library.own.text(), &file.source().text[..]);
+    let is_code = |hit: &&Hit| match text.directive_at(hit.start()) {
+        Some(directive) => directive
+            .code
+            .as_bytes()
+            .get(hit.start() - directive.span.start)
+            .is_some_and(|byte| *byte != b' '),
+        None => text.code.as_bytes()[hit.start()] != b' ',
+    };
+    let hits = file
+        .hits
+        .iter()
+        .filter(is_code)
+        .filter_map(|hit| Some((function_around(text, hit.start())?, hit)));
+    let functions =
+        hits.into_group_map_by(|(function, _)| function.body.start).into_values().collect_vec();
+    let parse_function = |hits: Vec<(_, &Hit)>| {
+        let body = Body::new(text, source, file.language(), Clone::clone(&hits[0].0));
+        let mut candidates: Vec<Candidate> = Vec::new();
+        for (_, hit) in hits {
+            if candidates.last().is_some_and(|last| {
+                last.region.contains(&hit.start()) && matches!(hit, Hit::Ladder(_))
+            }) {
+                continue;
+            }
+            match body.candidate_at(hit) {
+                Some(Found::Candidate(found))
+                    if !candidates
+                        .last()
+                        .is_some_and(|last| covers(&last.region, &found.region)) =>
+                {
+                    candidates.push(found)
+                }
+                Some(Found::Unreadable(span)) => {
+                    let remedy = format!(
+                        "correct its syntax, or move it out of macros and of nesting deeper than {MAX_NESTING}"
+                    );
+                    run.judge(
+                        index,
+                        Judgement::unconfirmed(&span, "the loop does not parse", &remedy),
+                    );
+                }
+                _ => {}
+            }
+        }
+        (!candidates.is_empty()).then(|| Parsed {
+            index,
+            file,
+            body,
+            candidates,
+            behind_macros: OnceLock::new(),
+        })
+    };
+    functions.into_par_iter().filter_map(parse_function).collect()
+}
+
+impl<'a> Parsed<'a> {
+    fn behind_macros(&self) -> &HashSet<String> {
+        self.behind_macros.get_or_init(|| match self.body.is_rust() {
+            // Hygiene hides locals from all macros but those that are defined in their scope.
+            true => self.body.local_macro_names(),
+            false => {
+                let names = self
+                    .body
+                    .tokens
+                    .iter()
+                    .filter(|token| token.is_name())
+                    .map(|token| token.text)
+                    .unique();
+                self.file.library.names_behind_macros(names.map(String::from))
+            }
+        })
+    }
+}
+
+impl Run<'_> {
+    /// The site, or else a judgement of why there is none.
+    pub(super) fn site<'a>(
+        &self,
+        parsed: &'a Parsed<'a>,
+        candidate: &Candidate,
+        answers: &Answers,
+    ) -> Option<Located<'a>> {
+        let judgement = match Site::new(
+            &parsed.body,
+            &parsed.file.library,
+            candidate.clone(),
+            &|| parsed.behind_macros(),
+            answers,
+        ) {
+            Ok(site) => return Some(Located { parsed, site }),
+            Err(Unresolved::NotInteger(reason)) => {
+                Judgement::skipped(&candidate.shown, reason, None)
+            }
+            Err(Unresolved::Unknown(name)) => {
+                let remedy = "make the header or module that defines it available, or pass its folder with `-- -I`";
+                Judgement::unconfirmed(
+                    &candidate.shown,
+                    format!("no definition of `{name}` is at hand"),
+                    remedy,
+                )
+            }
+        };
+        self.judge(parsed.index, judgement);
+        None
+    }
+
+    /// Makes the sites again with what compilers say of their open types.
+    pub(super) fn with_answers<'a>(&self, sites: Vec<Located<'a>>) -> Vec<Located<'a>> {
+        let (rust, c_family): (Vec<_>, Vec<_>) =
+            sites.into_iter().partition(|located| located.site.body.is_rust());
+        let by_file = c_family
+            .into_iter()
+            .into_group_map_by(|located| located.parsed.index)
+            .into_values()
+            .collect_vec();
+        let mut groups: Vec<_> =
+            by_file.into_par_iter().map(|sites| (self.ask_clang(&sites), sites)).collect();
+        groups.push((self.ask_rustc(&rust), rust));
+        let mut answered = Vec::new();
+        for (answers, sites) in groups {
+            let mut answers = answers.into_iter();
+            for located in sites {
+                let own: Answers = located
+                    .site
+                    .open
+                    .iter()
+                    .map(|open| open.0.clone())
+                    .zip(answers.by_ref())
+                    .collect();
+                answered.push((located, own));
+            }
+        }
+        answered
+            .into_par_iter()
+            .filter_map(|(located, own)| self.site(located.parsed, &located.site.candidate, &own))
+            .collect()
+    }
+
+    fn ask_clang(&self, sites: &[Located]) -> Vec<TypeAnswer> {
+        let (file, linter) = (sites[0].parsed.file, self.linter);
+        let Context::C(build) = &file.context else { return Vec::new() };
+        let questions = sites.iter().flat_map(|Located { site, .. }| {
+            let statement = site.body.nodes[site.candidate.first].span.clone();
+            site.open
+                .iter()
+                .map(move |open| TypeQuestion { at: statement.clone(), expression: open.0.clone() })
+        });
+        let questions = questions.collect_vec();
+        let answers = linter.projects.cached_types_in_context(
+            &linter.cache,
+            self.depth,
+            &linter.compilers,
+            file.source(),
+            build,
+            &questions,
+        );
+        answers.map_err(|error| self.fail(error)).ok().flatten().unwrap_or_default()
+    }
+
+    fn ask_rustc(&self, sites: &[Located]) -> Vec<TypeAnswer> {
+        let linter = self.linter;
+        let ask = |Located { site, .. }: &Located| {
+            site.open
+                .iter()
+                .map(|open| {
+                    inference::question(site.body, site.library, &site.candidate.region, &open.0)
+                })
+                .collect_vec()
+        };
+        let questions: Vec<(String, bool)> = sites.par_iter().flat_map_iter(ask).collect();
+        let Some(Ok(identity)) = questions
+            .first()
+            .map(|_| linter.compilers.identity(Language::Rust).map_err(|error| self.fail(error)))
+        else {
+            return Vec::new();
+        };
+        let key = |question: &str| Key::of(&("inference", &identity, question));
+        let mut known: Vec<Option<TypeAnswer>> =
+            questions.iter().map(|question| linter.cache.get(key(&question.0))).collect();
+        let mut unknown =
+            questions.iter().zip(&mut known).filter(|(_, answer)| answer.is_none()).collect_vec();
+        unknown.par_chunks_mut(QUESTIONS_PER_RUN).for_each(|chunk| {
+            let texts = chunk.iter().map(|(question, _)| question.0.as_str()).collect_vec();
+            let answers = inference::answer(&linter.compilers, &texts)
+                .map_err(|error| self.fail(error))
+                .unwrap_or_default();
+            for ((question, slot), answer) in chunk.iter_mut().zip(answers) {
+                linter.cache.put(key(&question.0), &answer);
+                **slot = Some(answer);
+            }
+        });
+        let finish = |(answer, (_, depends_on_cfg)): (Option<TypeAnswer>, &(String, bool))| {
+            let mut types = answer.unwrap_or_else(|| Err("rustc failed".to_owned()))?;
+            types.extend(depends_on_cfg.then(|| inference::DEPENDS_ON_CFG.to_owned()));
+            Ok(types)
+        };
+        known.into_iter().zip(&questions).map(finish).collect()
+    }
+}

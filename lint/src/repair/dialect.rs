@@ -1,0 +1,165 @@
+//! What a rewrite may call in this file, in every build of the project.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+use shiftlint_fixes::layout::Layout;
+use shiftlint_fixes::{Dialect, Edit, ZeroCounter};
+use shiftlint_lowering::Language;
+
+use super::include;
+use crate::pipeline::{Context, File};
+use crate::site::Site;
+use crate::syntax::body::Kind;
+use crate::text::Tokens;
+
+#[derive(Clone, Debug)]
+pub struct Style {
+    pub dialect: Dialect,
+    pub include: Option<Edit>,
+    /// The loop stays for compilers that lack the builtin.
+    pub is_guarded: bool,
+    /// A declaration may follow a statement.
+    pub mixes_declarations: bool,
+    pub header: Option<(String, Vec<String>)>,
+}
+
+/// Macros of these names would capture a call into `<bit>`, or break the header itself.
+const BIT_HEADER_NAMES: [&str; 12] = [
+    "std",
+    "countl_zero",
+    "countr_zero",
+    "bit_width",
+    "bit_ceil",
+    "bit_floor",
+    "bit_cast",
+    "popcount",
+    "rotl",
+    "rotr",
+    "max",
+    "min",
+];
+const RUSTFMT_MAX_WIDTH: usize = 100;
+
+/// In order of preference.
+pub(super) fn styles(site: &Site, file: &File, rustc_version: u32) -> Result<Vec<Style>, String> {
+    let body = site.body;
+    let (build, portability) = match &file.context {
+        Context::C(build) => (build, file.portability()),
+        Context::Rust(package) => {
+            let indentation = Layout::new(body.source, site.candidate.region.clone()).indentation();
+            let columns: usize =
+                indentation.iter().map(|&byte| if byte == b'\t' { 4 } else { 1 }).sum();
+            let dialect = Dialect::Rust {
+                version: package.rust_version.unwrap_or(rustc_version).min(rustc_version),
+                is_const: body
+                    .header
+                    .iter()
+                    .take_while(|token| token.text != "fn")
+                    .any(|token| matches!(token.text, "const" | "static")),
+                room: file
+                    .line_limit
+                    .get_or_init(|| line_limit(&file.source().path))
+                    .saturating_sub(columns),
+            };
+            return Ok(vec![Style {
+                dialect,
+                include: None,
+                is_guarded: false,
+                mixes_declarations: true,
+                header: None,
+            }]);
+        }
+    };
+    let is_constexpr = body
+        .header
+        .iter()
+        .any(|token| token.text.to_lowercase().contains("constexpr"))
+        || (portability.standard >= 2011
+            && body.ancestors(site.candidate.first).any(|id| body.nodes[id].kind == Kind::Lambda));
+    let style = |counter: ZeroCounter, include: Option<Edit>| Style {
+        is_guarded: counter == ZeroCounter::Builtin && portability.msvc,
+        dialect: if body.language == Language::C {
+            Dialect::C { counter }
+        } else {
+            Dialect::Cpp { counter, is_constexpr }
+        },
+        include,
+        mixes_declarations: body.language == Language::Cpp || portability.standard >= 1999,
+        header: None,
+    };
+    let mut styles = Vec::new();
+    if let Some(helper) = &file.settings.clz_helper
+        && helper.name.rsplit("::").next() != Some(body.name())
+        && let Some(include) = include::ensure(site, &helper.include)
+    {
+        let header = Some((helper.include.clone(), file.flags_for(&helper.include, build)));
+        let with_width = |width| Style {
+            header: header.clone(),
+            ..style(ZeroCounter::Function { name: helper.name.clone(), width }, include.clone())
+        };
+        styles.extend([None, Some(32)].map(with_width));
+    }
+    let (counter, header) = match body.language {
+        Language::C => (
+            ZeroCounter::Function { name: "stdc_leading_zeros_ull".to_owned(), width: None },
+            "<stdbit.h>",
+        ),
+        _ => (ZeroCounter::Standard, "<bit>"),
+    };
+    if portability.has_bit_header
+        && *file.has_standard_names.get_or_init(|| has_standard_names(site))
+    {
+        styles.extend(include::ensure(site, header).map(|include| style(counter, include)));
+    }
+    let is_poisoned = *file.poisons_builtin.get_or_init(|| {
+        let mut mentioning = site
+            .library
+            .files()
+            .filter(|other| memchr::memmem::find(&other.source.text, b"poison").is_some());
+        mentioning.any(|other| {
+            other.text().directives.iter().any(|directive| {
+                directive.code.contains("poison") && directive.tokens().has("__builtin_clzll")
+            })
+        })
+    });
+    let is_captured = site.library.is_macro("__builtin_clzll") && !portability.msvc;
+    if !is_poisoned && !is_captured {
+        styles.push(style(ZeroCounter::Builtin, None));
+    }
+    if styles.is_empty() {
+        Err("the project forbids or redefines `__builtin_clzll`".to_owned())
+    } else {
+        Ok(styles)
+    }
+}
+
+/// Whether `std::countl_zero` and its like mean what the standard says.
+fn has_standard_names(site: &Site) -> bool {
+    static OWN_STD: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?-u)(namespace\s+(\w+::)*|struct\s+|class\s+)std\s*[{=:]")
+            .expect("a valid pattern")
+    });
+    let hides_std = site.library.files().any(|file| {
+        OWN_STD.find_iter(&file.source.text).any(|found| {
+            let is_global =
+                found.as_bytes().starts_with(b"namespace std") && found.as_bytes().ends_with(b"{");
+            !is_global || file.text().braces_around(found.start()).next().is_some()
+        })
+    });
+    !hides_std && !BIT_HEADER_NAMES.iter().any(|name| site.library.is_macro(name))
+}
+
+/// rustfmt's `max_width` for the file.
+fn line_limit(file: &Path) -> usize {
+    let mut candidates = file
+        .ancestors()
+        .flat_map(|folder| ["rustfmt.toml", ".rustfmt.toml"].map(|name| folder.join(name)));
+    let settings =
+        candidates.find_map(|path| path.is_file().then(|| std::fs::read_to_string(path).ok())?);
+    let limit = settings.and_then(|text| {
+        text.parse::<toml::Table>().ok()?.get("max_width")?.as_integer()?.try_into().ok()
+    });
+    limit.unwrap_or(RUSTFMT_MAX_WIDTH)
+}

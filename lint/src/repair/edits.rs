@@ -1,0 +1,327 @@
+//! Puts a rewrite in the loop's place, and folds the counter's declaration and return into it.
+
+use itertools::Itertools;
+use shiftlint_fixes::layout::{Layout, in_block};
+use shiftlint_fixes::{Plan, Rewrite, Span};
+use shiftlint_recurrence::{Count, Effect, Outcome};
+
+use super::leftovers::{self, has_trivial_declaration, is_changed_elsewhere};
+use super::{Attempt, Style};
+use crate::site::probe::Subject;
+use crate::site::{Site, Type, Yield};
+use crate::syntax::body::{BindingId, Kind, NodeId};
+use crate::text::{Text, Tokens, covers};
+
+/// What becomes of a lone counter that starts as a literal.
+#[derive(Clone, Debug)]
+pub(super) enum Fold {
+    None,
+    /// `for (n = 0; ...)` becomes `n = count`.
+    Init,
+    /// Its declaration moves to the loop's place. `head` is that, up to the `=`.
+    Declaration {
+        binding: BindingId,
+        head: String,
+    },
+    /// It goes, and the `return n` after the loop returns the count.
+    Return {
+        binding: BindingId,
+        statement: NodeId,
+        ty: Type,
+    },
+    /// It goes, and the count ends the Rust block.
+    Tail {
+        binding: BindingId,
+        statement: NodeId,
+    },
+}
+
+pub(super) struct Rewriter<'s, 'a> {
+    site: &'s Site<'a>,
+    style: &'s Style,
+    pub fold: Fold,
+    slot: usize,
+}
+
+fn fold(site: &Site, style: &Style, effect: &Effect) -> Option<Fold> {
+    let (body, candidate) = (site.body, &site.candidate);
+    let variable = site.variables.get(effect.slot).filter(|variable| !variable.escapes)?;
+    let binding = variable
+        .binding
+        .filter(|_| matches!(effect.outcome, Outcome::Counter { of: None, start: Some(_), .. }))?;
+    let local = &body.bindings[binding];
+    let init =
+        body.nodes[candidate.first].init.as_ref().map_or(&[][..], |init| body.tokens_in(init));
+    if matches!(init, [name, equals, value] if name.text == local.name.text && equals.text == "=" && value.is_number())
+    {
+        return Some(Fold::Init);
+    }
+    let declaration = local
+        .sole_statement
+        .filter(|_| !style.is_guarded && has_trivial_declaration(body, binding))?;
+    let (earlier, later) = body.siblings(candidate.first);
+    let between = &earlier[earlier
+        .binary_search(&declaration)
+        .ok()
+        .filter(|_| body.is_in_block(candidate.first))?
+        + 1..];
+    let gap = body.nodes[declaration].span.end..init.span().end.max(candidate.region.start);
+    let is_straight = !body.labels.iter().any(|label| gap.contains(label))
+        && body.text.directives_in(&(local.name.start..gap.end)).is_empty();
+    if body.is_named_in(binding, &gap)
+        || !is_straight
+        || candidate.first != candidate.last
+        || variable.ty.in_source.starts_with("decltype")
+    {
+        return None;
+    }
+    let next = later
+        .first()
+        .copied()
+        .filter(|&next| body.text.directives_in(&(gap.end..body.nodes[next].span.end)).is_empty());
+    let only_reader =
+        next.filter(|&next| !body.is_named_in(binding, &(body.nodes[next].span.end..usize::MAX)));
+    if let Some(statement) = only_reader {
+        let words = body
+            .tokens_in(&body.nodes[statement].span)
+            .iter()
+            .map(|token| token.text)
+            .collect_vec();
+        match words[..] {
+            ["return", name, ";"] | ["return", "(", name, ")", ";"] if name == local.name.text => {
+                return Some(Fold::Return {
+                    binding,
+                    statement,
+                    ty: site.return_type.clone().unwrap_or_else(|| variable.ty.clone()),
+                });
+            }
+            [name] if name == local.name.text && body.is_tail(statement) => {
+                return Some(Fold::Tail { binding, statement });
+            }
+            _ => {}
+        }
+    }
+    let span = &body.nodes[declaration].span;
+    let tokens = body.tokens_in(span);
+    let head_end =
+        tokens[tokens.outermost().find(|&index| tokens.text(index) == "=")? - 1].span().end;
+    let mut head = body.spelling(&(span.start..head_end));
+    if local.mutability.is_some() && !is_changed_elsewhere(body, binding, &candidate.region) {
+        head = head.replacen("mut ", "", 1);
+    }
+    let may_move = style.mixes_declarations
+        || between.iter().all(|&id| body.nodes[id].kind == Kind::Declaration);
+    (may_move && !head.contains('\n') && (init.is_empty() || style.mixes_declarations))
+        .then_some(Fold::Declaration { binding, head })
+}
+
+impl<'s, 'a> Rewriter<'s, 'a> {
+    pub fn new(site: &'s Site<'a>, style: &'s Style, effects: &[&Effect]) -> Self {
+        let lone = effects.iter().exactly_one().ok();
+        let fold = lone.and_then(|effect| fold(site, style, effect)).unwrap_or(Fold::None);
+        Self { site, style, fold, slot: lone.map_or(0, |effect| effect.slot) }
+    }
+
+    /// The loop's subject, with the statement that is folded into the rewrite.
+    fn original(&self, replaced: &Span) -> Subject {
+        let (site, mut subject) = (self.site, self.site.subject());
+        subject.code += site.body.code(&(site.candidate.region.end..replaced.end));
+        match &self.fold {
+            Fold::Return { ty, .. } => {
+                (subject.return_type, subject.ended) = (Some(ty.clone()), Some(self.slot))
+            }
+            Fold::Tail { .. } => {
+                subject.yields = Some(Yield {
+                    ty: site.variables[self.slot].ty.clone(),
+                    is_function_result: false,
+                });
+                subject.ended = Some(self.slot);
+            }
+            _ => {}
+        }
+        subject
+    }
+
+    /// The first clause of a `for`, unless nothing needs it any more.
+    fn kept_init(&self, rewritten: &Text) -> Option<Span> {
+        let body = self.site.body;
+        let init = body.nodes[self.site.candidate.first]
+            .init
+            .clone()
+            .filter(|_| !matches!(self.fold, Fold::Init))?;
+        let declared = (0..body.bindings.len())
+            .filter(|&id| init.contains(&body.bindings[id].name.start))
+            .exactly_one()
+            .ok();
+        let tokens = rewritten.tokens(&(0..rewritten.code.len()));
+        let is_needless = declared.is_some_and(|id| {
+            has_trivial_declaration(body, id) && !tokens.has(body.bindings[id].name.text)
+        });
+        (!is_needless).then_some(init)
+    }
+
+    /// Whether a new declaration can stand in the loop's place without braces of its own.
+    fn may_declare_here(&self, init: Option<&Span>) -> bool {
+        let (body, candidate) = (self.site.body, &self.site.candidate);
+        let names = init
+            .into_iter()
+            .flat_map(|init| body.bindings.iter().filter(|local| init.contains(&local.name.start)));
+        let is_unique = |name: &str| {
+            body.header
+                .iter()
+                .chain(&body.tokens)
+                .all(|token| token.text != name || candidate.region.contains(&token.start))
+        };
+        // Another fix in the function might choose the same name for its temporary.
+        let is_only_loop = body
+            .nodes
+            .iter()
+            .all(|node| node.kind != Kind::Loop || covers(&candidate.region, &node.span));
+        body.is_rust()
+            || (self.style.mixes_declarations && body.labels.is_empty() && is_only_loop && {
+                names
+            }
+            .all(|local| is_unique(local.name.text)))
+    }
+
+    pub fn attempt(
+        &self,
+        mut rewrite: Rewrite,
+        plan: &Plan,
+        count: Count,
+        group: usize,
+    ) -> Result<Attempt, String> {
+        let (site, body, candidate) = (self.site, self.site.body, &self.site.candidate);
+        let (folded, last) = match self.fold {
+            Fold::Return { binding, statement, .. } | Fold::Tail { binding, statement } => {
+                (Some(binding), statement)
+            }
+            Fold::Declaration { binding, .. } => (Some(binding), candidate.last),
+            Fold::None | Fold::Init => (None, candidate.last),
+        };
+        let replaced = candidate.region.start..body.nodes[last].span.end;
+        let original = self.original(&replaced);
+        if original.yields.as_ref().is_some_and(|yields| yields.is_function_result) {
+            let returned = rewrite.lines.pop_if(|line| line.starts_with("return "));
+            rewrite.yielded = returned.map(|line| line["return ".len()..line.len() - 1].to_owned());
+        }
+        if !body.is_rust()
+            && rewrite.yielded.is_some()
+            && (self.style.is_guarded || !rewrite.lines.is_empty())
+        {
+            return Err(
+                "its rewrite needs statements, and it stands inside an expression".to_owned()
+            );
+        }
+        let code = rewrite.lines.iter().chain(&rewrite.yielded).join("\n");
+        let rewritten = Text::new(code.as_bytes(), body.is_rust());
+        let init = self.kept_init(&rewritten);
+        let written = rewritten.tokens(&(0..code.len()));
+        let removed = init.as_ref().map_or(replaced.start, |init| init.end)..replaced.end;
+        let leftovers =
+            leftovers::tidy(site, plan, &removed, &written, folded, !self.style.is_guarded);
+        if !leftovers.lines.is_empty() && !body.is_rust() && rewrite.yielded.is_some() {
+            return Err("its rewrite would leave a name unused".to_owned());
+        }
+        let is_kept = |comment: &&Span| {
+            self.style.is_guarded || init.as_ref().is_some_and(|init| covers(init, comment))
+        };
+        let comments = body.text.comments_in(&replaced).iter().filter(|comment| !is_kept(comment));
+        let mut lines = comments.map(|comment| body.source[comment.clone()].to_vec()).collect_vec();
+        lines.extend(init.iter().map(|init| [&body.source[init.clone()], b";"].concat()));
+        // In old C, declarations come first.
+        let declarations = rewrite
+            .lines
+            .iter()
+            .rposition(|line| line.starts_with("const ") || line == "};")
+            .map_or(0, |last| last + 1);
+        let is_folded_declaration = matches!(self.fold, Fold::Declaration { .. });
+        let position = if is_folded_declaration { rewrite.lines.len() } else { declarations };
+        if is_folded_declaration && !self.style.mixes_declarations && !leftovers.lines.is_empty() {
+            return Err("its rewrite would leave a name unused".to_owned());
+        }
+        rewrite.lines.splice(position..position, leftovers.lines);
+        let init_declares = init
+            .as_ref()
+            .is_some_and(|init| body.bindings.iter().any(|local| init.contains(&local.name.start)));
+        let mut own = rewrite
+            .lines
+            .iter()
+            .chain(&rewrite.yielded)
+            .map(|line| line.clone().into_bytes())
+            .collect_vec();
+        if init.is_some() && !init_declares && rewrite.declares && !self.style.mixes_declarations {
+            own = in_block(own);
+        }
+        lines.extend(own);
+        let needs_scope =
+            (rewrite.declares || init_declares) && !self.may_declare_here(init.as_ref());
+        let lines = self.fitted(lines, &rewrite, needs_scope, &replaced);
+        let layout = Layout::new(body.source, replaced);
+        let mut edits =
+            vec![if self.style.is_guarded { layout.guard(&lines) } else { layout.replace(&lines) }];
+        let declaration = folded.and_then(|binding| body.bindings[binding].sole_statement);
+        edits.extend(declaration.map(|statement| {
+            Layout::new(body.source, body.nodes[statement].span.clone()).delete()
+        }));
+        edits.extend(leftovers.edits.into_iter().chain(self.style.include.clone()));
+        edits.sort_by_key(|edit| (edit.span.start, edit.span.end));
+        if edits.iter().tuple_combinations().any(|(left, right)| left.overlaps(right)) {
+            return Err("its rewrite cannot be fitted into these lines".to_owned());
+        }
+        let assumptions = rewrite
+            .adds_table
+            .then(|| "a table of 20 powers of ten (160 bytes) may be added".to_owned());
+        let replacement = Subject { code, ..original.clone() };
+        Ok(Attempt {
+            count,
+            group,
+            edits,
+            original,
+            replacement,
+            header: self.style.header.clone(),
+            assumptions: assumptions.into_iter().collect(),
+        })
+    }
+
+    /// Adds the braces, parentheses or comma that the loop's place calls for.
+    fn fitted(
+        &self,
+        mut lines: Vec<Vec<u8>>,
+        rewrite: &Rewrite,
+        needs_scope: bool,
+        replaced: &Span,
+    ) -> Vec<Vec<u8>> {
+        let (body, first) = (self.site.body, self.site.candidate.first);
+        let before = body.tokens.before(body.index_at(replaced.start));
+        let after = body.tokens.text(body.index_at(replaced.end));
+        if body.is_in_block(first) && body.nodes[first].kind != Kind::Ternary {
+            return match &self.fold {
+                // The counter must outlive the braces.
+                Fold::Declaration { head, .. } if needs_scope => {
+                    let name = &self.site.variables[self.slot].text;
+                    lines
+                        .iter_mut()
+                        .filter(|line| line.starts_with(head.as_bytes()))
+                        .for_each(|line| _ = line.splice(..head.len(), name.bytes()));
+                    [vec![format!("{head};").into_bytes()], in_block(lines)].concat()
+                }
+                _ if needs_scope => in_block(lines),
+                _ => lines,
+            };
+        }
+        let is_one_line = lines.len() == 1 && !rewrite.declares;
+        if !is_one_line || (body.is_rust() && (rewrite.yielded.is_none() || before == "else")) {
+            return in_block(lines);
+        }
+        let stands_alone = matches!(before, "=" | "(" | "," | "=>" | "return" | "|" | "+=" | "[")
+            && (matches!(after, ";" | ")" | "," | "}" | "]") || before == "=>");
+        match () {
+            () if rewrite.yielded.is_some() && !stands_alone => {
+                vec![[b"(", &lines[0][..], b")"].concat()]
+            }
+            () if before == "=>" && after != "," => vec![[&lines[0][..], b","].concat()],
+            () => lines,
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Tidies what a removed loop leaves behind, so that the fix adds no warning.
+
+use shiftlint_fixes::layout::Layout;
+use shiftlint_fixes::{Destination, Edit, Plan, Span};
+
+use crate::site::Site;
+use crate::syntax::body::{BindingId, Body};
+use crate::syntax::usage::Use;
+use crate::text::{Token, Tokens, covers, find_word};
+
+#[derive(Default)]
+pub(super) struct Leftovers {
+    pub edits: Vec<Edit>,
+    /// Statements that keep a name in use.
+    pub lines: Vec<String>,
+}
+
+/// Whether the local starts as a literal, or with no value, in a statement of its own.
+pub(super) fn has_trivial_declaration(body: &Body, binding: BindingId) -> bool {
+    let local = &body.bindings[binding];
+    let is_trivial = |token: &Token| {
+        token.is_number() || matches!(token.text, "-" | "<<" | "(" | ")" | "true" | "false")
+    };
+    local.sole_statement.is_some_and(|statement| {
+        let span = &body.nodes[statement].span;
+        let before = body.tokens.before(body.index_at(span.start));
+        let is_bare = matches!(before, "{" | "}" | ";" | "(") && !body.nodes[statement].has_error;
+        is_bare
+            && body.text.comments_in(span).is_empty()
+            && local.init.as_ref().is_none_or(|init| body.tokens_in(init).iter().all(is_trivial))
+    })
+}
+
+/// Whether code outside `removed` changes the local.
+pub(super) fn is_changed_elsewhere(body: &Body, binding: BindingId, removed: &Span) -> bool {
+    body.may_change(binding, &(0..removed.start))
+        || body.may_change(binding, &(removed.end..usize::MAX))
+}
+
+/// `removed` goes, and `written` takes its place. `folded` is a local whose declaration goes too.
+pub(super) fn tidy(
+    site: &Site,
+    plan: &Plan,
+    removed: &Span,
+    written: &[Token],
+    folded: Option<BindingId>,
+    may_delete: bool,
+) -> Leftovers {
+    let body = site.body;
+    let mut leftovers = Leftovers::default();
+    let keep = |name: &str| {
+        if body.is_rust() { format!("let _ = {name};") } else { format!("(void){name};") }
+    };
+    for variable in &site.variables {
+        let Some(binding) = variable.binding.or_else(|| {
+            body.binding_at(
+                body.tokens_in(&variable.span).iter().find(|token| token.is_name())?.start,
+            )
+        }) else {
+            continue;
+        };
+        let local = &body.bindings[binding];
+        if Some(binding) == folded
+            || local.name.text == "self"
+            || (removed.contains(&local.name.start) && !written.has(local.name.text))
+        {
+            continue;
+        }
+        let outside = [local.scope.start..removed.start, removed.end..local.scope.end];
+        let is_named = outside.iter().any(|span| body.is_named_in(binding, span));
+        let is_overwritten = |span: &Span| {
+            body.mentions_in(binding, span)
+                .iter()
+                .all(|&index| body.use_at(index) == Use::Overwritten)
+        };
+        let is_only_set = outside.iter().all(is_overwritten)
+            && outside.iter().any(|span| !body.mentions_in(binding, span).is_empty());
+        let is_unused = !written.has(local.name.text) && (!is_named || is_only_set);
+        let statement = local.sole_statement.map(|statement| body.nodes[statement].span.clone());
+        let can_go =
+            may_delete && !is_named && !variable.escapes && has_trivial_declaration(body, binding);
+        match statement.filter(|span| {
+            can_go
+                && body.is_in_block(local.sole_statement.unwrap_or(0))
+                && !body.is_conditional(span, removed.start)
+                && !covers(removed, span)
+        }) {
+            Some(span) if is_unused => {
+                leftovers.edits.push(Layout::new(body.source, span).delete());
+                continue;
+            }
+            _ if is_unused => leftovers.lines.push(keep(&body.spelling(&local.name.span()))),
+            _ => {}
+        }
+        let is_stored = |destination: &Destination| matches!(destination, Destination::Modified(text) | Destination::Assigned(text) if *text == variable.text);
+        if variable.binding.is_some()
+            && !plan.updates.iter().any(|update| is_stored(&update.destination))
+            && !is_changed_elsewhere(body, binding, removed)
+        {
+            leftovers.edits.extend(local.mutability.clone().map(|span| Edit::new(span, "")));
+        }
+    }
+    let region = body.tokens_in(removed);
+    for name in
+        site.environment.names.iter().filter(|name| {
+            name.warns_if_unused && region.has(&name.name) && !written.has(&name.name)
+        })
+    {
+        let code = body.text.code.as_bytes();
+        let is_own = !site.library.own_meanings(&name.name, removed.start).is_empty();
+        let others =
+            find_word(code, &name.name).filter(|start| !removed.contains(start)).take(2).count();
+        if others <= usize::from(is_own || body.is_rust()) && (is_own || body.is_rust()) {
+            let last = region.iter().position(|token| token.text == name.name).unwrap_or(0);
+            let first = last
+                - region[..last]
+                    .rchunks(2)
+                    .take_while(|run| run.text(1) == "::" && run[0].is_name())
+                    .count()
+                    * 2;
+            leftovers.lines.push(keep(&body.spelling(&region[first..=last].span())));
+        }
+    }
+    leftovers
+}

@@ -1,0 +1,383 @@
+//! The code that dominates a region, cut down to what it establishes of the region's variables.
+//!
+//! A statement on tracked integers alone is copied, for the compiler to read. Any other statement
+//! only makes the probe forget the variables that it may change.
+
+use std::collections::HashSet;
+
+use itertools::Itertools;
+use shiftlint_fixes::Span;
+
+use super::Site;
+use super::probe::any_value;
+use super::types::type_of_local;
+use crate::names::environment::Environment;
+use crate::syntax::body::{BindingId, Body, Kind, NodeId};
+use crate::text::{Lexeme, Token, Tokens};
+
+/// These keep a probe small in a long function. Earlier statements are forgotten, not trusted.
+const MAX_EARLIER_STATEMENTS: usize = 200;
+const MAX_COPIED_STATEMENTS: usize = 24;
+const MAX_TRACKED: usize = 12;
+const MAX_DEPTH: usize = 8;
+
+const PURE_METHODS: [&str; 9] = [
+    "abs",
+    "unsigned_abs",
+    "max",
+    "min",
+    "wrapping_add",
+    "wrapping_sub",
+    "wrapping_abs",
+    "wrapping_neg",
+    "saturating_sub",
+];
+
+struct Tracked {
+    binding: BindingId,
+    name: String,
+    type_name: String,
+}
+
+/// One thing that happens on the way to the region.
+enum Event {
+    Run(NodeId),
+    /// The condition has this value.
+    Test(Span, bool),
+    /// Something in the span may have run, any number of times.
+    Forget(Span),
+}
+
+struct Facts<'s, 'a> {
+    body: &'a Body<'a>,
+    environment: &'s mut Environment<'a>,
+    region: Span,
+    tracked: Vec<Tracked>,
+    out: String,
+}
+
+pub(super) fn before(site: &mut Site, behind_macros: &HashSet<String>) -> String {
+    let (body, region) = (site.body, site.candidate.region.clone());
+    let own = site.variables.iter().filter(|variable| !variable.escapes).filter_map(|variable| {
+        Some(Tracked {
+            binding: variable.binding?,
+            name: variable.probe_name.clone(),
+            type_name: variable.ty.in_probe.clone(),
+        })
+    });
+    let is_hidden = site.has_hidden_structure();
+    let mut facts = Facts {
+        body,
+        tracked: own.collect(),
+        environment: &mut site.environment,
+        region,
+        out: String::new(),
+    };
+    let events = events_up_to(body, site.candidate.first);
+    let init = &body.nodes[site.candidate.first].init;
+    if let Some(init) = init.as_ref().filter(|_| !is_hidden) {
+        facts.track_others(init, behind_macros);
+    }
+    let (mut first, mut relevant) = (events.len(), 0);
+    for (index, event) in events.iter().enumerate().rev() {
+        if facts.matters(event) && relevant < MAX_COPIED_STATEMENTS {
+            (first, relevant) = (index, relevant + 1);
+            if !is_hidden && !matches!(event, Event::Forget(_)) && facts.span_of(event).len() < 400
+            {
+                facts.track_others(&facts.span_of(event), behind_macros);
+            }
+        }
+    }
+    for event in events[first..].iter().filter(|event| facts.matters(event)).collect_vec() {
+        match event {
+            Event::Run(id) => facts.run(*id, 0),
+            Event::Test(span, holds) => {
+                let condition = facts.condition(span);
+                facts.line(format!(
+                    "if ({}({condition})) {{ return; }}",
+                    if *holds { "!" } else { "" }
+                ));
+            }
+            Event::Forget(span) => facts.forget(span),
+        }
+    }
+    if let Some(init) = init {
+        facts.clause(init);
+    }
+    facts.out
+}
+
+fn events_up_to(body: &Body, region: NodeId) -> Vec<Event> {
+    let mut events = Vec::new();
+    for (child, parent) in
+        std::iter::once(region).chain(body.ancestors(region)).zip(body.ancestors(region))
+    {
+        let (inner, outer) = (&body.nodes[child], &body.nodes[parent]);
+        match (outer.kind, &outer.condition) {
+            (Kind::Block | Kind::Label, _) => {
+                let earlier = body.siblings(child).0;
+                events.extend(
+                    earlier.iter().rev().take(MAX_EARLIER_STATEMENTS).map(|&id| Event::Run(id)),
+                );
+                if earlier.len() > MAX_EARLIER_STATEMENTS || outer.kind == Kind::Label {
+                    break;
+                }
+            }
+            (Kind::If, Some(condition))
+                if [outer.then, outer.otherwise].contains(&Some(child))
+                    && body
+                        .text
+                        .directives_in(&(outer.span.start..inner.span.start))
+                        .is_empty() =>
+            {
+                let is_certain = !body.is_conditional(condition, inner.span.start);
+                events.push(if is_certain {
+                    Event::Test(condition.clone(), outer.then == Some(child))
+                } else {
+                    Event::Forget(condition.clone())
+                });
+            }
+            (Kind::Arm | Kind::Match | Kind::Declaration | Kind::Return, _) if body.is_rust() => {
+                events.push(Event::Forget(outer.span.start..inner.span.start))
+            }
+            _ => events.push(Event::Forget(outer.span.clone())),
+        }
+    }
+    events.reverse();
+    events
+}
+
+impl Facts<'_, '_> {
+    fn line(&mut self, line: String) {
+        self.out += &format!("    {line}\n");
+    }
+
+    fn span_of(&self, event: &Event) -> Span {
+        match event {
+            Event::Run(id) => self.body.nodes[*id].span.clone(),
+            Event::Test(span, _) | Event::Forget(span) => span.clone(),
+        }
+    }
+
+    fn matters(&self, event: &Event) -> bool {
+        let span = self.span_of(event);
+        self.touches(&span) || self.has_label(&span)
+    }
+
+    fn touches(&self, span: &Span) -> bool {
+        let touches = |tracked: &Tracked| {
+            span.contains(&self.body.bindings[tracked.binding].name.start)
+                || !self.body.mentions_in(tracked.binding, span).is_empty()
+        };
+        self.tracked.iter().any(touches)
+    }
+
+    fn has_label(&self, span: &Span) -> bool {
+        let labels = &self.body.labels;
+        labels
+            .get(labels.partition_point(|&label| label < span.start))
+            .is_some_and(|label| span.contains(label))
+    }
+
+    /// Also tracks the plain integers that the span relates to the tracked ones.
+    fn track_others(&mut self, span: &Span, behind_macros: &HashSet<String>) {
+        let body = self.body;
+        for binding in
+            body.tokens_in(span).iter().filter_map(|token| body.binding_at(token.start)).unique()
+        {
+            let name = body.bindings[binding].name;
+            let is_new = self.tracked.len() < MAX_TRACKED
+                && self.tracked.iter().all(|tracked| tracked.binding != binding);
+            if !is_new
+                || behind_macros.contains(name.text)
+                || body.is_conditional(&name.span(), self.region.start)
+                || body.escapes(binding, &self.region)
+            {
+                continue;
+            }
+            let mut type_name = String::new();
+            if self.without_new_variants(|environment| {
+                type_of_local(body, binding, environment)
+                    .map(|found| type_name = found.in_probe)
+                    .is_ok()
+            }) {
+                let name = format!("{}_{binding}", name.text);
+                self.line(super::probe::declaration(body.is_rust(), &name, &type_name));
+                self.tracked.push(Tracked { binding, name, type_name });
+            }
+        }
+    }
+
+    /// Keeps what `change` defines only if it succeeds and every build agrees on it.
+    fn without_new_variants(&mut self, change: impl FnOnce(&mut Environment) -> bool) -> bool {
+        let mut attempt = self.environment.clone();
+        let is_settled = change(&mut attempt)
+            && attempt.assumptions.len() == self.environment.assumptions.len()
+            && attempt.names[self.environment.names.len()..]
+                .iter()
+                .all(|name| name.alternatives.len() == 1 || name.name == "usize");
+        if is_settled {
+            *self.environment = attempt;
+        }
+        is_settled
+    }
+
+    /// The tokens as probe text, if they use nothing but tracked variables and constants.
+    fn copy(&mut self, tokens: &[Token]) -> Option<String> {
+        let body = self.body;
+        let tracked = |token: &Token| {
+            let binding = body.binding_at(token.start)?;
+            Some(
+                self.tracked
+                    .iter()
+                    .find(|tracked| tracked.binding == binding)
+                    .map(|tracked| tracked.name.clone()),
+            )
+        };
+        let is_plain = |(index, token): (usize, &Token)| match (token.lexeme, token.text) {
+            (_, ".") => body.is_rust() && PURE_METHODS.contains(&tokens.text(index + 1)),
+            (_, "&" | "*" | "!") if body.is_rust() || token.text != "!" => {
+                (token.text == "!") != body.ends_operand(body.index_at(token.start))
+            }
+            (_, "?") => !body.is_rust(),
+            (_, "{" | "}") => body.is_rust(),
+            (
+                _,
+                "->" | "[" | "#" | ";" | "|" | "let" | "return" | "break" | "continue" | "while"
+                | "loop" | "for" | "match",
+            ) => token.text == "|" && body.ends_operand(body.index_at(token.start)),
+            (Lexeme::Name, name) => match tracked(token) {
+                Some(known) => known.is_some(),
+                None => {
+                    !name.to_lowercase().contains("assert")
+                        && (tokens.text(index + 1) != "("
+                            || tokens.before(index) == "."
+                            || !name.contains(char::is_lowercase)
+                            || self.environment.is_built_in(name)
+                            || tokens.before(index) == "::")
+                }
+            },
+            (lexeme, _) => matches!(lexeme, Lexeme::Number | Lexeme::Punctuation),
+        };
+        if tokens.is_empty() || !tokens.iter().enumerate().all(is_plain) {
+            return None;
+        }
+        let names: Vec<Option<String>> =
+            tokens.iter().map(|token| tracked(token).flatten()).collect();
+        let text = tokens
+            .iter()
+            .zip(&names)
+            .map(|(token, name)| name.as_deref().unwrap_or(token.text))
+            .join(" ");
+        self.without_new_variants(|environment| {
+            environment.require(tokens, &|index| names[index].is_some()).is_ok()
+        })
+        .then_some(text)
+    }
+
+    fn forget(&mut self, span: &Span) {
+        let is_joined = self.has_label(span);
+        for index in 0..self.tracked.len() {
+            let Tracked { binding, name, type_name } = &self.tracked[index];
+            let local = &self.body.bindings[*binding];
+            if (is_joined && !local.declared.is_const)
+                || span.contains(&local.name.start)
+                || self.body.may_change(*binding, span)
+            {
+                self.line(format!("{name} = {};", any_value(self.body.is_rust(), type_name)));
+            }
+        }
+    }
+
+    /// A condition with each operand of `&&` and `||` that cannot be copied left open.
+    fn condition(&mut self, span: &Span) -> String {
+        let mut tokens = self.body.tokens_in(span);
+        while tokens.text(0) == "(" && tokens.closing(0) + 1 == tokens.len() {
+            tokens = &tokens[1..tokens.len() - 1];
+        }
+        if let Some(whole) = self.copy(tokens) {
+            return whole;
+        }
+        let open = any_value(self.body.is_rust(), "bool");
+        let changes = self.tracked.iter().any(|tracked| {
+            self.body.may_change(tracked.binding, span)
+                || span.contains(&self.body.bindings[tracked.binding].name.start)
+        });
+        if changes
+            || tokens.outermost().any(|index| {
+                matches!(tokens.text(index), "," | "?" | ";" | "=" | "let" | "or" | "and")
+            })
+        {
+            self.forget(span);
+            return open;
+        }
+        let mut either = Vec::new();
+        for side in tokens.split_at_each("||") {
+            either.push(
+                side.split_at_each("&&")
+                    .into_iter()
+                    .map(|operand| self.copy(operand).unwrap_or_else(|| open.clone()))
+                    .join(" && "),
+            );
+        }
+        either.join(" || ")
+    }
+
+    /// A declaration or an expression.
+    fn clause(&mut self, span: &Span) {
+        let body = self.body;
+        let tokens = body.tokens_in(span);
+        let declared = self
+            .tracked
+            .iter()
+            .filter(|tracked| span.contains(&body.bindings[tracked.binding].name.start));
+        let declared = declared
+            .map(|tracked| (body.bindings[tracked.binding].clone(), tracked.name.clone()))
+            .sorted_by_key(|(local, _)| local.name.start)
+            .collect_vec();
+        let changes_others =
+            self.tracked.iter().any(|tracked| body.may_change(tracked.binding, span));
+        if declared.is_empty()
+            && let Some(copy) = self.copy(tokens.split_at_each(";")[0])
+        {
+            return self.line(format!("{copy};"));
+        }
+        self.forget(span);
+        for (local, name) in declared.into_iter().filter(|_| !changes_others) {
+            if let Some(value) = local.init.and_then(|init| self.copy(body.tokens_in(&init))) {
+                self.line(format!("{name} = ({value});"));
+            }
+        }
+    }
+
+    fn run(&mut self, id: NodeId, depth: usize) {
+        let node = &self.body.nodes[id];
+        let is_gated = self.body.is_conditional(&node.span, self.region.start);
+        if node.has_error
+            || depth > MAX_DEPTH
+            || is_gated
+            || self.has_label(&node.span)
+            || super::obstacles::follows_macro(self.body, id)
+        {
+            return self.forget(&node.span);
+        }
+        match (node.kind, &node.condition, node.then) {
+            (Kind::Return | Kind::Jump, ..) => self.line("return;".to_owned()),
+            (Kind::Block, ..) if node.children.len() <= MAX_COPIED_STATEMENTS => {
+                node.children.iter().for_each(|&child| self.run(child, depth + 1))
+            }
+            (Kind::If, Some(condition), Some(then)) => {
+                let condition = self.condition(condition);
+                self.line(format!("if ({condition}) {{"));
+                self.run(then, depth + 1);
+                self.line("} else {".to_owned());
+                node.otherwise.into_iter().for_each(|otherwise| self.run(otherwise, depth + 1));
+                self.line("}".to_owned());
+            }
+            (Kind::Declaration | Kind::Simple, ..) if self.touches(&node.span) => {
+                self.clause(&node.span)
+            }
+            _ => self.forget(&node.span),
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! Signs that a loop is there on purpose: as the twin of a builtin, or as a test's oracle.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use shiftlint_fixes::Span;
+
+use super::body::{Body, Kind};
+use super::candidate::Candidate;
+use crate::text::{Token, Tokens, find_word};
+
+static BIT_SCAN: LazyLock<Regex> = LazyLock::new(|| {
+    let names = r"(?i-u)c[lt]z|lzcnt|_bsr|bit_?scan|countl_zero|bit_width|bit_ceil|leading_?zero|popcount|popcnt|\bilog|\bfls|next_power_of_two";
+    Regex::new(names).expect("a valid pattern")
+});
+
+/// Words in a function's name that say it stands beside a faster one.
+const TWIN_WORDS: [&str; 10] = [
+    "fallback",
+    "constexpr",
+    "portable",
+    "slow",
+    "naive",
+    "reference",
+    "oracle",
+    "software",
+    "generic",
+    "compiletime",
+];
+
+fn attribute_marks_test(header: &[Token]) -> bool {
+    (0..header.len())
+        .filter(|&index| header.text(index) == "#" && header.text(index + 1) == "[")
+        .any(|index| {
+            let attribute = &header[index..=header.closing(index + 1)];
+            let names_test =
+                attribute.iter().any(|token| token.text.ends_with("test") || token.text == "bench");
+            names_test && !attribute.has("not") && !attribute.has("cfg_attr")
+        })
+}
+
+/// Whether the path, from the project's folder, is that of a test.
+pub fn is_test_path(path: &Path) -> bool {
+    let is_test = |word: &str| {
+        matches!(
+            word,
+            "test"
+                | "tests"
+                | "testing"
+                | "unittest"
+                | "unittests"
+                | "testsuite"
+                | "selftests"
+                | "fuzz"
+        )
+    };
+    let folders =
+        path.parent().into_iter().flat_map(Path::iter).map(|folder| folder.to_string_lossy());
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let words: Vec<&str> = stem.split(['_', '-', '.']).collect();
+    folders.into_iter().any(|folder| is_test(&folder.to_lowercase()))
+        || (words.len() > 1 && [words[0], words[words.len() - 1]].into_iter().any(is_test))
+        || stem.ends_with("Test")
+        || stem.ends_with("Tests")
+}
+
+impl Body<'_> {
+    fn scans_bits(&self, span: &Span) -> bool {
+        BIT_SCAN.is_match(&self.text.code[span.clone()])
+            || self
+                .text
+                .directives_in(span)
+                .iter()
+                .any(|directive| BIT_SCAN.is_match(&directive.code))
+    }
+
+    fn twin_word(&self) -> Option<&'static str> {
+        let name = self.name().to_lowercase().replace('_', "");
+        TWIN_WORDS.into_iter().find(|word| name.contains(word))
+    }
+
+    /// Why the candidate is the portable or compile-time twin of a builtin, if it is.
+    pub fn twin_reason(&self, candidate: &Candidate) -> Option<String> {
+        let reason = if self.has_conditional_twin(candidate) {
+            "it is the portable branch beside a bit-counting builtin"
+        } else if self.header.has("consteval") || self.has_twin_statement(candidate) {
+            "a bit-counting builtin serves every other case, or it runs only in the compiler"
+        } else if self.twin_word().is_some() && self.scans_bits(&(0..self.text.code.len())) {
+            "its name marks it as the twin of a bit-counting builtin"
+        } else {
+            return None;
+        };
+        Some(reason.to_owned())
+    }
+
+    fn has_conditional_twin(&self, candidate: &Candidate) -> bool {
+        let (text, name) = (self.text, self.name());
+        if self.is_rust() {
+            let is_gated = |header: &[Token]| header.has("cfg");
+            let twins = find_word(text.code.as_bytes(), name)
+                .filter(|&start| !name.is_empty() && text.code[..start].ends_with("fn "));
+            let bodies = twins.filter_map(|start| {
+                text.braces.get(text.braces.partition_point(|brace| brace.span.start < start))
+            });
+            return is_gated(&self.header) && { bodies }
+                .any(|brace| brace.span != self.function.body && self.scans_bits(&brace.span));
+        }
+        text.branches_around(candidate.region.start).any(|own| {
+            let is_local = own.span.start
+                > self.function.header.start + text.code[self.function.header.clone()].len()
+                    - text.code[self.function.header.clone()].trim_start().len();
+            let sides = text.branches[own.group..]
+                .iter()
+                .take(64)
+                .filter(|side| side.group == own.group && side.span != own.span);
+            let defines_it = |span: &Span| {
+                find_word(text.code[span.clone()].as_bytes(), name).next().is_some()
+                    || text.directives_in(span).iter().any(|directive| directive.name() == "define")
+            };
+            BIT_SCAN.is_match(&text.directives[own.directive].code)
+                && text.directives[own.directive].code.contains(['!', 'n'])
+                && sides.clone().next().is_none()
+                || { sides }
+                    .any(|side| (is_local || defines_it(&side.span)) && self.scans_bits(&side.span))
+        })
+    }
+
+    /// A twin within the function: in the other branch of a test on the build, or returned before.
+    fn has_twin_statement(&self, candidate: &Candidate) -> bool {
+        let is_compile_time = |condition: &[Token]| {
+            condition.iter().any(|token| {
+                token.text.ends_with("is_constant_evaluated") || token.text == "consteval"
+            })
+        };
+        let is_sole = |condition: &[Token]| {
+            !["&&", "||", "sizeof"].iter().any(|operator| condition.has(operator))
+        };
+        let user = candidate.region.start;
+        let chain = std::iter::once(candidate.first).chain(self.ancestors(candidate.first));
+        chain.into_iter().any(|child| {
+            let returned_before = self.siblings(child).0.iter().rev().take(8).any(|&earlier| {
+                let node = &self.nodes[earlier];
+                let condition =
+                    node.condition.as_ref().map_or(&[][..], |span| self.tokens_in(span));
+                let serves_all = match node.kind {
+                    Kind::If => {
+                        is_sole(condition)
+                            && (is_compile_time(condition) || condition.has("cfg"))
+                            && self.returns_in(&node.span)
+                    }
+                    Kind::Return | Kind::Block => self.is_conditional(&node.span, user),
+                    _ => false,
+                };
+                serves_all && self.scans_bits(&node.span)
+            });
+            let beside =
+                self.nodes[child].parent.map(|parent| &self.nodes[parent]).is_some_and(|outer| {
+                    let head = self.tokens_in(
+                        &(outer.span.start
+                            ..outer
+                                .then
+                                .map_or(outer.span.start, |then| self.nodes[then].span.start)),
+                    );
+                    let is_build_test = head.has("cfg")
+                        || head.iter().any(|token| token.text.ends_with("_feature_detected"));
+                    match outer.kind {
+                        Kind::If if is_compile_time(head) => {
+                            is_sole(head) && (outer.then == Some(child)) != head.has("!")
+                        }
+                        Kind::If => is_build_test && self.scans_bits(&outer.span),
+                        Kind::Block => {
+                            self.is_rust()
+                                && self.is_conditional(&self.nodes[child].span, usize::MAX)
+                                && self.scans_bits(&outer.span)
+                        }
+                        _ => false,
+                    }
+                });
+            // tree-sitter does not know `if consteval`.
+            let is_consteval = self.tokens.before(self.index_at(self.nodes[child].span.start))
+                == "consteval"
+                && self.tokens.before(self.index_at(self.nodes[child].span.start) - 1) == "if";
+            returned_before || beside || is_consteval
+        })
+    }
+
+    /// Why a fix may defeat the loop's purpose, as an assumption.
+    pub fn oracle_assumption(&self, is_test_file: bool) -> Option<String> {
+        let name = self.name();
+        let is_test_macro =
+            !name.contains(char::is_lowercase) && (name.contains("TEST") || name == "SCENARIO");
+        let is_test = is_test_file
+            || is_test_macro
+            || name.to_lowercase().starts_with("test")
+            || (self.is_rust()
+                && self
+                    .text
+                    .braces_around(self.function.body.start + 1)
+                    .any(|brace| attribute_marks_test(&self.text.header_of(brace))));
+        if is_test {
+            return Some("the loop is not a test's oracle".to_owned());
+        }
+        self.twin_word().map(|word| {
+            format!("the loop is not there on purpose, although its function is named `{word}`")
+        })
+    }
+}

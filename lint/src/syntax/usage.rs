@@ -1,0 +1,309 @@
+//! How a variable is used: where it may change, and whether it is read again.
+
+use std::collections::HashSet;
+
+use shiftlint_fixes::Span;
+use shiftlint_lowering::Language;
+
+use super::body::{BindingId, Body, Kind, NodeId};
+use super::declaration::TYPE_WORDS;
+use super::steps::ASSIGNMENTS;
+use crate::text::{Tokens, covers, find_word};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Use {
+    Read,
+    /// `v = ...`.
+    Overwritten,
+    /// It is, or may be, read and changed.
+    Modified,
+    /// Something may keep a pointer or a reference to it.
+    Lent,
+}
+
+/// The macros that only read their arguments.
+const READING_MACROS: [&str; 18] = [
+    "assert",
+    "assert_eq",
+    "assert_ne",
+    "debug_assert",
+    "debug_assert_eq",
+    "debug_assert_ne",
+    "format",
+    "format_args",
+    "print",
+    "println",
+    "eprint",
+    "eprintln",
+    "write",
+    "writeln",
+    "panic",
+    "vec",
+    "matches",
+    "unreachable",
+];
+
+impl Body<'_> {
+    /// What the mention at this token index does.
+    pub fn use_at(&self, index: usize) -> Use {
+        let tokens = &self.tokens[..];
+        let (mut first, mut last) = (index, index);
+        while tokens.before(first) == "("
+            && tokens.text(last + 1) == ")"
+            && !self.ends_operand(first - 1)
+        {
+            (first, last) = (first - 1, last + 1);
+        }
+        let (before, after) = (tokens.before(first), tokens.text(last + 1));
+        let through_pointer = before == "*" && !self.ends_operand(first - 1);
+        match (before, after) {
+            _ if self.is_rust() && through_pointer => Use::Read,
+            (_, "=") if !through_pointer => Use::Overwritten,
+            ("++" | "--", _) | (_, "++" | "--") => Use::Modified,
+            _ if ASSIGNMENTS.contains(&after) => Use::Modified,
+            _ if self.is_rust() => self.rust_use(first, last),
+            ("&", _) if !self.ends_operand(first - 1) || tokens.before(first - 1) == ")" => {
+                Use::Lent
+            }
+            // `stream >> v`.
+            (">>", ";" | ">>" | ")") if self.language == Language::Cpp => Use::Modified,
+            ("(" | "," | "{" | "?" | ":" | "=", ")" | "," | "}" | ":" | ";") => {
+                self.bare_use(first)
+            }
+            _ => Use::Read,
+        }
+    }
+
+    /// Whether the token before `index` ends an operand.
+    pub fn ends_operand(&self, index: usize) -> bool {
+        index.checked_sub(1).map(|before| self.tokens[before]).is_some_and(|token| {
+            let is_keyword = matches!(
+                token.text,
+                "return" | "else" | "do" | "if" | "while" | "match" | "in" | "break" | "mut"
+            );
+            (token.is_name() && !is_keyword) || token.is_number() || matches!(token.text, ")" | "]")
+        })
+    }
+
+    /// A variable alone, as an argument or an initialiser, may bind to a reference.
+    fn bare_use(&self, index: usize) -> Use {
+        let tokens = &self.tokens[..];
+        let is_cpp = self.language == Language::Cpp;
+        let statement = self.tokens_in(&self.text.lead_up_to(tokens[index].start));
+        let initializes = statement
+            .windows(3)
+            .any(|run| matches!(run[0].text, "&" | "&&") && run[1].is_name() && run[2].text == "=");
+        let callee = tokens
+            .enclosing(index)
+            .filter(|&open| matches!(tokens.text(open), "(" | "{"))
+            .map(|open| (open, tokens.before(open)));
+        let is_value = |word: &str| {
+            TYPE_WORDS.contains(&word)
+                || word.ends_with("_t")
+                || matches!(
+                    word,
+                    "if" | "while" | "for" | "switch" | "sizeof" | "decltype" | "assert" | "return"
+                )
+        };
+        let is_cast = |open: usize| {
+            tokens[open.saturating_sub(8)..open].has("static_cast") && tokens.before(open) == ">"
+        };
+        match callee {
+            _ if is_cpp && (initializes || statement.has("decltype")) => Use::Lent,
+            Some((open, _))
+                if tokens.text(open) == "{" && tokens[open].start < statement.span().start =>
+            {
+                Use::Read
+            }
+            Some((open, word)) if is_value(word) || is_cast(open) => Use::Read,
+            _ if is_cpp => Use::Lent,
+            // A macro that is not at hand, or an operand of `asm`.
+            _ => Use::Modified,
+        }
+    }
+
+    fn rust_use(&self, first: usize, last: usize) -> Use {
+        let tokens = &self.tokens[..];
+        let statement = self.tokens_in(&self.text.lead_up_to(tokens[first].start));
+        let openers =
+            std::iter::successors(tokens.enclosing(first), |&open| tokens.enclosing(open));
+        let mut openers =
+            openers.take_while(|&open| tokens.text(open) != "{" || tokens.before(open) == "!");
+        let method = if tokens.text(last + 1) == "." { tokens.text(last + 2) } else { "" };
+        let takes_mut_self = || {
+            let code = self.text.code.as_bytes();
+            find_word(code, method)
+                .any(|start| code[start + method.len()..].starts_with(b"(&mut self"))
+        };
+        let is_borrowed = tokens.before(first) == "mut";
+        if (is_borrowed
+            && (tokens[last..].iter().take(3).any(|token| token.text == "as")
+                || statement.has("raw")
+                || statement.has("*")))
+            || statement.has("addr_of_mut")
+        {
+            return Use::Lent;
+        }
+        let is_changed = is_borrowed
+            || statement.windows(2).any(|run| run[0].text == "ref" && run[1].text == "mut")
+            || (!method.is_empty()
+                && (method.ends_with("_assign") || method == "clone_from" || takes_mut_self()))
+            || openers.any(|open| {
+                let is_macro = tokens.before(open) == "!"
+                    && self.ends_operand(open - 1)
+                    && !READING_MACROS.contains(&tokens.before(open - 1));
+                is_macro
+                    || (!self.ends_operand(open) && tokens.text(tokens.closing(open) + 1) == "=")
+            });
+        if is_changed { Use::Modified } else { Use::Read }
+    }
+
+    /// The names in the Rust macros that the function defines for itself.
+    pub fn local_macro_names(&self) -> HashSet<String> {
+        let definitions = (0..self.tokens.len()).filter(|&index| {
+            self.tokens.text(index) == "macro_rules" && index + 3 < self.tokens.len()
+        });
+        let tokens =
+            definitions.flat_map(|index| &self.tokens[index..=self.tokens.closing(index + 3)]);
+        tokens.filter(|token| token.is_name()).map(|token| token.text.to_owned()).collect()
+    }
+
+    pub fn may_change(&self, binding: BindingId, span: &Span) -> bool {
+        !self.bindings[binding].declared.is_const
+            && self.mentions_in(binding, span).iter().any(|&index| self.use_at(index) != Use::Read)
+    }
+
+    fn lambda_around(&self, offset: usize) -> Option<NodeId> {
+        self.nodes_around(offset).find(|&id| self.nodes[id].kind == Kind::Lambda)
+    }
+
+    /// Whether code that does not name the variable may read or change it while `region` is near.
+    pub fn escapes(&self, binding: BindingId, region: &Span) -> bool {
+        let variable = &self.bindings[binding];
+        if variable.declared.is_const {
+            return false;
+        }
+        let home = self.lambda_around(variable.name.start);
+        let outer_loops = self.nodes_around(region.start).map(|id| &self.nodes[id]);
+        let outer_loops = outer_loops.filter(|node| {
+            node.kind == Kind::Loop
+                && node.span.start < region.start
+                && covers(&variable.scope, &node.span)
+        });
+        let reach = outer_loops.last().map_or(region.start, |node| node.span.end);
+        let earlier = self
+            .mentions_in(binding, &(0..if self.labels.is_empty() { reach } else { usize::MAX }));
+        variable.declared.is_shared
+            || home != self.lambda_around(region.start)
+            || earlier.iter().filter(|&&index| !region.contains(&self.tokens[index].start)).any(
+                |&index| {
+                    self.use_at(index) == Use::Lent
+                        || (!self.is_rust() && self.lambda_around(self.tokens[index].start) != home)
+                },
+            )
+    }
+
+    /// Whether `span` names the variable, in a format string too.
+    pub fn is_named_in(&self, binding: BindingId, span: &Span) -> bool {
+        let variable = &self.bindings[binding];
+        let span = span.start.max(variable.scope.start)..span.end.min(variable.scope.end);
+        let in_format_string = || {
+            let (source, name) = (&self.source[span.clone()], self.spelling(&variable.name.span()));
+            let is_placeholder = |start: usize| {
+                let next = source.get(start + name.len());
+                next == Some(&b'$')
+                    || (source[..start].ends_with(b"{") && matches!(next, Some(b'}' | b':')))
+            };
+            memchr::memmem::find_iter(source, &name).any(is_placeholder)
+        };
+        !span.is_empty()
+            && (!self.mentions_in(binding, &span).is_empty()
+                || (self.is_rust() && in_format_string()))
+    }
+
+    /// Whether the statement gives the variable a new value in every build, without reading it.
+    fn overwrites(&self, binding: BindingId, statement: NodeId, user: usize) -> bool {
+        let node = &self.nodes[statement];
+        let first = self.index_at(node.span.start);
+        node.kind == Kind::Simple
+            && self.mentions_in(binding, &node.span) == [first]
+            && self.use_at(first) == Use::Overwritten
+            && !self.is_conditional(&node.span, user)
+    }
+
+    /// Whether the value that the variable has after `last`, a statement, may be read.
+    pub fn is_live_after(&self, binding: BindingId, last: NodeId) -> bool {
+        let (scope, user) = (&self.bindings[binding].scope, self.nodes[last].span.start);
+        if !self.labels.is_empty() && self.tokens.has("goto") {
+            return scope.end > self.nodes[last].span.end;
+        }
+        // Past a `break` or `continue`, a later overwrite or return may be bypassed.
+        let mut is_certain = true;
+        let mut is_reset = false;
+        for (child, parent) in
+            std::iter::once(last).chain(self.ancestors(last)).zip(self.ancestors(last))
+        {
+            let (inner, outer) = (&self.nodes[child], &self.nodes[parent]);
+            if scope.end <= inner.span.end {
+                return false;
+            }
+            let (earlier, later) = self.siblings(child);
+            match outer.kind {
+                Kind::Block | Kind::Label
+                    if is_certain && self.is_named_in(binding, &(inner.span.end..scope.end)) =>
+                {
+                    for &next in later {
+                        let node = &self.nodes[next];
+                        if is_certain && self.overwrites(binding, next, user) {
+                            return false;
+                        }
+                        if self.is_named_in(binding, &node.span) {
+                            return true;
+                        }
+                        is_certain &= !self
+                            .nodes_in(&node.span)
+                            .any(|inner| matches!(inner.kind, Kind::Jump | Kind::Broken));
+                        if is_certain
+                            && node.kind == Kind::Return
+                            && !self.is_conditional(&node.span, user)
+                        {
+                            return false;
+                        }
+                    }
+                }
+                Kind::If if outer.then == Some(child) || outer.otherwise == Some(child) => {}
+                Kind::Match if inner.kind == Kind::Arm => {}
+                Kind::Loop
+                    if scope.start <= outer.span.end
+                        && !(is_reset && outer.then == Some(child)) =>
+                {
+                    if !inner.span.contains(&scope.start) {
+                        return true;
+                    }
+                }
+                Kind::Loop => {
+                    let header =
+                        [outer.span.start..inner.span.start, inner.span.end..outer.span.end];
+                    if header.iter().any(|span| self.is_named_in(binding, span)) {
+                        return true;
+                    }
+                }
+                _ if self.is_named_in(binding, &(inner.span.end..outer.span.end)) => return true,
+                _ => {}
+            }
+            // The next turn of an outer loop reads nothing old if it starts by overwriting.
+            let first_use = earlier
+                .iter()
+                .find(|&&statement| self.is_named_in(binding, &self.nodes[statement].span));
+            if outer.kind == Kind::Block && scope.start < outer.span.start {
+                is_reset = first_use
+                    .map_or(is_reset, |&statement| self.overwrites(binding, statement, user));
+            } else if outer.kind != Kind::Loop
+                && self.is_named_in(binding, &(outer.span.start..inner.span.start))
+            {
+                is_reset = false;
+            }
+        }
+        false
+    }
+}
