@@ -173,9 +173,8 @@ impl<'a> CFamily<'a> {
         let mut never_zero = *count;
         never_zero.operand.mask = 1;
         let bits = self.bit_width(&never_zero, out)?;
-        out.lines.push(self.comment("1233 / 4096 is just under log10(2)."));
-        let estimate =
-            self.declare("int", "estimate", &bits.scaled("*", 1233).scaled("/", 4096), out);
+        out.lines.push(self.comment("77 / 256 is just under log10(2)."));
+        let estimate = self.declare("int", "estimate", &bits.scaled("*", 77).scaled("/", 256), out);
         let operand = Self::masked(self.reduced(count).0, count.operand.mask, "u");
         let reaches = operand.binary(">=", &Code::atom(format!("{table}[{estimate}]")));
         Ok(estimate.binary("+", &reaches))

@@ -156,17 +156,20 @@ impl Recurrence {
         self.stairs.iter().map(|stair| stair.trips).max().unwrap_or(0)
     }
 
-    /// The count in the loop's own convention: its trip count, where that rises with the input.
+    /// The trip count on level 0, if the trip count rises with the level.
+    pub fn fewest_trips(&self) -> Option<u32> {
+        self.stairs.iter().map(|stair| stair.trips.checked_sub(stair.level)).min().flatten()
+    }
+
+    /// What it computes: its counter, if that counts by ones from a constant, or else its trips.
     pub fn count(&self) -> Count {
-        let rises = self.stairs.iter().map(|stair| stair.trips.checked_sub(stair.level)).min();
-        let first_rung = self.results.iter().find_map(|effect| match &effect.outcome {
+        let first_value = self.results.iter().find_map(|effect| match effect.outcome {
             Outcome::Counter { of: None, amount: Affine { base, stride: 1 }, .. } => {
-                u32::try_from(*base).ok().filter(|base| *base < 256)
+                u32::try_from(base).ok().filter(|base| *base < 256)
             }
             _ => None,
         });
-        let lowest = rises.flatten().or(first_rung);
-        self.levels.spellings(lowest.unwrap_or(0))[0]
+        self.levels.spellings(first_value.or(self.fewest_trips()).unwrap_or(0))[0]
     }
 }
 

@@ -348,7 +348,9 @@ impl<'a> Environment<'a> {
                 self.define_step(name, Vec::new())
             }
             Some(Parameter::Value) => {
-                return Err(Unresolved::NotInteger(format!("it depends on the parameter `{name}`")));
+                return Err(Unresolved::NotInteger(format!(
+                    "it depends on the parameter `{name}`"
+                )));
             }
             None if self.resolving.iter().any(|outer| outer == name)
                 || self.resolving.len() > 24 =>

@@ -81,7 +81,7 @@ pub fn attempts(
             dialect: style.dialect.clone(),
             value: value(site, recurrence, matched),
             levels: recurrence.levels,
-            fewest_trips: recurrence.count().lowest,
+            fewest_trips: recurrence.fewest_trips().unwrap_or(0),
             updates: effects
                 .iter()
                 .map(|effect| {

@@ -135,17 +135,18 @@ impl Text {
     /// From the end of the previous statement or item up to `offset`.
     pub fn lead_up_to(&self, offset: usize) -> Span {
         let floor = offset.saturating_sub(8192);
-        let mut depth = 0;
+        let (mut depth, mut later) = (0, 0);
         let is_boundary = |&byte: &u8| {
             depth = (depth + i32::from(matches!(byte, b')' | b']'))
                 - i32::from(matches!(byte, b'(' | b'[')))
             .max(0);
-            depth == 0 && matches!(byte, b';' | b'{' | b'}')
+            // `$(` opens a repetition in a Rust macro.
+            let opens_repetition = std::mem::replace(&mut later, byte) == b'(' && byte == b'$';
+            depth == 0 && (opens_repetition || matches!(byte, b';' | b'{' | b'}'))
         };
-        self.code.as_bytes()[floor..offset]
-            .iter()
-            .rposition(is_boundary)
-            .map_or(floor, |found| floor + found + 1)..offset
+        self.code.as_bytes()[floor..offset].iter().rposition(is_boundary).map_or(floor, |found| {
+            floor + found + 1 + usize::from(self.code[floor + found..].starts_with('$'))
+        })..offset
     }
 
     /// What stands before a brace: a signature, `struct S`, `if (x)`.
