@@ -82,6 +82,7 @@ fn read_stdin(arguments: &CheckArguments) -> anyhow::Result<Option<Source>> {
     let mut text = Vec::new();
     let mut stdin = std::io::stdin().take(files::MAX_FILE_BYTES + 1);
     stdin.read_to_end(&mut text).context("cannot read standard input")?;
+    // The rest is unread, so the text must not be printed back as if it were whole.
     if let Some(reason) = files::refusal(&text) {
         bail!("standard input {reason}");
     }

@@ -1,0 +1,12 @@
+//! The command line, driven through the binary.
+
+mod changes;
+mod fixing;
+mod formats;
+mod help;
+mod reporting;
+mod sandbox;
+mod saved_files;
+mod settings;
+mod suppression;
+mod writing;
