@@ -10,7 +10,7 @@ use shiftlint_lint::{Options, Rule, Target};
 
 use crate::report::Format;
 
-const EXAMPLES: &str = "\
+pub const EXAMPLES: &str = "\
 Examples:
   shiftlint                              Check the current folder
   shiftlint --fix src/                   Apply the fixes that are proved safe

@@ -1,11 +1,13 @@
 //! The commands that describe shiftlint itself.
 
+use std::io::Write;
+
 use clap::CommandFactory;
 use itertools::Itertools;
 use shiftlint_lint::Rule;
 
 use crate::Status;
-use crate::arguments::Arguments;
+use crate::arguments::{Arguments, EXAMPLES};
 use crate::terminal::Stream;
 
 pub fn rule(name: Option<Rule>, all: bool) -> anyhow::Result<Status> {
@@ -40,8 +42,22 @@ pub fn completions(shell: clap_complete::Shell) -> anyhow::Result<Status> {
 }
 
 pub fn man() -> anyhow::Result<Status> {
+    let command = Arguments::command();
+    let manual = clap_mangen::Man::new(command.clone());
     let mut page = Vec::new();
-    clap_mangen::Man::new(Arguments::command()).render(&mut page)?;
+    manual.render_title(&mut page)?;
+    manual.render_name_section(&mut page)?;
+    manual.render_synopsis_section(&mut page)?;
+    manual.render_options_section(&mut page)?;
+    // The stock sections would point to a page for each command, and refill the examples.
+    writeln!(page, ".SH COMMANDS")?;
+    for subcommand in command.get_subcommands() {
+        let about = subcommand.get_about().unwrap_or_default();
+        writeln!(page, ".TP\n.B {}\n{about}", subcommand.get_name())?;
+    }
+    for (title, body) in EXAMPLES.split("\n\n").filter_map(|part| part.split_once(":\n")) {
+        writeln!(page, ".SH {}\n.nf\n{}\n.fi", title.to_uppercase(), body.replace('-', "\\-"))?;
+    }
     print(page)
 }
 

@@ -130,7 +130,9 @@ impl Entry<'_> {
                 Ok(fix) if fix.applicability() == Applicability::Safe => {
                     format!("{message} (safe fix)")
                 }
-                Ok(fix) => format!("{message} (unsafe fix: {})", fix.assumptions.join("; ")),
+                Ok(fix) => {
+                    format!("{message} (unsafe fix, assumes: {})", fix.assumptions.join("; "))
+                }
                 Err(reason) => format!("{message} (no fix: {reason})"),
             },
             Item::Unconfirmed(Unconfirmed { cause, remedy, .. }) => format!("{cause} ({remedy})"),

@@ -72,7 +72,7 @@ impl Printer {
         let is_safe = fix.applicability() == Applicability::Safe;
         self.note(if is_safe { "safe fix" } else { "unsafe fix" }, &fix.proof);
         for assumption in &fix.assumptions {
-            self.note("unsafe because", assumption);
+            self.note("assumes", assumption);
         }
         let runs = excerpt::rewrite(&entry.file.report.source.text, &fix.edits);
         for (index, run) in runs.into_iter().enumerate() {

@@ -88,7 +88,7 @@ fn fix(fix: &Fix, entry: &Entry) -> Value {
     let description = match fix.applicability() {
         Applicability::Safe => "Use the closed form".into(),
         Applicability::Unsafe => {
-            format!("Use the closed form (unsafe: {})", fix.assumptions.join("; "))
+            format!("Use the closed form (unsafe, assumes: {})", fix.assumptions.join("; "))
         }
     };
     let replacements: Value = fix.edits.iter().zip(&entry.edit_regions).map(replacement).collect();

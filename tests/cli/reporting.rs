@@ -16,7 +16,7 @@ fn a_finding_shows_the_loop_its_convention_and_the_rewrite() {
 #[test]
 fn an_unsafe_fix_states_its_assumption() {
     let report = Sandbox::with(&[("a.c", SIGNED)]).lint("").exits(1);
-    report.prints("unsafe because").prints("--fix --unsafe-fixes");
+    report.prints("assumes: ").prints("--fix --unsafe-fixes");
 }
 
 #[test]
