@@ -5,7 +5,8 @@ use shiftlint_recurrence::ir::{
 };
 use shiftlint_recurrence::{Fault, Int};
 
-const MAX_BLOCKS: usize = 400;
+/// For each bit of the first argument: more than any loop here runs, if it ends.
+const BLOCKS_PER_BIT: u32 = 64;
 
 /// The bits of each output, by slot.
 pub type Results = Vec<(usize, u128)>;
@@ -18,7 +19,7 @@ pub fn run(function: &Function, arguments: &[Int]) -> Result<Results, Fault> {
         machine.values[id] = Some(cut(argument, function.values[id].width));
     }
     let (mut from, mut block) = (0, 0);
-    for _ in 0..MAX_BLOCKS {
+    for _ in 0..BLOCKS_PER_BIT * function.values[0].width {
         let before = machine.values.clone();
         let current = &function.blocks[block];
         for &id in &current.instructions {
