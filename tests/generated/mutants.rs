@@ -1,0 +1,160 @@
+//! Spoils the fixes that shiftlint has proved. The prover must refute each mutant that the real
+//! compiler shows to behave differently.
+
+use std::sync::LazyLock;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use regex::Regex;
+use shiftlint_lint::rule::Rule;
+use shiftlint_lint::settings::Overrides;
+use shiftlint_lint::{Applicability, Depth, Finding, Language, Linter, Options, Source};
+use shiftlint_lowering::Worker;
+use shiftlint_lowering::probe::{Model, NAME, Unit, prelude};
+use shiftlint_recurrence::prove;
+
+use crate::batch::Batch;
+use crate::seeds;
+use crate::support::subject::Subject;
+use crate::support::verify::{Library, differences};
+use crate::support::{binary, patch};
+
+const MUTANTS_PER_FIX: usize = 6;
+
+#[rustfmt::skip]
+const WRONG_WIDTHS: [(&str, &str); 9] = [
+    ("clzll", "clz"), ("clz", "clzll"), ("64", "32"), ("32", "64"), ("u64", "u32"), ("u32", "u16"),
+    ("usize", "u32"), ("u128", "u64"), ("long", "short"),
+];
+
+/// `probe` with a constant off by one, a clamp dropped or a wrong width, between its markers.
+fn mutants(probe: &str) -> Vec<String> {
+    static INPUT: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?:SHIFTLINT_IN|\.enter)\(.*").unwrap());
+    static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?:SHIFTLINT_OUT|\.leave)\(\d+| \| \w+|\.max\(\d+\)|[[:alnum:]]+").unwrap()
+    });
+    let start = INPUT.find_iter(probe).last().unwrap().end();
+    let (head, code) = probe.split_at(start);
+    let mut mutants = Vec::new();
+    for token in TOKEN.find_iter(code) {
+        let text = token.as_str();
+        let widths = WRONG_WIDTHS.iter().filter(|pair| pair.0 == text).map(|pair| pair.1.into());
+        let number = text.trim_end_matches(['u', 'l', 'U', 'L']).parse::<u64>();
+        let neighbours = number.into_iter().flat_map(|it| [it.checked_sub(1), it.checked_add(1)]);
+        let is_clamp = text.starts_with(" | ") || text.starts_with(".max");
+        let others = neighbours.flatten().map(|it| it.to_string()).chain(widths);
+        for other in others.chain(is_clamp.then(String::new)) {
+            mutants.push([head, &code[..token.start()], &other, &code[token.end()..]].concat());
+        }
+    }
+    mutants
+}
+
+struct Mutant<'a> {
+    finding: &'a Finding,
+    text: String,
+    is_proved: bool,
+}
+
+/// The probes as a library, in which the markers take the arguments and digest the results.
+fn library(batch: &Batch, version: &str, probes: Vec<(&Finding, &str)>) -> Library {
+    let language = batch.subject.language();
+    let is_rust = language == Language::Rust;
+    let markers = if is_rust { include_str!("markers.rs.in") } else { include_str!("markers.h") };
+    let mut text = [prelude(language), markers].concat();
+    for (part, (finding, probe)) in (1..).zip(probes) {
+        let (name, input) = (format!("marked_{part}"), finding.recurrence.input);
+        let export = if is_rust { "export!" } else { "EXPORT" };
+        text +=
+            &format!("{}\n{export}(probe_{part}, {name}, {input});\n", probe.replace(NAME, &name));
+    }
+    let [mut build, _] = batch.builds();
+    match language {
+        Language::Rust => build[0] = "rustc".into(),
+        Language::C => build.extend(["-w", "-std=gnu17"].map(String::from)),
+        Language::Cpp => build.extend(["-w", "-std=gnu++20"].map(String::from)),
+    }
+    let library = Library::build(&batch.subject, version, text.as_bytes(), &build);
+    assert_eq!(library.errors(version).first().map(|error| &error.what), None);
+    library
+}
+
+fn linter(subject: &Subject) -> Linter {
+    let is_rust = subject.language() == Language::Rust;
+    let clang_flags = if is_rust { Vec::new() } else { subject.flags.clone() };
+    let overrides =
+        Overrides { select: Some(Rule::ALL.into()), clang_flags, ..Overrides::default() };
+    let roots = vec![subject.folder().to_owned()];
+    let mut linter =
+        Linter::new(Options { overrides, clang: None, no_cache: true, roots }).unwrap();
+    linter.worker = Worker::with_program(binary());
+    linter
+}
+
+/// The mutants of a finding's safe fix that compile.
+fn judge<'a>(linter: &Linter, findings: &'a [Finding], seed: u64) -> Vec<Mutant<'a>> {
+    let rng = &mut fastrand::Rng::with_seed(seed);
+    let mut pairs = Vec::new();
+    for finding in findings {
+        let safe = finding.fix.iter().filter(|fix| fix.applicability() == Applicability::Safe);
+        let all = safe.flat_map(|fix| mutants(&fix.probe.text));
+        pairs.extend(
+            rng.choose_multiple(all, MUTANTS_PER_FIX).into_iter().map(|text| (finding, text)),
+        );
+    }
+    let language = findings[0].probe.language;
+    let model = if language == Language::Rust { Model::OverflowChecks } else { Model::Lp64 };
+    let lower = |probes: Vec<&str>| {
+        let unit = Unit { language, model, header: None };
+        unit.lower(&linter.compilers, &linter.worker, &probes).unwrap()
+    };
+    let originals = lower(pairs.iter().map(|pair| &*pair.0.probe.text).collect());
+    let spoilt = lower(pairs.iter().map(|pair| &*pair.1).collect());
+    let judged =
+        itertools::izip!(pairs, originals, spoilt).map(|((finding, text), original, spoilt)| {
+            let verdict = prove(&original.unwrap(), &spoilt.ok()?, finding.recurrence.input, &[]);
+            Some(Mutant { finding, text, is_proved: verdict.is_ok() })
+        });
+    judged.flatten().collect()
+}
+
+/// For each mutant, whether it behaves differently and whether it was proved.
+fn try_batch(seed: u64) -> Vec<(bool, bool)> {
+    let batch = Batch::new(seed);
+    let linter = linter(&batch.subject);
+    let source = Source::new(batch.subject.path(), batch.subject.text());
+    let report = linter.check_sources(vec![source], Depth::InContext);
+    assert!(report.errors.is_empty(), "seed {seed}: {:?}", report.errors);
+    let mutants = judge(&linter, &report.files[0].findings, seed);
+    let originals = mutants.iter().map(|it| (it.finding, &*it.finding.probe.text));
+    let before = library(&batch, "before", originals.collect());
+    let after =
+        library(&batch, "after", mutants.iter().map(|it| (it.finding, &*it.text)).collect());
+    let differing =
+        differences(&before.path, &after.path, &(1..=mutants.len()).collect_vec(), true);
+    let fate = |(part, mutant): (usize, Mutant)| {
+        let difference = differing.iter().find(|fault| fault.part == part);
+        if let Some(difference) = difference.filter(|_| mutant.is_proved) {
+            let patch = patch(mutant.finding.probe.text.as_bytes(), mutant.text.as_bytes());
+            println!("SURVIVOR in seed {seed}: {}\n{patch}", difference.what);
+        }
+        (difference.is_some(), mutant.is_proved)
+    };
+    (1..).zip(mutants).map(fate).collect()
+}
+
+#[test]
+fn no_mutant_that_behaves_differently_is_proved() {
+    let fates: Vec<(bool, bool)> = seeds(150).into_par_iter().flat_map(try_batch).collect();
+    let count = |wanted| fates.iter().filter(|&&fate| fate == wanted).count();
+    let (refuted, survivors) = (count((true, false)), count((true, true)));
+    let (equal, proved) = (fates.len() - refuted - survivors, count((false, true)));
+    println!(
+        "{} mutants: {refuted} differ and are refuted, {survivors} differ and are proved",
+        fates.len()
+    );
+    println!("{equal} show no difference, of which {proved} are proved");
+    assert_eq!(survivors, 0);
+    assert!(refuted * 2 > fates.len(), "most mutants should differ");
+}
