@@ -7,8 +7,8 @@ use shiftlint_recurrence::{Count, Int, IntType, Operand, Radix, Sign};
 
 use super::CostQuery;
 
-/// `bits * 1233 >> 12` is `bits * log10(2)`, rounded down, for up to 128 bits.
-const LOG10_OF_2: (u32, u32) = (1233, 12);
+/// `bits * 77 >> 8` is `bits * log10(2)`, rounded down, for up to 128 bits.
+const LOG10_OF_2: (u32, u32) = (77, 8);
 
 /// A function, less its name.
 pub(super) struct Sample {
