@@ -108,6 +108,18 @@ impl<'a> CFamily<'a> {
         if mask.max(count.operand.divisor) > u128::from(u64::MAX) {
             return Err("its threshold needs a 128-bit literal");
         }
+        let is_plain = !count.operand.minus_one && count.operand.divisor == 1 && mask < 1 << 15;
+        if *self.counter == ZeroCounter::Standard
+            && value.may_be_wide
+            && !value.is_exact
+            && !value.may_be_signed
+            && is_plain
+        {
+            // Where a 128-bit type counts as an unsigned integer, `<bit>` takes it too.
+            let promoted =
+                reduced.binary(if mask > 0 { "|" } else { "+" }, &Code::atom(literal(mask) + "u"));
+            return Ok(self.cast(call("std::bit_width", &promoted), "int"));
+        }
         if value.may_be_wide {
             return Ok(self.wide_bit_width(reduced, mask, out));
         }

@@ -251,7 +251,22 @@ impl Writer<'_> {
         Ok(())
     }
 
+    /// Takes back a Rust `let` that would only be stored at once.
+    fn inlined(&mut self, code: &Code) -> Option<Code> {
+        let (binding, lines) = (format!("let {code} = "), &mut self.out.lines);
+        let first = lines.iter().rposition(|line| line.starts_with("let "))?;
+        let whole = lines[first..].join("\n");
+        let value =
+            whole.strip_prefix(&binding)?.strip_suffix(';').filter(|value| !value.contains(';'))?;
+        lines.truncate(first);
+        self.out.declares = lines.iter().any(|line| line.starts_with("let "));
+        Some(Code::atom(value))
+    }
+
     fn store(&mut self, update: &Update, operator: &str, code: &Code) {
+        let is_only_use = self.plan.updates.len() == 1 && !self.overshifts(update);
+        let inlined = is_only_use.then(|| self.inlined(code)).flatten();
+        let code = inlined.as_ref().unwrap_or(code);
         match &update.destination {
             Destination::Modified(target) | Destination::Assigned(target) => {
                 self.out.lines.push(format!("{target} {operator}= {code};"));

@@ -289,14 +289,14 @@ impl<'a> Environment<'a> {
         self.define_generic(name, generics::concept_signs(&tokenize(written, 0, false)));
     }
 
-    fn define_step(&mut self, name: &str, known: Vec<String>) {
+    fn define_step(&mut self, name: &str, known: Vec<String>) -> &mut Name {
         let amounts = [4, 7, 3, 8, 1, 2, 5, 6].into_iter().chain(9..128);
         let constant = |amount: u32| match self.body.is_rust() {
             true => format!("const {name}: u32 = {amount};"),
             false => format!("#define {name} {amount}"),
         };
         let alternatives = known.into_iter().chain(amounts.map(constant)).collect();
-        self.define(name, alternatives, Freedom::Step);
+        self.define(name, alternatives, Freedom::Step)
     }
 
     /// A macro's parameter, or a template's.
@@ -306,7 +306,11 @@ impl<'a> Environment<'a> {
             || (self.body.function.is_macro
                 && self.body.header.get(2..).is_some_and(|list| list.has(name)))
         {
-            return Some(if is_step { Parameter::Value } else { Parameter::Type(None) });
+            return Some(if is_step {
+                Parameter::Value { is_int: false }
+            } else {
+                Parameter::Type(None)
+            });
         }
         if !self.body.is_rust() {
             return generics::parameter(self.body, self.at, name);
@@ -321,7 +325,7 @@ impl<'a> Environment<'a> {
             .text
             .braces_around(self.offset())
             .map(|brace| self.body.text.header_of(brace));
-        headers.any(|header| declares(&header)).then_some(Parameter::Value)
+        headers.any(|header| declares(&header)).then_some(Parameter::Value { is_int: false })
     }
 
     fn resolve(&mut self, name: &str, is_called: bool) -> Result<(), Unresolved> {
@@ -344,10 +348,10 @@ impl<'a> Environment<'a> {
         }
         match self.parameter(name) {
             Some(Parameter::Type(signs)) => self.define_generic(name, signs),
-            Some(Parameter::Value) if self.step_name.as_deref() == Some(name) => {
-                self.define_step(name, Vec::new())
+            Some(Parameter::Value { is_int }) if self.step_name.as_deref() == Some(name) => {
+                self.define_step(name, Vec::new()).has_count_type = is_int
             }
-            Some(Parameter::Value) => {
+            Some(Parameter::Value { .. }) => {
                 return Err(Unresolved::NotInteger(format!(
                     "it depends on the parameter `{name}`"
                 )));
@@ -431,7 +435,7 @@ impl<'a> Environment<'a> {
         let (lines, used): (Vec<String>, Vec<&Definition>) = usable.into_iter().unzip();
         let may_be_overridden = definitions.iter().any(|definition| matches!(definition, Definition::Macro { is_default: true, text } if !text.starts_with('(')));
         match (may_be_overridden, self.step_name.as_deref() == Some(name)) {
-            (true, true) => self.define_step(name, lines),
+            (true, true) => _ = self.define_step(name, lines),
             (true, false) => {
                 self.assume(format!("no build defines `{name}` differently"));
                 self.define(name, lines, Freedom::Fixed);

@@ -8,7 +8,9 @@ use crate::text::{Token, Tokens};
 pub enum Parameter {
     /// A type, with the signs that are left to it if it must be a built-in integer.
     Type(Option<Signs>),
-    Value,
+    Value {
+        is_int: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -71,7 +73,7 @@ pub fn parameter(body: &Body, at: NodeId, name: &str) -> Option<Parameter> {
         .find(|token| !matches!(token.text, "std" | "::" | "const"))
         .map_or("", |token| token.text);
     if TYPE_WORDS.contains(&first) || first.ends_with("_t") || first == "auto" {
-        return Some(Parameter::Value);
+        return Some(Parameter::Value { is_int: declaration.joined() == "int" });
     }
     let mut limits: Vec<Signs> = concept_signs(&declaration).into_iter().collect();
     for header in [&header, &body.header] {

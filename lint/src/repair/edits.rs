@@ -248,7 +248,7 @@ impl<'s, 'a> Rewriter<'s, 'a> {
             .lines
             .iter()
             .chain(&rewrite.yielded)
-            .map(|line| line.clone().into_bytes())
+            .flat_map(|code| code.lines().map(Vec::from))
             .collect_vec();
         if init.is_some() && !init_declares && rewrite.declares && !self.style.mixes_declarations {
             own = in_block(own);
