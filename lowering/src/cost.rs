@@ -68,6 +68,8 @@ pub struct Cost {
     pub per_round: u32,
     /// The trip count from which the closed form weighs no more than the loop.
     pub break_even: u32,
+    /// What was asked, so that it can be asked of other targets.
+    pub query: CostQuery,
 }
 
 /// Fails on an unknown triple, CPU or feature. Runs in the worker.
@@ -78,7 +80,7 @@ pub(crate) fn validate(target: &Target) -> Result<(), Error> {
 
 /// Runs in the worker.
 pub(crate) fn measure(target: &Target, query: &CostQuery) -> Result<Cost, Error> {
-    let back_end = BackEnd::new(target)?;
+    let (back_end, asked) = (BackEnd::new(target)?, query.clone());
     let register = back_end.register_width();
     let Count { from, cap, operand, .. } = query.count;
     let largest_constant =
@@ -122,7 +124,8 @@ pub(crate) fn measure(target: &Target, query: &CostQuery) -> Result<Cost, Error>
     } else {
         (Verdict::Favourable, "the count is a native instruction".to_owned())
     };
-    Ok(Cost { target: target.clone(), verdict, reason, closed_form, weight, per_round, break_even })
+    let target = target.clone();
+    Ok(Cost { target, verdict, reason, closed_form, weight, per_round, break_even, query: asked })
 }
 
 impl fmt::Display for Verdict {

@@ -3,8 +3,10 @@
 pub mod compiler;
 pub mod cost;
 pub mod flags;
+pub mod loops;
 pub mod probe;
 pub mod target;
+pub mod timing;
 pub mod worker;
 
 mod process;

@@ -44,6 +44,7 @@ pub enum Origin {
 #[derive(Serialize, Deserialize)]
 enum Request<'a> {
     Read(&'a [u8], Origin),
+    Print(&'a [u8]),
     Validate(Target),
     Cost(Target, CostQuery),
 }
@@ -100,6 +101,11 @@ impl Worker {
     /// The functions that bitcode or textual IR defines.
     pub fn read(&self, ir: Vec<u8>, origin: Origin) -> Result<Vec<Function>, Error> {
         self.ask(&Request::Read(&ir, origin))
+    }
+
+    /// The probes in this bitcode as LLVM prints them, after the passes that the matcher sees.
+    pub fn print(&self, ir: &[u8]) -> Result<String, Error> {
+        self.ask(&Request::Print(ir))
     }
 
     /// Fails on a triple, CPU or feature that LLVM does not know.
@@ -197,6 +203,7 @@ fn keep_fatal_errors_visible() -> io::Result<()> {
 fn answer(request: &Request) -> Vec<u8> {
     match request {
         Request::Read(ir, origin) => encode(&translate::read(ir, *origin)),
+        Request::Print(ir) => encode(&translate::print(ir)),
         Request::Validate(target) => encode(&cost::validate(target)),
         Request::Cost(target, query) => encode(&cost::measure(target, query)),
     }

@@ -45,6 +45,24 @@ pub fn prelude(language: Language) -> &'static str {
 }
 
 impl Unit {
+    /// The build that a finding describes.
+    pub fn main(language: Language) -> Self {
+        let model = if language == Language::Rust { Model::NoOverflowChecks } else { Model::Lp64 };
+        Self { language, model, header: None }
+    }
+
+    /// One probe's IR as LLVM prints it; `None` if it does not compile.
+    pub fn print(
+        &self,
+        compilers: &Compilers,
+        worker: &Worker,
+        probe: &str,
+    ) -> Result<Option<String>, Error> {
+        let (text, _) = self.text(&[probe], &[0]);
+        let output = compilers.run(self.language, &self.arguments(), text.as_bytes())?;
+        output.success.then(|| worker.print(&output.stdout)).transpose()
+    }
+
     fn arguments(&self) -> Vec<String> {
         let language = match self.language {
             Language::Rust => {

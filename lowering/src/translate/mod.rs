@@ -8,7 +8,7 @@ use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::context::Context;
 use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::Module;
-use inkwell::values::{AsValueRef, FunctionValue};
+use inkwell::values::{AnyValue, AsValueRef, FunctionValue};
 use shiftlint_recurrence::folds::fold_shifted_comparisons;
 use shiftlint_recurrence::ir::Function;
 
@@ -22,6 +22,23 @@ const PROBE_PASSES: &std::ffi::CStr = c"always-inline,globaldce,function(sroa,si
 const FILE_PASSES: &std::ffi::CStr = c"function(sroa)";
 
 pub(crate) fn read(ir: &[u8], origin: Origin) -> Result<Vec<Function>, Error> {
+    each_function(ir, origin, |function| {
+        let mut function = function::translate(raw::Value::new(function.as_value_ref()));
+        fold_shifted_comparisons(&mut function);
+        function
+    })
+}
+
+pub(crate) fn print(ir: &[u8]) -> Result<String, Error> {
+    let text = |function: FunctionValue| function.print_to_string().to_string_lossy().into_owned();
+    Ok(each_function::<String>(ir, Origin::Probes, text)?.concat())
+}
+
+fn each_function<T>(
+    ir: &[u8],
+    origin: Origin,
+    convert: fn(FunctionValue) -> T,
+) -> Result<Vec<T>, Error> {
     let context = Context::create();
     let buffer = MemoryBuffer::create_from_memory_range_copy(ir, "input");
     let unreadable =
@@ -49,12 +66,7 @@ pub(crate) fn read(ir: &[u8], origin: Origin) -> Result<Vec<Function>, Error> {
     }
     let passes = if origin == Origin::File { FILE_PASSES } else { PROBE_PASSES };
     raw::run_passes(&module, passes).map_err(|error| unreadable(&error))?;
-    let translate = |function: FunctionValue| {
-        let mut function = function::translate(raw::Value::new(function.as_value_ref()));
-        fold_shifted_comparisons(&mut function);
-        function
-    };
-    Ok(defined_functions(&module).filter(is_wanted).map(translate).collect())
+    Ok(defined_functions(&module).filter(is_wanted).map(convert).collect())
 }
 
 fn defined_functions<'c>(module: &Module<'c>) -> impl Iterator<Item = FunctionValue<'c>> {
