@@ -56,8 +56,8 @@ async function start(output: vscode.OutputChannel): Promise<void> {
   const binary = program("path") ?? "shiftlint";
   const command = await which(binary, { nothrow: true });
   if (command === null) {
-    void reportMissing();
     output.appendLine(`Cannot find ${binary}.`);
+    void reportMissing();
     return;
   }
   const clang = program("clangPath");

@@ -10,7 +10,7 @@ import which from "which";
 
 /** @typedef {import("playwright-core").Page} Page */
 
-const { SAMPLE = "", FIXED = "", SCRATCH = "", SCREENSHOT } = process.env;
+const { SAMPLE = "", FIXED = "", SCRATCH = "", PATH = "", SCREENSHOT } = process.env;
 const ADDRESS = "127.0.0.1:8080";
 const folder = path.dirname(SAMPLE);
 const original = fs.readFileSync(SAMPLE, "utf8");
@@ -35,9 +35,11 @@ async function until(what, condition) {
 }
 
 function writeSettings() {
-  const counting = `#!/bin/sh\nprintf . >> '${starts}'\nexec shiftlint "$@"\n`;
+  // The editor takes its PATH from a login shell, which loses ours.
+  const counting = `#!/bin/sh\nprintf . >> '${starts}'\nPATH='${PATH}' exec shiftlint "$@"\n`;
+  const machine = { "shiftlint.path": write(path.join(SCRATCH, "counting-shiftlint"), counting) };
+  write(path.join(SCRATCH, "data/Machine/settings.json"), JSON.stringify(machine));
   const user = {
-    "shiftlint.path": write(path.join(SCRATCH, "counting-shiftlint"), counting),
     "security.workspace.trust.startupPrompt": "never",
     "security.workspace.trust.banner": "never",
     "telemetry.telemetryLevel": "off",
