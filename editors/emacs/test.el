@@ -13,6 +13,8 @@
 
 (defun fix-sample (start-server apply-fix)
   (find-file (getenv "SAMPLE"))
+  ;; Emacs's own checkers would run make.
+  (setq-local flymake-diagnostic-functions nil)
   (funcall start-server)
   (wait-for "the diagnostic" #'flymake-diagnostics)
   (goto-char (flymake-diagnostic-beg (car (flymake-diagnostics))))
@@ -22,7 +24,9 @@
   (let ((fixed (with-temp-buffer (insert-file-contents (getenv "FIXED")) (buffer-string))))
     (wait-for "the fix" (lambda () (equal (buffer-string) fixed)))))
 
-(setq completing-read-function
+;; Asks in the minibuffer, as after a key press, and takes the fix.
+(setq last-nonmenu-event ?a
+      completing-read-function
       (lambda (_prompt choices &rest _) (car (all-completions "Replace" choices))))
 
 (defun test-eglot ()

@@ -23,7 +23,7 @@ wait_until() {
 terminal new-session -d -x 160 -y 40 -c "$(dirname "$SAMPLE")" hx "$(basename "$SAMPLE"):6:3"
 trap 'terminal kill-server' EXIT
 
-wait_until shows 'this loop'
+wait_until shows 'loop computes'
 terminal send-keys Space a
 wait_until shows 'Replace with the closed form'
 terminal send-keys Enter

@@ -4,14 +4,14 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use shiftlint_lint::linter::Depth;
-use shiftlint_lint::{Applicability, Edit, Finding, Fix, Span, suppression};
+use shiftlint_lint::{Depth, Edit, Finding, Fix, Span, suppression};
 use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp_server::ls_types::*;
 
 use crate::analysis::Analysis;
 use crate::diagnostics;
 use crate::document::{Document, Stage};
+use crate::fixing::{self, has_safe_fix};
 use crate::workspace::Workspace;
 
 pub const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.shiftlint");
@@ -95,7 +95,7 @@ pub async fn resolve(workspace: &Workspace, mut action: CodeAction) -> Result<Co
     }
     action.edit = match edit {
         Ok(edit) => Some(edit),
-        // A save must not fail because nothing was left to fix.
+        // The tool's failure has been shown, and must not fail a save as well.
         Err(_) if ticket.scope == Scope::AllSafe => None,
         Err(reason) => {
             let message = format!("shiftlint withdrew this fix: {reason}").into();
@@ -152,26 +152,18 @@ impl Fixer<'_> {
 
     /// The edits that `--fix` writes, or why it writes none.
     async fn edit(&self, scope: Scope, depth: Depth) -> std::result::Result<WorkspaceEdit, String> {
-        let mut findings = self.analysis.report.findings.clone();
-        let allowed = match scope {
-            Scope::AllSafe => Applicability::Safe,
-            Scope::Loop(start) => {
-                findings.retain(|finding| finding.location.span.start == start);
-                findings.first().ok_or("the loop is no longer a finding")?.fix.as_ref()?;
-                Applicability::Unsafe
-            }
-        };
         let _progress = self.workspace.editor.progress("checking the fix".into());
         let (pipeline, analysis) = (self.workspace.pipeline(), self.analysis.clone());
-        let fixed = pipeline.run(move |linter| {
-            linter.fix(&analysis.report, &findings, allowed, depth).map_err(|it| it.to_string())
+        let outcome = pipeline.run(depth, move |linter| {
+            let edits = match scope {
+                Scope::Loop(start) => fixing::one(linter, &analysis.report, start, depth),
+                Scope::AllSafe => fixing::all_safe(linter, &analysis.report, depth).map(Ok),
+            };
+            edits.map_err(|error| error.to_string())
         });
-        let mut fixed =
-            fixed.await.flatten().inspect_err(|it| self.workspace.editor.show_error(it.clone()))?;
-        if fixed.edits.is_empty() {
-            return Err(fixed.refused.pop().map_or("it changes nothing".into(), |(_, why)| why));
-        }
-        Ok(self.workspace_edit(&fixed.edits))
+        let show = |error: &String| self.workspace.editor.show_error(error.clone());
+        let edits = outcome.await.flatten().inspect_err(show)??;
+        Ok(self.workspace_edit(&edits))
     }
 
     fn workspace_edit(&self, edits: &[Edit]) -> WorkspaceEdit {
@@ -187,10 +179,6 @@ impl Fixer<'_> {
         let document_changes = Some(DocumentChanges::Edits(vec![edit]));
         WorkspaceEdit { document_changes, ..Default::default() }
     }
-}
-
-fn has_safe_fix(finding: &Finding) -> bool {
-    finding.fix.as_ref().is_ok_and(|fix| fix.applicability() == Applicability::Safe)
 }
 
 /// A cursor anywhere on a loop's lines is on the loop.

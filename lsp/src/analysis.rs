@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use shiftlint_lint::linter::Depth;
-use shiftlint_lint::{Applicability, Error, FileReport, Finding, Linter, Location, Source};
+use shiftlint_lint::{Applicability, Depth, Error, FileReport, Finding, Linter, Location, Source};
 
 use crate::document::Revision;
 
@@ -101,15 +100,19 @@ impl Analysis {
         })
     }
 
+    /// Fixes that overlap take a round each.
     fn try_new_fixes(&mut self, linter: &Linter) -> Result<(), Error> {
-        let (ids, findings): (Vec<_>, Vec<_>) = self.untried().unzip();
-        if findings.is_empty() {
-            return Ok(());
+        loop {
+            let (ids, findings): (Vec<_>, Vec<_>) = self.untried().unzip();
+            let fixed =
+                linter.fix(&self.report, &findings, Applicability::Unsafe, Depth::InContext)?;
+            if fixed.applied.is_empty() && fixed.refused.is_empty() {
+                return Ok(());
+            }
+            self.trials.extend(fixed.applied.into_iter().map(|index| (ids[index], None)));
+            self.trials
+                .extend(fixed.refused.into_iter().map(|(index, why)| (ids[index], Some(why))));
         }
-        let fixed = linter.fix(&self.report, &findings, Applicability::Unsafe, Depth::InContext)?;
-        self.trials.extend(ids.iter().map(|id| (*id, None)));
-        self.trials.extend(fixed.refused.into_iter().map(|(index, why)| (ids[index], Some(why))));
-        Ok(())
     }
 
     fn withdraw_refused_fixes(&mut self) {

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use shiftlint_lint::linter::Depth;
+use shiftlint_lint::Depth;
 
 use crate::analysis::Analysis;
 use crate::diagnostics;
@@ -67,7 +67,7 @@ impl Checks {
         let source = self.document.source(&revision.snapshot);
         let inputs = (revision.clone(), source.clone(), self.latest.clone());
         let pipeline = self.workspace.pipeline();
-        let outcome = pipeline.run(move |linter| {
+        let outcome = pipeline.run(depth, move |linter| {
             // A superseded job keeps its turn until its compiler ends.
             let _turn = turn;
             let (revision, source, earlier) = inputs;

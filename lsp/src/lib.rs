@@ -11,6 +11,7 @@ mod checks;
 mod diagnostics;
 mod document;
 mod editor;
+mod fixing;
 mod hover;
 mod pipeline;
 mod server;

@@ -1,11 +1,18 @@
 //! The `Linter` for one state of the settings and build files, run off the protocol's thread.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 
-use shiftlint_lint::{Linter, Options};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use shiftlint_lint::{Depth, Linter, Options};
 
 use crate::settings::EditorSettings;
+
+/// In the global pool, a probe could find every thread waiting for a whole translation unit.
+static IN_CONTEXT: LazyLock<ThreadPool> = LazyLock::new(|| {
+    let builder = ThreadPoolBuilder::new().num_threads(2).stack_size(crate::STACK_BYTES);
+    builder.build().expect("threads can be started")
+});
 
 pub struct Pipeline {
     options: Result<Options, String>,
@@ -26,10 +33,17 @@ impl Pipeline {
     /// Dropping the future drops the answer; a job that has started runs to its end.
     pub async fn run<T: Send + 'static>(
         self: &Arc<Self>,
+        depth: Depth,
         job: impl FnOnce(&Linter) -> T + Send + 'static,
     ) -> Result<T, String> {
         let this = self.clone();
-        let job = tokio::task::spawn_blocking(move || Ok(job(&*this.linter()?)));
+        let job = tokio::task::spawn_blocking(move || {
+            let linter = this.linter()?;
+            Ok(match depth {
+                Depth::Probes => job(&linter),
+                Depth::InContext => IN_CONTEXT.install(|| job(&linter)),
+            })
+        });
         job.await.unwrap_or_else(|_| {
             // A panic may have left the linter's locks poisoned.
             self.linter.clear_poison();

@@ -7,8 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use serde_json::Value;
-use shiftlint_lint::Options;
-use shiftlint_lint::linter::Depth;
+use shiftlint_lint::{Depth, Options};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tower_lsp_server::ls_types::{TextDocumentItem, Uri};
 

@@ -52,6 +52,7 @@ function writeSettings() {
     "editor.hover.above": false,
     "editor.minimap.enabled": false,
     "breadcrumbs.enabled": false,
+    "window.title": "sample",
     "workbench.colorTheme": "Default Dark Modern",
     "workbench.startupEditor": "none",
     "workbench.statusBar.visible": false,
@@ -98,11 +99,12 @@ async function quickFix(page) {
   await pick(page, "varint.cpp", "varint.cpp");
   await squiggle(page, "attached");
   await runCommand(page, "View: Close Primary Side Bar");
-  await pick(page, ":6:3", "line 6");
+  await pick(page, ":9:3", "line 9");
   await runCommand(page, "Show or Focus Hover");
   const hover = page.locator(".monaco-hover", { hasText: "Formula" });
   await hover.waitFor();
   assert.match(await hover.innerText(), /varint-size-loop[^]*Convention[^]*Proof[^]*Cost/);
+  await hover.getByText("Quick Fix").filter({ hasNotText: "Checking" }).first().waitFor();
   if (SCREENSHOT) {
     await page.screenshot({ path: SCREENSHOT });
   }
@@ -140,9 +142,8 @@ async function changeSettings(page) {
 
 /** @param {Page} page */
 async function fixOnSave(page) {
-  const text = "int nibbles(unsigned v) {\n  int n = 0;\n  do {\n    ++n;\n  } while (v >>= 4);\n  return n;\n}\n";
-  const file = write(path.join(folder, "c/nibbles.c"), text);
-  write(path.join(folder, "c/compile_flags.txt"), "-std=c11\n");
+  const file = path.join(folder, "c/nibbles.c");
+  const text = fs.readFileSync(file, "utf8");
   const expected = execFileSync("shiftlint", ["--fix", "--stdin-filename", file, "-"], { input: text }).toString();
   assert.notEqual(expected, text);
   await pick(page, "nibbles.c", "nibbles.c");
@@ -155,7 +156,7 @@ const editor = startEditor();
 try {
   await until("code-server", () => fetch(`http://${ADDRESS}/healthz`).then(() => true, () => false));
   const browser = await chromium.launch({ executablePath: await which("chromium") });
-  const page = await browser.newPage({ viewport: { width: 900, height: 480 }, deviceScaleFactor: 1.5 });
+  const page = await browser.newPage({ viewport: { width: 900, height: 500 }, deviceScaleFactor: 1.5 });
   try {
     page.setDefaultTimeout(60_000);
     await page.goto(`http://${ADDRESS}/?folder=${encodeURIComponent(folder)}`);

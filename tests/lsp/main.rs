@@ -1,0 +1,9 @@
+//! Drives `shiftlint lsp` as an editor does, with the real compilers.
+
+mod actions;
+mod client;
+mod diagnostics;
+mod reload;
+mod resilience;
+mod session;
+mod speed;
