@@ -8,14 +8,14 @@ use std::fmt::Write;
 use std::sync::LazyLock;
 
 use itertools::Itertools;
-use regex::Regex;
+use regex::{Captures, Regex};
 use shiftlint_fixes::{Edit, Span, apply};
 use shiftlint_lowering::{Compilers, Error, Language};
 
 use super::{Definition, Library, PRIMITIVES};
 use crate::project::TypeAnswer;
 use crate::syntax::body::Body;
-use crate::text::{Tokens, find_word, tokenize};
+use crate::text::{Text, Tokens, find_word, tokenize};
 
 /// The question about the region's own value.
 pub const OWN_VALUE: &str = "its value";
@@ -90,14 +90,14 @@ fn standard_imports(body: &Body) -> String {
 fn items_for(copy: &str, body: &Body, library: &Library) -> (String, bool) {
     let (mut items, mut depends_on_cfg) = (Vec::<String>::new(), false);
     let mut seen: HashSet<String> = HashSet::from([body.name().to_owned()]);
-    let mut pending = vec![crate::text::Text::new(copy.as_bytes(), true).code];
+    let mut pending = vec![Text::new(copy.as_bytes(), true).code];
     while let Some(code) = pending.pop().filter(|_| items.len() < MAX_ITEMS) {
         let tokens = tokenize(&code, 0, true);
         for (index, token) in tokens.iter().enumerate().filter(|(_, token)| token.is_name()) {
-            let is_type = token.text.starts_with(char::is_uppercase) || token.text.ends_with("_t");
-            let is_item = is_type
-                || tokens.text(index + 1) == "("
+            let is_type = token.text.starts_with(char::is_uppercase)
+                || token.text.ends_with("_t")
                 || matches!(tokens.before(index), ":" | "->" | "as");
+            let is_item = is_type || tokens.text(index + 1) == "(";
             if !is_item || PRIMITIVES.contains(&token.text) || !seen.insert(token.text.to_owned()) {
                 continue;
             }
@@ -132,7 +132,7 @@ pub fn answer(compilers: &Compilers, questions: &[&str]) -> Result<Vec<TypeAnswe
         )
         .expect("a valid pattern")
     });
-    let mut text = "pub trait Asked { type Answer; }\npub fn ask<T: Asked<Answer = ()>>(value: T) -> T { value }\n".to_owned();
+    let mut text = "pub trait Missing {}\npub trait Asked { type Answer; }\npub fn ask<T: Asked<Answer = ()>>(value: T) -> T { value }\n".to_owned();
     for primitive in PRIMITIVES {
         _ = writeln!(text, "impl Asked for {primitive} {{ type Answer = u8; }}");
     }
@@ -142,23 +142,76 @@ pub fn answer(compilers: &Compilers, questions: &[&str]) -> Result<Vec<TypeAnswe
         line += question.matches('\n').count() + 1;
         _ = writeln!(text, "mod question{index} {{ {question} }}");
     }
-    let arguments = "--crate-type=lib --edition=2021 --emit=metadata --cap-lints=allow --error-format=short -o - -";
-    let output = compilers.run(
-        Language::Rust,
-        &arguments.split(' ').map(String::from).collect_vec(),
-        text.as_bytes(),
-    )?;
+    // This last question has an answer unless rustc gave up.
+    text += "fn last() { ask(0u8); }";
+    let answers_in = |errors: &str| {
+        let answer = |found: Captures| {
+            Some((
+                found[1].parse::<usize>().ok()?,
+                found.get(2).map_or("class", |name| name.as_str()).to_owned(),
+            ))
+        };
+        let answers =
+            errors.lines().filter_map(|line| answer(ANSWER.captures(line)?)).collect_vec();
+        answers.iter().any(|answer| answer.0 == line).then_some(answers)
+    };
+    let errors = type_check(compilers, &text)?;
+    let found = match answers_in(&errors) {
+        None => answers_in(&type_check(compilers, &with_missing_traits_replaced(&text, &errors))?),
+        found => found,
+    };
+    if found.is_none() && questions.len() > 1 {
+        let (first, second) = questions.split_at(questions.len() / 2);
+        let (first, second) =
+            rayon::join(|| answer(compilers, first), || answer(compilers, second));
+        return Ok([first?, second?].concat());
+    }
     let mut answers =
         vec![
             Err("it rests on code outside the function and the crate's plain items".to_owned());
             questions.len()
         ];
-    for found in output.stderr.lines().filter_map(|line| ANSWER.captures(line)) {
-        let line: usize = found[1].parse().unwrap_or(0);
-        if let Some(index) = first_lines.partition_point(|&first| first <= line).checked_sub(1) {
-            answers[index] =
-                Ok(vec![found.get(2).map_or("class", |name| name.as_str()).to_owned()]);
+    for (own_line, name) in found.into_iter().flatten().filter(|answer| answer.0 < line) {
+        if let Some(index) = first_lines.partition_point(|&first| first <= own_line).checked_sub(1)
+        {
+            answers[index] = Ok(vec![name]);
         }
     }
     Ok(answers)
+}
+
+fn type_check(compilers: &Compilers, text: &str) -> Result<String, Error> {
+    let arguments = "--crate-type=lib --edition=2021 --emit=metadata --cap-lints=allow --error-format=short -o - -";
+    let arguments = arguments.split(' ').map(String::from).collect_vec();
+    Ok(compilers.run(Language::Rust, &arguments, text.as_bytes())?.stderr)
+}
+
+/// A trait that rustc cannot find is the one error after which it checks no types.
+fn with_missing_traits_replaced(text: &str, errors: &str) -> String {
+    static UNRESOLVED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?m)^<anon>:(\d+):(\d+): error\[E0(?:404|405|433)\]").expect("a valid pattern")
+    });
+    static PATH: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(::)?\w+(::\w+)*").expect("a valid pattern"));
+    let places = UNRESOLVED.captures_iter(errors).filter_map(|found| {
+        Some((found[1].parse::<usize>().ok()?, found[2].parse::<usize>().ok()?))
+    });
+    let columns = places.into_group_map();
+    let repair = |(line, number): (&str, usize)| {
+        let Some(columns) = columns.get(&number) else { return line.to_owned() };
+        let offsets = columns
+            .iter()
+            .filter_map(|column| line.char_indices().nth(column - 1))
+            .map(|found| found.0)
+            .collect_vec();
+        let replace = |path: &Captures| match offsets
+            .iter()
+            .any(|offset| path.get_match().range().contains(offset))
+        {
+            true => "crate::Missing".to_owned(),
+            false => path[0].to_owned(),
+        };
+        PATH.replace_all(line, replace).into_owned()
+    };
+    text.lines().zip(1..).map(repair).join("\n")
 }

@@ -8,7 +8,7 @@ use shiftlint_recurrence::{Recurrence, Rejection, match_recurrence};
 use super::compile::Question;
 use super::sites::{Located, Parsed};
 use super::{Judgement, Run};
-use crate::site::Answers;
+use crate::site::{Answers, Site};
 use crate::{Probe, Rule};
 
 pub struct Confirmed<'a> {
@@ -59,7 +59,7 @@ impl Run<'_> {
     fn settle_guesses(&self, confirmed: &mut Confirmed) -> bool {
         let Located { parsed, site } = &mut confirmed.located;
         let value = &site.variables[confirmed.matched[0].input].text;
-        let Some((expression, cause)) =
+        let Some(open) =
             site.open.iter().find(|open| open.0 == *value || !site.is_surely_integer(&open.0))
         else {
             let unknown = site.open.first().map(|(expression, cause)| {
@@ -68,12 +68,7 @@ impl Run<'_> {
             site.obstacle = site.obstacle.take().or(unknown);
             return true;
         };
-        let remedy = match site.body.is_rust() {
-            true => "annotate its type",
-            false => "pass the project's flags after `--`, or its build folder with `-p`",
-        };
-        let cause = format!("the type of `{expression}` is not known: {cause}");
-        self.judge(parsed.index, Judgement::unconfirmed(&site.candidate.shown, cause, remedy));
+        self.judge(parsed.index, unknown_type(site, open));
         false
     }
 
@@ -94,8 +89,8 @@ impl Run<'_> {
             lowered[0].as_ref().map(match_recurrence).map_err(Clone::clone)
         });
         let mut answered = questions.into_iter().zip(answers);
-        let mut confirmed = Vec::new();
-        for (located, count) in sites.into_iter().zip(counts) {
+        let (mut confirmed, mut again) = (Vec::new(), Vec::new());
+        for (mut located, count) in sites.into_iter().zip(counts) {
             let probe = |question: Question<()>| Probe {
                 language: question.unit.language,
                 text: question.probes.concat(),
@@ -105,7 +100,16 @@ impl Run<'_> {
                 .take(count)
                 .map(|(question, answer)| (probe(question), answer))
                 .collect_vec();
-            confirmed.extend(self.choose(located, own));
+            // The code before the loop is only a help, and may be what does not compile.
+            let fails = matches!(own[0].1, Some(Err(_))) && located.site.open.is_empty();
+            if fails && !std::mem::take(&mut located.site.facts).is_empty() {
+                again.push(located);
+            } else {
+                confirmed.extend(self.choose(located, own));
+            }
+        }
+        if !again.is_empty() {
+            confirmed.extend(self.matches(again));
         }
         confirmed
     }
@@ -137,6 +141,9 @@ impl Run<'_> {
             (_, (probe, Some(Ok(found)))) => {
                 Judgement::skipped(shown, found.as_ref().err()?, Some(probe.clone()))
             }
+            (_, (_, Some(Err(_)))) if !located.site.open.is_empty() => {
+                unknown_type(&located.site, &located.site.open[0])
+            }
             (_, (_, Some(Err(complaint)))) => Judgement::unconfirmed(
                 shown,
                 format!("the loop does not compile alone: {complaint}"),
@@ -149,4 +156,16 @@ impl Run<'_> {
         self.judge(located.parsed.index, judgement);
         None
     }
+}
+
+fn unknown_type(site: &Site, (expression, cause): &(String, String)) -> Judgement {
+    let remedy = match site.body.is_rust() {
+        true => "annotate its type",
+        false => "pass the project's flags after `--`, or its build folder with `-p`",
+    };
+    Judgement::unconfirmed(
+        &site.candidate.shown,
+        format!("the type of `{expression}` is not known: {cause}"),
+        remedy,
+    )
 }

@@ -66,7 +66,7 @@ pub struct Site<'a> {
     pub return_type: Option<Type>,
     pub yields: Option<Yield>,
     /// Probe statements for what the code before the region establishes.
-    facts: String,
+    pub facts: String,
     /// The expressions whose types are only guessed, with the cause.
     pub open: Vec<(String, String)>,
     /// Why there can be no fix.

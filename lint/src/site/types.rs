@@ -30,6 +30,9 @@ fn plain_type(
     if declared.indirections > indirections {
         return Err(Unresolved::NotInteger(format!("`{what}` is a pointer or a reference")));
     }
+    if declared.type_name.starts_with(['[', '(', '*', '&']) {
+        return Err(Unresolved::NotInteger(format!("`{what}` is no plain integer")));
+    }
     if declared.indirections < indirections
         || declared.type_name.is_empty()
         || declared.type_name.contains("decltype")

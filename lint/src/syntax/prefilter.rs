@@ -35,7 +35,7 @@ impl Hit {
 pub fn hits(bytes: &[u8], is_rust: bool, rules: &[Rule]) -> Vec<Hit> {
     static C_KEYWORD: LazyLock<Regex> = LazyLock::new(|| pattern(r"while\s*[(/]|for\s*\(|do[\s{]"));
     static RUST_KEYWORD: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"while[\s(]|for\s+\w+\s+in\s|loop\s*[{/]"));
+        LazyLock::new(|| pattern(r"while[\s(]|for\s+\w+\s+in\s+[\w(: ]+\.\.|loop\s*[{/]"));
     let one_bit = rules.contains(&Rule::BitWidthLoop);
     let keywords = if is_rust { &RUST_KEYWORD } else { &C_KEYWORD }
         .find_iter(bytes)

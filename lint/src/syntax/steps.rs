@@ -141,10 +141,12 @@ pub fn may_count(tokens: &[Token], one_bit: bool) -> bool {
     if walks_memory {
         return false;
     }
-    // A step that only its own assignment mentions cannot end the loop, unless it is the test.
+    // Only a value that is tested or compared can end the loop.
     let steers = |target: &str| {
         let mut mentions = (0..tokens.len()).filter(|&index| tokens.text(index) == target);
-        mentions.clone().count() > 1 || mentions.any(|index| is_tested(tokens, index))
+        mentions.any(|index| {
+            is_tested(tokens, index) || is_compared(tokens, index) || tokens.text(index + 1) == "}"
+        })
     };
     let steps: Vec<Step> = own_steps(tokens)
         .into_iter()
@@ -165,6 +167,17 @@ pub fn may_count(tokens: &[Token], one_bit: bool) -> bool {
         .iter()
         .any(|operator| tokens.has(operator));
     shifts_by_counter && (one_bit || strides)
+}
+
+/// Whether the token's statement compares something, as `more = v != 0` does.
+fn is_compared(tokens: &[Token], index: usize) -> bool {
+    let is_inside = |token: &&Token| !matches!(token.text, ";" | "{" | "}");
+    let mut statement = tokens[..index]
+        .iter()
+        .rev()
+        .take_while(is_inside)
+        .chain(tokens[index..].iter().take_while(is_inside));
+    statement.any(|token| matches!(token.text, "==" | "!=" | "<" | ">" | "<=" | ">=" | "match"))
 }
 
 /// Whether the token is in a condition, or in the header of a `for`.
