@@ -71,6 +71,8 @@ pub struct Fix {
     /// What was proved, as a sentence.
     pub proof: String,
     pub probe: Probe,
+    /// What `probe` was proved equal to: the loop, with any statement that the fix takes in.
+    pub original: Probe,
 }
 
 impl Fix {

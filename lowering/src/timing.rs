@@ -7,8 +7,8 @@ use std::process::Command;
 use std::time::Duration;
 
 use serde::Serialize;
-use shiftlint_recurrence::Recurrence;
 use shiftlint_recurrence::ir::{Function, Op, Terminator};
+use shiftlint_recurrence::{IntType, match_recurrence};
 
 use crate::probe::Unit;
 use crate::{Compilers, Error, Language, Worker, process};
@@ -22,6 +22,8 @@ const TIME_LIMIT: Duration = Duration::from_secs(30);
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Timing {
     pub inputs: Lengths,
+    /// In a template, this need not be the instance that the finding describes.
+    pub input_type: IntType,
     pub loop_ns: f64,
     pub fix_ns: f64,
 }
@@ -32,6 +34,8 @@ pub enum Untimed {
     NeedsHeader,
     #[error("its probe does more than compute")]
     NotPure,
+    #[error("no inputs are known on which its probe ends")]
+    NoInputs,
     #[error("the timing program {0}")]
     Program(String),
     #[error(transparent)]
@@ -39,13 +43,12 @@ pub enum Untimed {
 }
 
 /// `probes` are the loop and the fix that was proved equal to it. They get only inputs of the
-/// recurrence's stairs, and their leading statements, which no proof covers, are left out.
+/// loop's stairs, and their leading statements, which no proof covers, are left out.
 pub fn measure(
     compilers: &Compilers,
     worker: &Worker,
     language: Language,
     probes: [&str; 2],
-    recurrence: &Recurrence,
 ) -> Result<Vec<Timing>, Untimed> {
     let bare = probes.map(program::without_leading_statements);
     let [Some(old), Some(new)] = &bare else { return Err(Untimed::NotPure) };
@@ -56,7 +59,8 @@ pub fn measure(
     if !(is_pure(old_ir) && is_pure(new_ir)) {
         return Err(Untimed::NotPure);
     }
-    let starts = Starts::new(whole, recurrence).ok_or(Untimed::NotPure)?;
+    let recurrence = match_recurrence(whole).map_err(|_| Untimed::NoInputs)?;
+    let starts = Starts::new(whole, &recurrence).ok_or(Untimed::NoInputs)?;
 
     let failed = |error| Untimed::Program(format!("could not be run: {error}"));
     let folder = tempfile::tempdir().map_err(failed)?;
@@ -77,7 +81,9 @@ pub fn measure(
         let output = output.map_err(failed)?.ok_or(Untimed::Program("timed out".into()))?;
         let times = String::from_utf8_lossy(&output.stdout);
         match times.split_whitespace().map(str::parse).collect::<Vec<_>>()[..] {
-            [Ok(loop_ns), Ok(fix_ns)] => Ok(Timing { inputs, loop_ns, fix_ns }),
+            [Ok(loop_ns), Ok(fix_ns)] => {
+                Ok(Timing { inputs, input_type: recurrence.input_type, loop_ns, fix_ns })
+            }
             _ => {
                 let complaint = String::from_utf8_lossy(&output.stderr);
                 Err(Untimed::Program(process::describe_crash(

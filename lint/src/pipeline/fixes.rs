@@ -175,7 +175,13 @@ fn fix(Located { parsed, site }: &Located, proved: Proved, value: &str, costs: &
     let builds =
         if proved.builds == 1 { "1 build".to_owned() } else { format!("{} builds", proved.builds) };
     let proof = format!("Proved equal for {inputs}{over}: {} ranges in {builds}.", proved.pieces);
-    Fix { assumptions, edits: proved.attempt.edits, proof, probe: proved.probe }
+    Fix {
+        assumptions,
+        edits: proved.attempt.edits,
+        proof,
+        probe: proved.probe,
+        original: proved.original,
+    }
 }
 
 fn exclusion(value: &str, excluded: &[Excluded]) -> Option<String> {

@@ -16,6 +16,7 @@ use crate::repair::Attempt;
 pub struct Proved {
     pub attempt: Attempt,
     pub probe: Probe,
+    pub original: Probe,
     pub builds: usize,
     pub pieces: usize,
     /// Inputs on which the loop has no result in some ordinary build.
@@ -113,9 +114,16 @@ fn conclude(
     verdicts: &[Option<Verdict>],
     counts: &[bool],
 ) -> Result<Proved, String> {
-    let probe = Probe { language: first.unit.language, text: first.probes[1].clone() };
-    let mut proved =
-        Proved { attempt: attempt.clone(), probe, builds: 0, pieces: 0, excluded: Vec::new() };
+    let [original, probe] = [0, 1]
+        .map(|side| Probe { language: first.unit.language, text: first.probes[side].clone() });
+    let mut proved = Proved {
+        attempt: attempt.clone(),
+        probe,
+        original,
+        builds: 0,
+        pieces: 0,
+        excluded: Vec::new(),
+    };
     for (index, (verdict, &counts)) in verdicts.iter().zip(counts).enumerate() {
         let build = if index == 0 { "" } else { " in another build" };
         match verdict {

@@ -47,7 +47,7 @@ pub fn prelude(language: Language) -> &'static str {
 impl Unit {
     /// The build that a finding describes.
     pub fn main(language: Language) -> Self {
-        let model = if language == Language::Rust { Model::NoOverflowChecks } else { Model::Lp64 };
+        let model = if language == Language::Rust { Model::OverflowChecks } else { Model::Lp64 };
         Self { language, model, header: None }
     }
 
