@@ -7,7 +7,7 @@ use itertools::Itertools;
 use shiftlint_recurrence::{Count, Int, Radix, Sign};
 
 use crate::code::{Binding, Code, literal};
-use crate::plan::{Dialect, Plan, Rewrite, Update, ZeroCounter};
+use crate::plan::{Destination, Dialect, Plan, Rewrite, Update, ZeroCounter};
 use crate::statements::{Spelling, Written};
 
 const WIDEST: &str = "unsigned long long";
@@ -187,8 +187,8 @@ impl<'a> CFamily<'a> {
         let bits = self.bit_width(&never_zero, out)?;
         out.lines.push(self.comment("77 / 256 is just under log10(2)."));
         let estimate = self.declare("int", "estimate", &bits.scaled("*", 77).scaled("/", 256), out);
-        let operand = Self::masked(self.reduced(count).0, count.operand.mask, "u");
-        let reaches = operand.binary(">=", &Code::atom(format!("{table}[{estimate}]")));
+        let reaches =
+            self.reduced(count).0.binary(">=", &Code::atom(format!("{table}[{estimate}]")));
         Ok(estimate.binary("+", &reaches))
     }
 }
@@ -208,7 +208,7 @@ impl Spelling for CFamily<'_> {
         None
     }
 
-    fn limited(&self, mut formula: Code, count: &Count, _: &mut Rewrite) -> Code {
+    fn limited(&self, mut formula: Code, count: &Count, out: &mut Rewrite) -> Code {
         let size = self.size(count.operand.sign).0;
         let reaches = |from: u128| {
             if from == 1 {
@@ -217,16 +217,21 @@ impl Spelling for CFamily<'_> {
                 size.binary(">=", &number(from))
             }
         };
-        let zero_is_undefined = count.radix == Radix::Two && *self.counter != ZeroCounter::Standard;
-        let zero_guard = (count.operand.may_be_zero && zero_is_undefined)
-            .then(|| self.plan.levels.start_of(1).as_u128());
-        if let Some(from) = count.from.or(zero_guard) {
+        let zero_is_undefined = count.operand.may_be_zero && *self.counter != ZeroCounter::Standard;
+        // The look-up takes three times as long as the loop does on one digit.
+        let is_guarded = zero_is_undefined || count.radix == Radix::Ten;
+        if let Some(from) =
+            count.from.or(is_guarded.then(|| self.plan.levels.start_of(1).as_u128()))
+        {
             formula = choose(&reaches(from), &formula, &Code::atom(count.lowest));
         }
-        match count.cap {
-            Some((from, cap)) => choose(&reaches(from), &Code::atom(cap), &formula),
-            None => formula,
+        let Some((from, cap)) = count.cap else { return formula };
+        if self.plan.updates.iter().any(|update| update.destination == Destination::Yielded) {
+            return choose(&reaches(from), &Code::atom(cap), &formula);
         }
+        // A minimum needs no branch.
+        let (digits, cap) = (self.declare("int", "digits", &formula, out), Code::atom(cap));
+        choose(&digits.binary("<", &cap), &digits, &cap)
     }
 
     fn shortcut(&self, count: &Count) -> Option<Code> {

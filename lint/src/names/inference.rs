@@ -110,9 +110,8 @@ fn items_for(copy: &str, body: &Body, library: &Library) -> (String, bool) {
             meanings.retain(|meaning| {
                 meaning.block.as_ref().is_none_or(|block| *block != body.function.body)
             });
-            let is_alias = meanings
-                .first()
-                .is_some_and(|meaning| matches!(meaning.definition, Definition::Type(_)));
+            // A generic alias, such as `Result`, names no integer.
+            let is_alias = meanings.iter().any(|meaning| matches!(&meaning.definition, Definition::Type(name) if !name.contains('<')));
             let is_certain = meanings.iter().map(|meaning| &meaning.item).all_equal();
             depends_on_cfg |= is_alias && !is_certain;
             if let Some(meaning) = meanings.first().filter(|_| is_certain || is_alias) {

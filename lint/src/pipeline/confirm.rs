@@ -127,7 +127,14 @@ impl Run<'_> {
             (recurrence.input_type.width > 64, 64 - recurrence.input_type.width.min(64))
         };
         let matched = matched.sorted_by_key(most_telling).collect_vec();
+        let is_constexpr = |recurrence: &Recurrence| {
+            let binding = located.site.variables[recurrence.input].binding;
+            binding.is_some_and(|id| located.site.body.bindings[id].declared.is_constexpr)
+        };
         let judgement = match (matched.first(), &answers[0]) {
+            (Some((_, recurrence)), _) if is_constexpr(recurrence) => {
+                Judgement::skipped(shown, Rejection::ConstantTripCount, None)
+            }
             (Some((probe, recurrence)), _) if rules.contains(&Rule::of(recurrence)) => {
                 let (probe, matched) =
                     ((*probe).clone(), matched.iter().map(|found| found.1.clone()).collect());

@@ -172,16 +172,22 @@ impl<'s, 'a> Rewriter<'s, 'a> {
                 .chain(&body.tokens)
                 .all(|token| token.text != name || candidate.region.contains(&token.start))
         };
+        let is_at_top = body
+            .siblings(candidate.first)
+            .0
+            .iter()
+            .all(|&id| body.nodes[id].kind == Kind::Declaration)
+            && body.text.directives_in(&body.function.body).is_empty();
         // Another fix in the function might choose the same name for its temporary.
         let is_only_loop = body
             .nodes
             .iter()
             .all(|node| node.kind != Kind::Loop || covers(&candidate.region, &node.span));
         body.is_rust()
-            || (self.style.mixes_declarations && body.labels.is_empty() && is_only_loop && {
-                names
-            }
-            .all(|local| is_unique(local.name.text)))
+            || ((self.style.mixes_declarations || is_at_top)
+                && body.labels.is_empty()
+                && is_only_loop
+                && { names }.all(|local| is_unique(local.name.text)))
     }
 
     pub fn attempt(

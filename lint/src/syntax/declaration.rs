@@ -50,6 +50,7 @@ pub struct Declared {
     /// Without qualifiers, pointers or references.
     pub type_name: String,
     pub is_const: bool,
+    pub is_constexpr: bool,
     /// Static, external or a reference: something else may name it too.
     pub is_shared: bool,
     pub is_typedef: bool,
@@ -165,6 +166,7 @@ fn declarator<'t, 'a>(
         is_shared: ["static", "extern", "thread_local", "_Thread_local"]
             .iter()
             .any(|word| head.has(word)),
+        is_constexpr: head.has("constexpr"),
         is_typedef: head.has("typedef"),
         ..Declared::default()
     });

@@ -99,9 +99,10 @@ pub fn function_around(text: &Text, offset: usize) -> Option<Function> {
             })
             // The initialiser of a constant, or the body of a macro.
             .or_else(|| {
-                text.braces_around(offset)
-                    .take_while(|brace| !text.header_of(brace).has("mod"))
-                    .last()
+                let is_code = |brace: &&Brace| {
+                    !["mod", "macro_rules"].iter().any(|word| text.header_of(brace).has(word))
+                };
+                text.braces_around(offset).take_while(is_code).last()
             })?
     } else {
         text.braces_around(offset)

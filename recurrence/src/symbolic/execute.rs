@@ -27,6 +27,8 @@ pub(crate) struct Run<'a> {
     values: Vec<Option<Option<Term>>>,
     results: Vec<(usize, IntType, Term)>,
     promises: Promises,
+    /// How to narrow the piece if a count that is only perhaps poison turns out to be used.
+    deferred: Option<Int>,
 }
 
 const UNDEFINED: Stop = Stop::Fault(Fault::Undefined);
@@ -35,7 +37,7 @@ impl<'a> Run<'a> {
     pub fn new(region: &'a Region<'a>, algebra: &'a mut Algebra) -> Self {
         let values = vec![None; region.function.values.len()];
         let promises = Promises::new(values.len());
-        Self { region, algebra, values, results: Vec::new(), promises }
+        Self { region, algebra, values, results: Vec::new(), promises, deferred: None }
     }
 
     /// Computes `value`, which is a plain function of `source`.
@@ -57,6 +59,16 @@ impl<'a> Run<'a> {
 
     /// Runs to the end, with each slot starting as its term in `inputs`.
     pub fn finish(mut self, inputs: &[Term]) -> Result<Ending, Stop> {
+        match (self.run(inputs), self.deferred) {
+            (Err(Stop::Fault(Fault::Undefined)), Some(last)) => Err(Stop::Narrow(last)),
+            (Err(stop), _) => Err(stop),
+            (Ok((visits, panic_free)), _) => {
+                Ok(Ending { results: self.results, visits, panic_free, promises: self.promises })
+            }
+        }
+    }
+
+    fn run(&mut self, inputs: &[Term]) -> Result<(Vec<u32>, Vec<Interval>), Stop> {
         let function = self.region.function;
         let slots = 0..inputs.len();
         let before: Vec<Interval> =
@@ -79,7 +91,7 @@ impl<'a> Run<'a> {
         for (slot, bounds) in before.into_iter().enumerate() {
             self.algebra.set_input_bounds(slot, bounds);
         }
-        Ok(Ending { results: self.results, visits, panic_free, promises: self.promises })
+        Ok((visits, panic_free))
     }
 
     /// Sets the phis of `block`, and says how many there are.
@@ -257,7 +269,12 @@ impl<'a> Run<'a> {
                 let Some(operand) = self.read(operand, false) else { return Ok(None) };
                 let bits = self.algebra.bit_width(operand);
                 let may_be_zero = zero_is_poison && self.algebra.bounds(&bits).min == 0;
-                if may_be_zero && self.algebra.settle(&bits)? == 0 {
+                if may_be_zero {
+                    // The optimiser may have hoisted it out of a branch that is not taken.
+                    match self.algebra.settle(&bits) {
+                        Err(Stop::Narrow(last)) => self.deferred = self.deferred.max(Some(last)),
+                        settled => _ = settled?,
+                    }
                     return Ok(None);
                 }
                 Some(Term::constant(width) - bits)
