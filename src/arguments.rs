@@ -43,6 +43,12 @@ pub enum Command {
         #[arg(long, hide = true)]
         stdio: bool,
     },
+    /// Show the evidence for one finding, or why a loop was refused
+    Explain(crate::explain::ExplainArguments),
+    /// Survey one or several projects with every rule
+    Audit(crate::audit::AuditArguments),
+    /// Find the recurrences in LLVM IR files, optimised ones included
+    Ir(crate::ir::IrArguments),
     /// List the rules, or explain one
     Rule {
         /// The rule to explain

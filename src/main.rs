@@ -1,10 +1,14 @@
 //! The `shiftlint` binary: options, reports and the writing of files.
 
 mod arguments;
+mod audit;
 mod changes;
 mod check;
+mod explain;
 mod fix;
 mod help;
+mod ir;
+mod measure;
 mod paths;
 mod report;
 mod terminal;
@@ -53,6 +57,9 @@ fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Some(Command::Lsp { linter, .. }) => {
             return Ok(shiftlint_lsp::run(linter.options(Vec::new())));
         }
+        Some(Command::Explain(arguments)) => explain::run(&arguments)?,
+        Some(Command::Audit(arguments)) => audit::run(&arguments)?,
+        Some(Command::Ir(arguments)) => ir::run(&arguments)?,
         Some(Command::Rule { name, all }) => help::rule(name, all)?,
         Some(Command::Completions { shell }) => help::completions(shell)?,
         Some(Command::Man) => help::man()?,

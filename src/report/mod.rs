@@ -2,7 +2,7 @@
 
 mod concise;
 mod entry;
-mod excerpt;
+pub mod excerpt;
 mod github;
 mod gitlab;
 mod human;

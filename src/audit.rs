@@ -1,0 +1,150 @@
+//! `shiftlint audit`: a survey of one or several projects, with every rule.
+
+pub mod form;
+mod html;
+mod json;
+pub mod matrix;
+pub mod site;
+pub mod survey;
+pub mod table;
+mod text;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use clap::{Args, ValueEnum, ValueHint};
+use itertools::Itertools;
+use rayon::prelude::*;
+use shiftlint_lint::source::FileKind;
+use shiftlint_lint::{Linter, Rule};
+
+use crate::arguments::LinterArguments;
+use crate::check::existing_paths;
+use crate::report::describe_errors;
+use crate::terminal::{Stream, print_error, with_progress};
+use crate::vendored::Vendored;
+use crate::{Status, measure, paths};
+use site::Site;
+use survey::Survey;
+
+#[derive(Debug, Args)]
+pub struct AuditArguments {
+    /// The projects to survey, one folder each [default: .]
+    #[arg(value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    paths: Vec<PathBuf>,
+    /// How to print the report
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Also write the report as one self-contained web page
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    html: Option<PathBuf>,
+    /// Print only the counts, with no places or code
+    #[arg(long)]
+    summary: bool,
+    /// Time each loop beside its proved fix on this machine
+    #[arg(long)]
+    measure: bool,
+    #[command(flatten)]
+    linter: LinterArguments,
+}
+
+#[derive(Clone, Copy, Debug, Default, ValueEnum)]
+enum Format {
+    #[default]
+    #[value(alias = "table")]
+    Human,
+    Json,
+    Markdown,
+}
+
+pub fn run(arguments: &AuditArguments) -> anyhow::Result<Status> {
+    let roots = existing_paths(&arguments.paths)?;
+    let roots = roots.into_iter().unique_by(|root| paths::resolved(root)).collect_vec();
+    arguments.html.as_deref().map(require_page_path).transpose()?;
+    let mut survey = Survey::default();
+    with_progress("Auditing", None, |on_file| {
+        let names = project_names(&roots);
+        let mut projects = roots.iter().zip(names);
+        projects
+            .try_for_each(|(root, name)| add_project(&mut survey, arguments, root, name, on_file))
+    })?;
+    Stream::Stdout.print(match arguments.format {
+        Format::Human => text::for_terminal(&survey, arguments.summary),
+        Format::Markdown => text::for_markdown(&survey, arguments.summary),
+        Format::Json => format!("{:#}\n", json::render(&survey, arguments.summary)),
+    })?;
+    survey.errors.iter().unique().for_each(|error| print_error(error));
+    if let Some(path) = &arguments.html {
+        std::fs::write(path, html::render(&survey))
+            .with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(if survey.errors.is_empty() { Status::Clean } else { Status::Failed })
+}
+
+/// `--html src/a.c src/b.c` must not cost a source file, nor a bad path a long run.
+fn require_page_path(path: &Path) -> anyhow::Result<()> {
+    let name = path.display();
+    ensure!(
+        !path.is_dir() && FileKind::of(path).is_none(),
+        "{name} is a folder or a source file. --html takes the page to write, as in audit.html"
+    );
+    let has_folder = paths::absolute(path).parent().is_some_and(Path::is_dir);
+    ensure!(has_folder, "cannot write {name}: its folder does not exist");
+    Ok(())
+}
+
+/// A linter with every rule, unless the command line selects some.
+pub fn linter_for(arguments: &LinterArguments, root: &Path) -> anyhow::Result<Linter> {
+    let mut options = arguments.options(vec![root.to_owned()]);
+    options.overrides.select.get_or_insert(Rule::ALL.into());
+    Ok(Linter::new(options)?)
+}
+
+/// The last part of each path, or all of it where two end alike.
+pub fn project_names(roots: &[PathBuf]) -> Vec<String> {
+    let uses = roots.iter().map(|root| root.file_name()).counts();
+    let name = |root: &PathBuf| match root.file_name() {
+        Some(name) if uses[&Some(name)] == 1 => name.to_string_lossy().into_owned(),
+        _ => paths::relative(root).to_string_lossy().into_owned(),
+    };
+    roots.iter().map(name).collect()
+}
+
+fn add_project(
+    survey: &mut Survey,
+    arguments: &AuditArguments,
+    root: &PathBuf,
+    name: String,
+    on_file: &(dyn Fn() + Sync),
+) -> anyhow::Result<()> {
+    let roots = std::slice::from_ref(root);
+    let linter = linter_for(&arguments.linter, root)?;
+    let report = linter.check_paths(roots, on_file);
+    let vendored = Vendored::new(roots, false);
+    let files = report.files.iter().sorted_by_key(|file| &file.source.path);
+    let sites = files.flat_map(|it| Site::all_in(&name, it, vendored.contains(&it.source.path)));
+    let mut sites = sites.collect_vec();
+
+    if !arguments.summary || arguments.html.is_some() {
+        let queries = sites.iter().filter_map(|site| site.query.clone()).unique().collect_vec();
+        let judge = |query| matrix::judge(&linter, &query).map(|matrix| (query, matrix));
+        let matrices: HashMap<_, _> =
+            queries.into_par_iter().map(judge).collect::<Result<_, _>>()?;
+        for site in &mut sites {
+            site.targets.extend(site.query.iter().flat_map(|query| matrices[query].clone()));
+        }
+    }
+    // One at a time, so that no timing disturbs another.
+    for site in sites.iter_mut().filter(|_| arguments.measure) {
+        match site.fix.as_ref().map(|fix| measure::measure(&linter, fix)) {
+            Some(Ok(timings)) => site.timings = timings,
+            Some(Err(reason)) => site.not_measured = Some(reason),
+            None => {}
+        }
+    }
+    survey.projects.push((name, report.files_checked));
+    survey.sites.extend(sites);
+    survey.errors.extend(describe_errors(report.errors));
+    Ok(())
+}
