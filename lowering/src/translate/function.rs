@@ -212,7 +212,12 @@ impl Translator {
                 let cases = (1..targets.len()).filter_map(case).collect();
                 Terminator::Switch { value: self.id(instruction.operand(0)), cases, default }
             }
-            _ => Terminator::Other(targets),
+            _ => {
+                // The arguments of an `invoke` may be the only readers of a count.
+                let reads = self.opaque(instruction, true);
+                self.emit(0, reads);
+                Terminator::Other(targets)
+            }
         }
     }
 }
