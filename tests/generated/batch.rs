@@ -60,14 +60,19 @@ impl Batch {
         Self { subject, kinds }
     }
 
-    /// The second build also takes the other side of each `#ifdef` and `cfg`.
-    pub fn builds(&self) -> [Build; 2] {
+    /// The second build also takes the other side of each `#ifdef` and `cfg`, and Rust wraps in it.
+    /// An unsafe fix may assume that there is no such build.
+    pub fn builds(&self) -> Vec<Build> {
         let [first, second] = builds(&self.subject);
-        let (both, other) = match self.subject.language() {
-            Language::Rust => ("-Cpanic=abort", "--cfg=other_build"),
-            _ => ("", "-DOTHER_BUILD -funsigned-char"),
-        };
-        [[first, words(both)].concat(), [second, words(both), words(other)].concat()]
+        let with = |build: Build, flags: &str| [build, words(flags)].concat();
+        match (self.subject.language(), self.subject.takes_unsafe_fixes()) {
+            (Language::Rust, true) => vec![with(first, "-Cpanic=abort")],
+            (Language::Rust, false) => {
+                vec![with(first, "-Cpanic=abort"), with(second, "-Cpanic=abort --cfg=other_build")]
+            }
+            (_, true) => vec![first, second],
+            (_, false) => vec![first, with(second, "-DOTHER_BUILD -funsigned-char")],
+        }
     }
 }
 

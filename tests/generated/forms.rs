@@ -98,18 +98,22 @@ impl Writer<'_> {
         };
         let rungs =
             rungs.into_iter().map(|(threshold, size)| (test(threshold), size)).collect_vec();
-        let style = self.rng.u8(..3);
+        let style = self.rng.u8(..4);
+        let suffix = self.pick(["", "", "u"]);
         let rung = |(test, size): &(String, u32)| match style {
             0 => self.when(test, &format!("return {size};")) + "\n",
             1 => self.when(test, &format!("{n} = {size};")) + " else ",
-            _ => {
-                self.either(format!("{test} ? {size} : "), format!("if {test} {{ {size} }} else "))
-            }
+            _ => self.either(
+                format!("{test} ? {size}{suffix} : "),
+                format!("if {test} {{ {size} }} else "),
+            ),
         };
         let chain: String = rungs.iter().map(rung).collect();
         let code = match style {
             0 => format!("{chain}return {last};"),
             1 => chain + &block(&format!("{n} = {last};")),
+            // The type of the rungs shows in the result.
+            2 if !self.is_rust() => format!("{n} = ({chain}{last}{suffix}) - 3 > 1;"),
             _ => {
                 format!("{n} = {chain}{};", self.either(last.to_string(), format!("{{ {last} }}")))
             }
@@ -130,6 +134,11 @@ impl Writer<'_> {
             &[" && ", " || "],
             &[" >> ", " / ", " & "],
         ];
+        // Rust lets the two sides differ in type only in a shift.
+        let is_typed = self.is_rust() && !code[token.end()..].starts_with(char::is_numeric);
+        if is_typed && token.as_str().contains(">>") {
+            return code.to_owned();
+        }
         let other = match token.as_str().parse::<u64>() {
             Ok(number) if number > 1 && self.rng.bool() => (number - 1).to_string(),
             Ok(number) => (number + 1).to_string(),

@@ -36,7 +36,7 @@ impl Writer<'_> {
             (kind, code) = ("near miss", self.near_miss(&code));
         }
         if self.one_in(4) {
-            (returns, code) = (false, self.nest(&code));
+            (returns, code) = (false, self.nest(&code, returns));
         }
         let result = self.result(self.n);
         let end = (!returns).then(|| self.either(format!("return {result};"), result));

@@ -49,14 +49,11 @@ fn faults(batch: &Batch) -> Vec<Fault> {
 fn try_batch(seed: u64) -> Vec<Fate> {
     let batch = Batch::new(seed);
     let subject = &batch.subject;
-    let lint =
-        |options| subject.lint(options).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
-    let report = lint(&[]);
+    let report = subject.lint(&["--fix"]).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+    let (text, faults) = (subject.text(), faults(&batch));
     let lines =
         report["findings"].as_array().unwrap().iter().map(|it| it["line"].as_u64().unwrap());
-    let found = lines.map(|line| part_of_line(&subject.original, line as usize)).collect_vec();
-    lint(&["--fix"]);
-    let (text, faults) = (subject.text(), faults(&batch));
+    let unfixed = lines.map(|line| part_of_line(&text, line as usize)).collect_vec();
     let (before, after) = (parts(&subject.original), parts(&text));
     for Fault { part, what } in faults.iter().unique_by(|fault| fault.part) {
         let how = subject.options.iter().chain(&subject.flags).join(" ");
@@ -68,7 +65,7 @@ fn try_batch(seed: u64) -> Vec<Fate> {
     assert!(faults.iter().all(|fault| fault.part > 0), "seed {seed} failed as a whole");
     let fate = |(part, kind)| Fate {
         kind,
-        is_found: found.contains(&part),
+        is_found: before[part] != after[part] || unfixed.contains(&part),
         is_fixed: before[part] != after[part],
         is_faulty: faults.iter().any(|fault| fault.part == part),
     };

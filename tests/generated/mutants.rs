@@ -69,7 +69,7 @@ fn library(batch: &Batch, version: &str, probes: Vec<(&Finding, &str)>) -> Libra
         text +=
             &format!("{}\n{export}(probe_{part}, {name}, {input});\n", probe.replace(NAME, &name));
     }
-    let [mut build, _] = batch.builds();
+    let mut build = batch.builds().remove(0);
     match language {
         Language::Rust => build[0] = "rustc".into(),
         Language::C => build.extend(["-w", "-std=gnu17"].map(String::from)),

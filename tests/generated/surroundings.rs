@@ -89,12 +89,13 @@ impl Writer<'_> {
     }
 
     /// `code` inside another statement.
-    pub fn nest(&mut self, code: &str) -> String {
+    pub fn nest(&mut self, code: &str, always_returns: bool) -> String {
         let (n, value) = (self.n, self.value.name);
         let refill = format!("v {} {};", self.pick(["=", "^="]), self.cast("b", value));
         let is_one_statement = !code.contains("return");
         match (self.rng.u8(..12), self.language) {
-            (0 | 1, _) => {
+            // What follows a loop that always returns must not be dead.
+            (choice, _) if choice < 2 || (always_returns && choice < 5) => {
                 let condition = self.pick(["v != 0", "v > 0", "v >= 0", "b != 7", "v < 100"]);
                 self.when(condition, code)
             }

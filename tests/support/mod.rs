@@ -53,5 +53,8 @@ pub fn cases() -> Vec<PathBuf> {
 
 pub fn patch(before: &[u8], after: &[u8]) -> String {
     let [before, after] = [before, after].map(String::from_utf8_lossy);
+    if before == after {
+        return before.into_owned();
+    }
     similar::TextDiff::from_lines(&*before, &*after).unified_diff().context_radius(99).to_string()
 }

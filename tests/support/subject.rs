@@ -34,6 +34,10 @@ impl Subject {
         }
     }
 
+    pub fn takes_unsafe_fixes(&self) -> bool {
+        self.options.iter().any(|option| option == "--unsafe-fixes")
+    }
+
     pub fn folder(&self) -> &Path {
         self.folder.path()
     }

@@ -123,10 +123,9 @@ fn compare_builds(subject: &Subject, fixed: &[u8], build: &Build) -> Vec<Fault> 
     let mut faults = before.errors("the original does not compile");
     faults.extend(after.errors("it does not compile"));
     if faults.is_empty() {
-        let is_unsafe = subject.options.iter().any(|option| option == "--unsafe-fixes");
         let mut changed = changed_parts(&subject.original, fixed);
         changed.retain(|&part| part > 0 || parts(fixed).len() == 1);
-        faults = differences(&before.path, &after.path, &changed, is_unsafe);
+        faults = differences(&before.path, &after.path, &changed, subject.takes_unsafe_fixes());
         faults.extend(after.warnings_beyond(&before));
     }
     faults.iter_mut().for_each(|fault| fault.what += &format!(" ({})", build[0]));
