@@ -20,6 +20,8 @@ const MAX_EARLIER_STATEMENTS: usize = 200;
 const MAX_COPIED_STATEMENTS: usize = 24;
 const MAX_TRACKED: usize = 12;
 const MAX_DEPTH: usize = 8;
+/// clang overflows its stack on a long enough expression, and takes the other probes with it.
+const MAX_COPIED_TOKENS: usize = 256;
 
 const PURE_METHODS: [&str; 9] = [
     "abs",
@@ -259,7 +261,9 @@ impl Facts<'_, '_> {
             },
             (lexeme, _) => matches!(lexeme, Lexeme::Number | Lexeme::Punctuation),
         };
-        if tokens.is_empty() || !tokens.iter().enumerate().all(is_plain) {
+        if !(1..=MAX_COPIED_TOKENS).contains(&tokens.len())
+            || !tokens.iter().enumerate().all(is_plain)
+        {
             return None;
         }
         let names: Vec<Option<String>> =
