@@ -41,7 +41,8 @@ impl<'a> CFamily<'a> {
         let value = &self.plan.value;
         match value.type_name.as_str() {
             _ if value.may_be_wide && value.is_exact => "__uint128_t".to_owned(),
-            "int" | "short" | "signed char" | "char" => "unsigned".to_owned(),
+            // gcc warns if a narrower type is widened in two steps.
+            "int" => "unsigned".to_owned(),
             "long" | "long int" => "unsigned long".to_owned(),
             name if name.ends_with("int32_t") || name.ends_with("int64_t") => {
                 name.replacen("int", "uint", 1)
@@ -54,7 +55,9 @@ impl<'a> CFamily<'a> {
     fn size(&self, sign: Sign) -> (Code, bool) {
         let value = Code::quoted(&self.plan.value.text);
         let unsigned = |code: Code| self.cast(code, &self.unsigned_type());
-        let is_negative = value.binary("<", &Code::atom(0));
+        // Where `char` is unsigned, gcc warns of a test that is always false.
+        let is_plain_char = sign == Sign::Magnitude && self.plan.value.type_name == "char";
+        let is_negative = value.binary(if is_plain_char { "<=" } else { "<" }, &Code::atom(0));
         match sign {
             Sign::Magnitude => (
                 choose(
@@ -259,6 +262,15 @@ impl Spelling for CFamily<'_> {
     fn power_of_ten(&self, exponent: &Code, update: &Update, out: &mut Rewrite) -> Written<Code> {
         let entry = Code::atom(format!("{}[{exponent}]", self.table(out)));
         Ok(self.cast(entry, update.type_name.as_deref().unwrap_or("int")))
+    }
+
+    fn power_of_two(&self, exponent: &Code, update: &Update) -> Code {
+        let one = update.type_name.as_ref().map(|name| self.cast(Code::atom(1), name));
+        one.unwrap_or(Code::atom(1)).binary("<<", exponent)
+    }
+
+    fn is_promoted(&self, update: &Update) -> bool {
+        update.ty.width < 32
     }
 
     fn cast(&self, code: Code, type_name: &str) -> Code {

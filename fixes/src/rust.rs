@@ -3,7 +3,7 @@
 use shiftlint_recurrence::{Count, Int, Radix, Sign};
 
 use crate::code::{Binding, Code, literal};
-use crate::plan::{Plan, Rewrite, Update};
+use crate::plan::{Destination, Plan, Rewrite, Update};
 use crate::statements::{Spelling, Written};
 
 /// The minor version from which each item is stable, in `const fn` too.
@@ -164,7 +164,9 @@ impl Spelling for Rust<'_> {
     fn next_power_of_two(&self, update: &Update) -> Option<Code> {
         let value = &self.plan.value;
         let same_type = update.type_name.as_deref().unwrap_or("u32") == value.type_name;
-        (same_type && !value.may_be_signed)
+        // rustc would warn of the start value that nothing reads.
+        let keeps_start = matches!(update.destination, Destination::Modified(_));
+        (same_type && !value.may_be_signed && !keeps_start)
             .then(|| self.size(Sign::NeverNegative).method("next_power_of_two()"))
     }
 
@@ -173,6 +175,17 @@ impl Spelling for Rust<'_> {
             "{}::pow(10, {exponent})",
             update.type_name.as_deref().unwrap_or("u32")
         )))
+    }
+
+    fn power_of_two(&self, exponent: &Code, update: &Update) -> Code {
+        match (&update.destination, update.type_name.as_deref().unwrap_or("u32")) {
+            (Destination::Modified(_), _) => Code::atom(1).binary("<<", exponent),
+            (_, type_name) => Code::atom(format!("{type_name}::pow(2, {exponent})")),
+        }
+    }
+
+    fn is_promoted(&self, _: &Update) -> bool {
+        false
     }
 
     fn cast(&self, code: Code, type_name: &str) -> Code {

@@ -19,6 +19,9 @@ pub(crate) trait Spelling {
     fn shortcut(&self, count: &Count) -> Option<Code>;
     fn next_power_of_two(&self, update: &Update) -> Option<Code>;
     fn power_of_ten(&self, exponent: &Code, update: &Update, out: &mut Rewrite) -> Written<Code>;
+    fn power_of_two(&self, exponent: &Code, update: &Update) -> Code;
+    /// Whether arithmetic on the variable is done in a wider type.
+    fn is_promoted(&self, update: &Update) -> bool;
     fn cast(&self, code: Code, type_name: &str) -> Code;
     fn count_type(&self) -> &'static str;
     /// Whether arithmetic on counts can hold these values.
@@ -98,8 +101,7 @@ impl Writer<'_> {
             (levels.radix, levels.step, levels.factor, levels.strict) == (Radix::Two, 1, 1, true);
         let is_plain =
             levels.exponent == 0 && levels.sign == Sign::NeverNegative && self.count.cap.is_none();
-        let from_one = matches!(update.destination, Destination::Modified(_))
-            && update.start == Some(Int::ONE)
+        let from_one = update.start == Some(Int::ONE)
             && update.outcome == Outcome::Multiplied(Affine { base: 0, stride: 1 });
         (rounds_up && is_plain && from_one).then(|| self.spelling.next_power_of_two(update))?
     }
@@ -166,6 +168,10 @@ impl Writer<'_> {
         }
     }
 
+    fn narrows(&self, update: &Update) -> bool {
+        update.type_name.is_some() && self.spelling.is_promoted(update)
+    }
+
     fn overshifts(&self, update: &Update) -> bool {
         matches!(update.outcome, Outcome::Divided(exponent) | Outcome::Multiplied(exponent)
             if self.plan.levels.radix == Radix::Two && self.extremes(exponent).1 >= i128::from(update.ty.width))
@@ -200,7 +206,9 @@ impl Writer<'_> {
             }
             named if self.spelling.count_holds(least, greatest) => {
                 let stride = self.step().filter(|_| named.is_some() && is_step);
-                self.converted(self.linear(steps, amount, stride), update)
+                let amount = self.linear(steps, amount, stride);
+                let is_converted_later = (in_place || has_source) && self.narrows(update);
+                if is_converted_later { amount } else { self.converted(amount, update) }
             }
             _ => {
                 let type_name = update.type_name.as_deref();
@@ -221,23 +229,31 @@ impl Writer<'_> {
                 self.store(update, "", &source.method(&format!("wrapping_{verb}({code})")))
             }
             Some(_) if in_place => self.store(update, operator, &code),
+            Some(source) if self.narrows(update) => {
+                self.store(update, "", &self.converted(source.binary(operator, &code), update))
+            }
             Some(source) => self.store(update, "", &source.binary(operator, &code)),
             None => self.store(update, "", &code),
         }
     }
 
     fn scale(&mut self, update: &Update, exponent: Affine, steps: &Code) -> Written<()> {
-        if !matches!(update.destination, Destination::Modified(_)) {
+        let is_in_place = matches!(update.destination, Destination::Modified(_));
+        let grows = matches!(update.outcome, Outcome::Multiplied(_));
+        if !(is_in_place || (grows && update.start == Some(Int::ONE))) {
             return Err("its result is a power that it never stores");
         }
-        let grows = matches!(update.outcome, Outcome::Multiplied(_));
         let whole = self.linear(steps.clone(), exponent, self.step());
-        let shift = if grows { "<<" } else { ">>" };
+        let (operator, shift) = match (is_in_place, grows) {
+            (false, _) => ("", ""),
+            (true, true) => ("*", "<<"),
+            (true, false) => ("/", ">>"),
+        };
         if self.plan.levels.radix == Radix::Ten {
             let power = self.spelling.power_of_ten(&whole, update, &mut self.out)?;
-            self.store(update, if grows { "*" } else { "/" }, &power);
-        } else if self.plan.levels.sign == Sign::Magnitude && !grows {
-            self.store(update, "/", &self.converted(Code::atom(1), update).binary("<<", &whole));
+            self.store(update, operator, &power);
+        } else if !is_in_place || (self.plan.levels.sign == Sign::Magnitude && !grows) {
+            self.store(update, operator, &self.spelling.power_of_two(&whole, update));
         } else if self.overshifts(update) {
             self.out.lines.push(
                 self.spelling
@@ -268,6 +284,11 @@ impl Writer<'_> {
         let inlined = is_only_use.then(|| self.inlined(code)).flatten();
         let code = inlined.as_ref().unwrap_or(code);
         match &update.destination {
+            // gcc warns of a compound assignment that narrows.
+            Destination::Modified(target) if !operator.is_empty() && self.narrows(update) => {
+                let whole = self.converted(Code::quoted(target).binary(operator, code), update);
+                self.out.lines.push(format!("{target} = {whole};"));
+            }
             Destination::Modified(target) | Destination::Assigned(target) => {
                 self.out.lines.push(format!("{target} {operator}= {code};"));
             }

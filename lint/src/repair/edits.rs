@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use shiftlint_fixes::layout::{Layout, in_block};
 use shiftlint_fixes::{Plan, Rewrite, Span};
-use shiftlint_recurrence::{Count, Effect, Outcome};
+use shiftlint_recurrence::{Affine, Count, Effect, Int, Outcome};
 
 use super::leftovers::{self, has_trivial_declaration, is_changed_elsewhere};
 use super::{Attempt, Style};
@@ -46,9 +46,10 @@ pub(super) struct Rewriter<'s, 'a> {
 fn fold(site: &Site, style: &Style, effect: &Effect) -> Option<Fold> {
     let (body, candidate) = (site.body, &site.candidate);
     let variable = site.variables.get(effect.slot).filter(|variable| !variable.escapes)?;
-    let binding = variable
-        .binding
-        .filter(|_| matches!(effect.outcome, Outcome::Counter { of: None, start: Some(_), .. }))?;
+    let is_power = effect.outcome == Outcome::Multiplied(Affine { base: 0, stride: 1 })
+        && effect.start == Some(Int::ONE);
+    let is_count = matches!(effect.outcome, Outcome::Counter { of: None, start: Some(_), .. });
+    let binding = variable.binding.filter(|_| is_count || (is_power && body.is_rust()))?;
     let local = &body.bindings[binding];
     let init =
         body.nodes[candidate.first].init.as_ref().map_or(&[][..], |init| body.tokens_in(init));
@@ -226,6 +227,9 @@ impl<'s, 'a> Rewriter<'s, 'a> {
         let removed = init.as_ref().map_or(replaced.start, |init| init.end)..replaced.end;
         let leftovers =
             leftovers::tidy(site, plan, &removed, &written, folded, !self.style.is_guarded);
+        if let Some(name) = leftovers::unread_store(site, plan) {
+            return Err(format!("rustc would warn that its rewrite's `{name}` is never read"));
+        }
         if !leftovers.lines.is_empty() && !body.is_rust() && rewrite.yielded.is_some() {
             return Err("its rewrite would leave a name unused".to_owned());
         }
@@ -263,7 +267,13 @@ impl<'s, 'a> Rewriter<'s, 'a> {
         let needs_scope =
             (rewrite.declares || init_declares) && !self.may_declare_here(init.as_ref());
         let lines = self.fitted(lines, &rewrite, needs_scope, &replaced);
-        let layout = Layout::new(body.source, replaced);
+        let next = body.tokens.get(body.index_at(replaced.end)).filter(|next| next.text == ",");
+        // rustfmt puts no comma after an arm's block.
+        let is_arm_block = body.tokens.before(body.index_at(replaced.start)) == "=>"
+            && lines.first().is_some_and(|line| line == b"{");
+        let comma = next.filter(|comma| is_arm_block && comma.start == replaced.end);
+        let end = comma.map_or(replaced.end, |comma| comma.span().end);
+        let layout = Layout::new(body.source, replaced.start..end);
         let mut edits =
             vec![if self.style.is_guarded { layout.guard(&lines) } else { layout.replace(&lines) }];
         let declaration = folded.and_then(|binding| body.bindings[binding].sole_statement);

@@ -3,7 +3,7 @@
 use shiftlint_fixes::layout::Layout;
 use shiftlint_fixes::{Destination, Edit, Plan, Span};
 
-use crate::site::Site;
+use crate::site::{Site, Variable};
 use crate::syntax::body::{BindingId, Body};
 use crate::syntax::usage::Use;
 use crate::text::{Token, Tokens, covers, find_word};
@@ -35,6 +35,23 @@ pub(super) fn has_trivial_declaration(body: &Body, binding: BindingId) -> bool {
 pub(super) fn is_changed_elsewhere(body: &Body, binding: BindingId, removed: &Span) -> bool {
     body.may_change(binding, &(0..removed.start))
         || body.may_change(binding, &(removed.end..usize::MAX))
+}
+
+/// A Rust local that the rewrite stores only because a pointer or a macro might read it.
+pub(super) fn unread_store<'s>(site: &'s Site, plan: &Plan) -> Option<&'s str> {
+    let (body, last) = (site.body, site.candidate.last);
+    let is_unread = |variable: &&Variable| {
+        let is_unnamed = variable.binding.is_some_and(|binding| !body.is_live_after(binding, last));
+        body.is_rust() && variable.escapes && is_unnamed && is_stored(plan, variable)
+    };
+    site.variables.iter().find(is_unread).map(|variable| &*variable.text)
+}
+
+fn is_stored(plan: &Plan, variable: &Variable) -> bool {
+    plan.updates.iter().any(|update| match &update.destination {
+        Destination::Modified(text) | Destination::Assigned(text) => *text == variable.text,
+        Destination::Returned | Destination::Yielded => false,
+    })
 }
 
 /// `removed` goes, and `written` takes its place. `folded` is a local whose declaration goes too.
@@ -92,9 +109,8 @@ pub(super) fn tidy(
             _ if is_unused => leftovers.lines.push(keep(&body.spelling(&local.name.span()))),
             _ => {}
         }
-        let is_stored = |destination: &Destination| matches!(destination, Destination::Modified(text) | Destination::Assigned(text) if *text == variable.text);
         if variable.binding.is_some()
-            && !plan.updates.iter().any(|update| is_stored(&update.destination))
+            && !is_stored(plan, variable)
             && !is_changed_elsewhere(body, binding, removed)
         {
             leftovers.edits.extend(local.mutability.clone().map(|span| Edit::new(span, "")));

@@ -353,6 +353,29 @@ impl Site<'_> {
         is_value.then(|| plain_type(&declared, 0, "", &mut self.environment).ok())?
     }
 
+    /// The type of the local that a chain of `?:` is stored in, or else `int`. Its literals
+    /// converted without a warning, but a formula needs a cast.
+    fn type_assigned_to(&mut self) -> String {
+        let (body, first) = (self.body, self.candidate.first);
+        let end = body.nodes[first].span.end;
+        let chain = std::iter::once(first).chain(body.ancestors(first)).map(|id| &body.nodes[id]);
+        let whole = chain.take_while(|node| node.kind == Kind::Ternary && node.span.end == end);
+        let before =
+            whole.last().map_or(&[][..], |node| &body.tokens[..body.index_at(node.span.start)]);
+        let local = match before {
+            [.., name, operator] if matches!(operator.text, "=" | "+=" | "-=") => (body
+                .binding_at(name.start))
+            .or_else(|| body.bindings.iter().position(|local| local.name == *name)),
+            _ => None,
+        };
+        let declared = local.map(|id| &body.bindings[id].declared);
+        let is_pointee = before.before(before.len().saturating_sub(2)) == "*";
+        let ty = declared.and_then(|declared| {
+            plain_type(declared, is_pointee.into(), "", &mut self.environment).ok()
+        });
+        ty.map_or_else(|| "int".to_owned(), |ty| ty.in_source)
+    }
+
     pub(super) fn find_result_types(&mut self, answers: &Answers) -> Result<(), Unresolved> {
         let (body, candidate) = (self.body, self.candidate.clone());
         let tokens = body.tokens_in(&candidate.region);
@@ -401,7 +424,7 @@ impl Site<'_> {
             Some(ty) if is_function_result => ty.clone(),
             _ if !has_value => return Ok(()),
             _ if body.is_rust() => self.answered_type(OWN_VALUE, None, OWN_VALUE, answers)?,
-            _ => Type { in_probe: "long long".to_owned(), in_source: "int".to_owned() },
+            _ => Type { in_probe: "long long".to_owned(), in_source: self.type_assigned_to() },
         };
         self.yields = Some(Yield { ty, is_function_result });
         Ok(())
