@@ -109,8 +109,12 @@ async function quickFix(page) {
     await page.screenshot({ path: SCREENSHOT });
   }
   await page.keyboard.press("Escape");
-  await page.keyboard.press("Control+.");
-  await page.locator(".action-widget", { hasText: "Replace with the closed form" }).waitFor();
+  // While VS Code is still starting, its own requests for actions can cancel the user's.
+  const menu = page.locator(".action-widget", { hasText: "Replace with the closed form" });
+  await until("the quick-fix menu", async () => {
+    await page.keyboard.press("Control+.");
+    return menu.waitFor({ timeout: 5000 }).then(() => true, () => false);
+  });
   await page.keyboard.press("Enter");
   await squiggle(page, "detached");
   await saveAndCompare(page, SAMPLE, fixed);
