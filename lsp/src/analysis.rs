@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use shiftlint_lint::{Applicability, Depth, Error, FileReport, Finding, Linter, Location, Source};
+use shiftlint_lint::{Applicability, Depth, Error, FileReport, Finding, Linter, Source};
 
 use crate::document::Revision;
+use crate::held_over::{self, Balance};
 
 pub struct Analysis {
     pub revision: Revision,
@@ -15,6 +16,8 @@ pub struct Analysis {
     pub is_settled: bool,
     /// The epoch of the newest analysis that was settled.
     settled_epoch: u64,
+    /// Of the text that the first such analysis saw.
+    saved_balance: Balance,
     /// For each fix that was tried in context, why it was refused, if it was. Remembering this
     /// keeps an edit elsewhere from running a compiler.
     trials: HashMap<FixId, Option<String>>,
@@ -38,6 +41,7 @@ impl Analysis {
             revision,
             report,
             is_settled: true,
+            saved_balance: Balance::default(),
             trials: HashMap::new(),
         }
     }
@@ -69,21 +73,19 @@ impl Analysis {
                 analysis.report.unconfirmed.is_empty() && analysis.untried().next().is_none();
         }
         analysis.withdraw_refused_fixes();
-        if let Some(earlier) = earlier {
-            if !analysis.is_settled {
-                analysis.settled_epoch = earlier.settled_epoch;
-            }
-            // A finding is held over only until the first full check after a save or a reload.
-            if analysis.settled_epoch == earlier.settled_epoch {
-                analysis.hold_over_findings(&earlier.report);
-            }
+        // A finding is held over only until the first full check after a save or a reload.
+        let holds = |earlier: &&Self| earlier.settled_epoch == epoch || !analysis.is_settled;
+        match earlier.filter(holds) {
+            Some(earlier) => analysis.hold_over_findings(earlier),
+            None => analysis.saved_balance = Balance::of(&analysis.report.source.text),
         }
         (analysis, checked.errors)
     }
 
     fn fix_id(&self, finding: &Finding) -> Option<FixId> {
         let mut hasher = DefaultHasher::new();
-        (&finding.function, text_at(&self.report, &finding.location)).hash(&mut hasher);
+        (&finding.function, &self.report.source.text[finding.location.span.clone()])
+            .hash(&mut hasher);
         finding.fix.as_ref().ok()?.edits.iter().for_each(|edit| edit.text.hash(&mut hasher));
         Some(FixId(hasher.finish()))
     }
@@ -124,49 +126,10 @@ impl Analysis {
         }
     }
 
-    /// Half-typed code can keep a loop that has not changed from compiling. Its finding stays, so
-    /// that it does not flicker, but its fix does not.
-    fn hold_over_findings(&mut self, earlier: &FileReport) {
-        let report = &self.report;
-        let held: Vec<Finding> = (report.unconfirmed.iter())
-            .filter_map(|candidate| {
-                let was_at = same_loop(report, &candidate.location, earlier)?;
-                let finding = earlier.findings.iter().find(|it| it.location == *was_at)?;
-                Some(Finding {
-                    location: candidate.location.clone(),
-                    fix: Err(format!("it is unconfirmed since the last edit: {}", candidate.cause)),
-                    ..finding.clone()
-                })
-            })
-            .collect();
+    fn hold_over_findings(&mut self, earlier: &Self) {
+        (self.settled_epoch, self.saved_balance) = (earlier.settled_epoch, earlier.saved_balance);
+        let held = held_over::findings(&self.report, &earlier.report, self.saved_balance);
         self.report.findings.extend(held);
         self.report.findings.sort_by_key(|finding| finding.location.span.start);
     }
-}
-
-/// Where `earlier` has the loop that `report` has at `location`. Copies are told apart by order.
-fn same_loop<'a>(
-    report: &FileReport,
-    location: &Location,
-    earlier: &'a FileReport,
-) -> Option<&'a Location> {
-    let text = text_at(report, location);
-    let (now, before) = (loops_spelt(report, text), loops_spelt(earlier, text));
-    let index = now.iter().position(|it| *it == location)?;
-    (now.len() == before.len()).then(|| before[index])
-}
-
-fn loops_spelt<'a>(report: &'a FileReport, text: &[u8]) -> Vec<&'a Location> {
-    let findings = report.findings.iter().map(|it| &it.location);
-    let unconfirmed = report.unconfirmed.iter().map(|it| &it.location);
-    let skipped = report.skipped.iter().map(|it| &it.location);
-    let all = findings.chain(unconfirmed).chain(skipped);
-    let mut copies: Vec<_> = all.filter(|location| text_at(report, location) == text).collect();
-    copies.sort_by_key(|location| location.span.start);
-    copies.dedup();
-    copies
-}
-
-fn text_at<'a>(report: &'a FileReport, location: &Location) -> &'a [u8] {
-    &report.source.text[location.span.clone()]
 }

@@ -12,6 +12,7 @@ mod diagnostics;
 mod document;
 mod editor;
 mod fixing;
+mod held_over;
 mod hover;
 mod pipeline;
 mod server;

@@ -157,9 +157,11 @@ fn half_typed_code_causes_no_flicker_and_no_message() {
     let cpp = ("a.cpp", VARINT, "int size", "int f(char c) { if (c == 'x') { g(\"y\"); } }");
     let statement = ("b.cpp", VARINT, "  int n", "int k = g(v);");
     let rust = ("a.rs", RUST, "pub fn size", "fn f(c: &[u8]) { if c[0] == 1 { g(); } }");
+    let swallowed = VARINT.replace("int size", "template <typename T> auto size");
+    let template = ("c.cpp", &*swallowed, "template", "void f() { g(); /* h */ }");
     let project = Project::new();
     let mut session = project.serve(json!({}));
-    for (name, text, anchor, typed) in [cpp, statement, rust] {
+    for (name, text, anchor, typed) in [cpp, statement, template, rust] {
         let anchor = format!("\n{anchor}");
         let mut buffer = session.open(name, &text.replace(&anchor[1..], &anchor));
         session.wait_for_codes(&buffer, &["varint-size-loop"]);
@@ -178,6 +180,20 @@ fn half_typed_code_causes_no_flicker_and_no_message() {
         assert_eq!(session.other_pushes(&buffer), NOTHING);
     }
     session.assert_no_message();
+}
+
+#[test]
+fn a_loop_in_an_open_comment_keeps_its_finding_without_a_fix_until_the_comment_closes() {
+    let project = Project::new();
+    let mut session = project.serve(json!({}));
+    let mut buffer = session.open("a.cpp", VARINT);
+    session.settle(&buffer, LOOP);
+    session.replace(&mut buffer, "int size", "/* int size");
+    assert_eq!(codes(&session.diagnostics(&buffer)), ["varint-size-loop"]);
+    let [allow] = session.actions(&buffer, LOOP, &[]).try_into().unwrap();
+    assert_eq!(allow["title"], "Allow varint-size-loop here");
+    session.replace(&mut buffer, "n;\n}\n", "n;\n} */\n");
+    assert_eq!(codes(&session.diagnostics(&buffer)), NO_CODES);
 }
 
 #[test]
