@@ -8,13 +8,13 @@ use anyhow::{Context, bail, ensure};
 use bstr::ByteSlice;
 use clap::Args;
 use itertools::Itertools;
-use shiftlint_lint::{FileReport, Finding, Linter, Location, Skipped, Span, Unconfirmed};
+use shiftlint_lint::{FileReport, Finding, Linter, Location, Notice, Span};
 
 use crate::arguments::LinterArguments;
 use crate::audit::linter_for;
 use crate::audit::site::{self, source_lines};
 use crate::check::existing_paths;
-use crate::report::describe_errors;
+use crate::report::{Item, describe_errors};
 use crate::terminal::{Stream, print_error, printable};
 use crate::{Status, paths};
 use sections::{Sections, section};
@@ -57,27 +57,10 @@ impl Place {
     }
 }
 
-#[derive(Clone, Copy)]
-enum Subject<'a> {
-    Finding(&'a Finding),
-    Skipped(&'a Skipped),
-    Unconfirmed(&'a Unconfirmed),
-}
-
-impl<'a> Subject<'a> {
-    fn all_in(file: &'a FileReport) -> impl Iterator<Item = Self> {
-        (file.findings.iter().map(Self::Finding))
-            .chain(file.skipped.iter().map(Self::Skipped))
-            .chain(file.unconfirmed.iter().map(Self::Unconfirmed))
-    }
-
-    fn location(self) -> &'a Location {
-        match self {
-            Self::Finding(Finding { location, .. })
-            | Self::Skipped(Skipped { location, .. })
-            | Self::Unconfirmed(Unconfirmed { location, .. }) => location,
-        }
-    }
+fn candidates(file: &FileReport) -> impl Iterator<Item = Item<'_>> {
+    (file.findings.iter().map(Item::Finding))
+        .chain(file.skipped.iter().map(Item::Skipped))
+        .chain(file.unconfirmed.iter().map(Item::Unconfirmed))
 }
 
 pub fn run(arguments: &ExplainArguments) -> anyhow::Result<Status> {
@@ -101,7 +84,7 @@ pub fn run(arguments: &ExplainArguments) -> anyhow::Result<Status> {
     let line = line_span(&text, place.line).with_context(|| {
         format!("{name} has no line {}: it ends at line {}", place.line, text.lines().count())
     })?;
-    let subjects = file.into_iter().flat_map(Subject::all_in).collect_vec();
+    let subjects = file.into_iter().flat_map(candidates).collect_vec();
     let explanation = match choose(&subjects, place, &line) {
         Some(subject) => explain(arguments, &linter, subject, &name, &text)?,
         None if starts_loop(&text[line]) => not_a_candidate(&name, place.line),
@@ -126,10 +109,10 @@ fn line_span(text: &[u8], line: usize) -> Option<Span> {
 }
 
 /// Of those that touch the line, the one that starts nearest to the place.
-fn choose<'a>(subjects: &[Subject<'a>], place: &Place, line: &Span) -> Option<Subject<'a>> {
+fn choose<'a>(subjects: &[Item<'a>], place: &Place, line: &Span) -> Option<Item<'a>> {
     let touches =
-        |it: &&Subject| it.location().span.start < line.end && line.start < it.location().span.end;
-    let distance = |it: &&Subject| {
+        |it: &&Item| it.location().span.start < line.end && line.start < it.location().span.end;
+    let distance = |it: &&Item| {
         let Location { line, column, .. } = it.location();
         (line.abs_diff(place.line), column.abs_diff(place.column.unwrap_or(0)))
     };
@@ -152,23 +135,24 @@ fn not_a_candidate(name: &str, line: usize) -> String {
 fn explain(
     arguments: &ExplainArguments,
     linter: &Linter,
-    subject: Subject,
+    subject: Item,
     name: &str,
     text: &[u8],
 ) -> anyhow::Result<String> {
     let location = subject.location();
-    let headline = match subject {
-        Subject::Finding(it) => format!("{}: {}", it.rule.name(), it.message),
-        Subject::Skipped(it) => format!("skipped: {}", it.reason),
-        Subject::Unconfirmed(it) => format!("unconfirmed: {}", it.cause),
+    let message = match subject {
+        Item::Finding(Finding { message, .. }) | Item::Notice(Notice { message, .. }) => message,
+        Item::Skipped(skipped) => &skipped.reason,
+        Item::Unconfirmed(unconfirmed) => &unconfirmed.cause,
     };
+    let headline = format!("{}: {message}", subject.code());
     let code = source_lines(text, location);
     let code = code.lines().zip(location.line..).map(|(code, line)| format!("{line:4} │ {code}"));
     let title = format!("{}:{}:{}: {headline}", printable(name), location.line, location.column);
     let mut page = Sections { linter, text: section(&title, &code.collect_vec().join("\n")) };
 
     let (probe, fix) = match subject {
-        Subject::Finding(finding) => {
+        Item::Finding(finding) => {
             page.recurrence(&finding.recurrence, &finding.value);
             page.proof(&finding.fix);
             page.targets(&finding.costs)?;
@@ -177,15 +161,16 @@ fn explain(
             }
             (Some(&finding.probe), finding.fix.as_ref().ok())
         }
-        Subject::Skipped(skipped) => {
+        Item::Skipped(skipped) => {
             skipped.recurrence.iter().for_each(|recurrence| page.recurrence(recurrence, ""));
             page.targets(&skipped.costs)?;
             (skipped.probe.as_ref(), None)
         }
-        Subject::Unconfirmed(unconfirmed) => {
+        Item::Unconfirmed(unconfirmed) => {
             page.add("Remedy", &unconfirmed.remedy);
             (None, None)
         }
+        Item::Notice(_) => (None, None),
     };
     if arguments.measure {
         page.timings(fix);

@@ -4,6 +4,7 @@ mod report;
 
 use std::path::{Path, PathBuf};
 
+use anyhow::ensure;
 use clap::{Args, ValueEnum, ValueHint};
 use ignore::WalkBuilder;
 use itertools::Itertools;
@@ -112,8 +113,9 @@ fn find_files(roots: &[PathBuf], errors: &mut Vec<String>) -> Vec<(PathBuf, Stri
 
 fn hits_in(worker: &Worker, path: &Path, project: &str) -> anyhow::Result<Vec<Hit>> {
     let metadata = path.metadata()?;
-    anyhow::ensure!(metadata.is_file(), "it is not a regular file");
-    anyhow::ensure!(
+    ensure!(metadata.is_file(), "it is not a regular file");
+    ensure!(metadata.len() > 0, "it is empty, as after an interrupted build");
+    ensure!(
         metadata.len() <= MAX_FILE_BYTES,
         "it is larger than the limit of {} MiB. Split it with llvm-split",
         MAX_FILE_BYTES >> 20

@@ -2,20 +2,23 @@
 
 use itertools::Itertools;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use shiftlint_lowering::timing::Lengths;
+use shiftlint_lowering::timing::Timing;
 use similar::ChangeTag;
 
 use super::matrix;
 use super::site::{Site, Status};
-use super::survey::{Axis, Survey, counted};
+use super::survey::{Axis, Survey};
 use super::table::{Table, code_spans};
 use crate::measure::{self, Change};
+use crate::report::counted;
 use crate::terminal::printable;
 
 /// The browser itself then refuses any request.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 /// A list this short starts with its code shown.
 const FEW: usize = 5;
+/// The first two timings: where a fix gains most, and where it may lose.
+const TIMED: [&str; 2] = ["Mixed inputs", "One digit"];
 
 pub fn render(survey: &Survey) -> String {
     let subject = match &survey.projects[..] {
@@ -136,7 +139,7 @@ fn list(survey: &Survey) -> Markup {
     let is_measured = survey.sites.iter().any(|site| !site.timings.is_empty());
     let mut columns = vec!["Place", "Status", "Rule", "Shift", "Width", "Convention"];
     columns.extend(matrix::TARGETS.map(|target| target.0));
-    columns.extend(is_measured.then_some("Mixed inputs"));
+    columns.extend(TIMED.into_iter().filter(|_| is_measured));
     let select = |name: &str, all: &str, options: Vec<String>| {
         html! {
             select id=(name) aria-label=(name) {
@@ -162,6 +165,11 @@ fn list(survey: &Survey) -> Markup {
                     (rows(group, is_measured, columns.len(), groups.len() <= FEW))
                 }
             } }
+            p.legend.quiet {
+                "On each target, the rewrite "
+                b.favourable { "✓" } " pays, " b.mixed { "~" } " may pay, or "
+                b.unfavourable { "✗" } " does not pay. Select a heading to sort, or a row for its code."
+            }
         }
     }
 }
@@ -170,9 +178,9 @@ fn list(survey: &Survey) -> Markup {
 fn rows(group: &[&Site], is_measured: bool, columns: usize, is_open: bool) -> Markup {
     let site = group[0];
     let projects = serde_json::json!(group.iter().map(|site| &site.project).collect_vec());
-    let mixed = site.timings.iter().find(|timing| timing.inputs == Lengths::Mixed);
+    let statuses = serde_json::json!(group.iter().map(|it| it.status.to_string()).collect_vec());
     html! {
-        tbody data-projects=(projects) data-status=(site.status)
+        tbody data-projects=(projects) data-statuses=(statuses)
             data-rule=[site.form.as_ref().map(|form| form.rule.name())] {
             tr.site {
                 td {
@@ -196,9 +204,9 @@ fn rows(group: &[&Site], is_measured: bool, columns: usize, is_open: bool) -> Ma
                         }
                     } @else { td {} }
                 }
-                @if is_measured {
-                    td data-order=[mixed.map(|it| (1000.0 * it.loop_ns / it.fix_ns).round())] {
-                        @if let Some(timing) = mixed { (change(timing)) }
+                @for timing in (0..TIMED.len()).filter(|_| is_measured).map(|at| site.timings.get(at)) {
+                    td data-order=[timing.map(|it| (1000.0 * it.loop_ns / it.fix_ns).round())] {
+                        @if let Some(timing) = timing { (change(timing)) }
                     }
                 }
             }
@@ -207,7 +215,7 @@ fn rows(group: &[&Site], is_measured: bool, columns: usize, is_open: bool) -> Ma
     }
 }
 
-fn change(timing: &shiftlint_lowering::timing::Timing) -> Markup {
+fn change(timing: &Timing) -> Markup {
     let change = Change::of(timing);
     html! {
         span.favourable[change == Change::Faster].unfavourable[change == Change::Slower] {
@@ -262,6 +270,8 @@ fn evidence(site: &Site, copies: &[&Site]) -> Markup {
             @let targets = matrix::table(&site.targets);
             details { summary { (targets.title) } (table(&targets)) }
         }
-        @for copy in copies { p.quiet { "Also at " code { (printable(&copy.place())) } } }
+        @for copy in copies {
+            p.quiet { "Also at " code { (printable(&copy.place())) } " (" (copy.status) ")" }
+        }
     }
 }

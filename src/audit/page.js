@@ -12,7 +12,7 @@ function filter() {
     const matches =
       words.every((word) => texts.get(site).includes(word)) &&
       ["", ...JSON.parse(site.dataset.projects)].includes(project.value) &&
-      ["", site.dataset.status].includes(state.value) &&
+      ["", ...JSON.parse(site.dataset.statuses)].includes(state.value) &&
       ["", site.dataset.rule].includes(rule.value);
     site.hidden = !matches;
   }

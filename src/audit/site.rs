@@ -112,7 +112,7 @@ impl Site {
         let file_name = file.source.path.file_name().unwrap_or_default().to_string_lossy();
         for site in &mut sites {
             let name = site.function.as_deref().unwrap_or(&file_name);
-            let code = format!("{name} {} {}", site.status, site.identity.0);
+            let code = format!("{name} {} {}", site.status.is_finding(), site.identity.0);
             let occurrence = earlier.entry(code.clone()).or_default();
             site.identity = (code, *occurrence);
             *occurrence += 1;

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::form::Form;
 use super::site::{Site, Status};
 use super::table::{Table, code_spans};
+use crate::report::counted;
 
 #[derive(Default)]
 pub struct Survey {
@@ -176,16 +177,15 @@ fn labelled(label: &str, numbers: impl IntoIterator<Item = usize>) -> Vec<String
     [label.to_owned()].into_iter().chain(numbers.into_iter().map(|n| n.to_string())).collect()
 }
 
-/// A reason without its site's own names, numbers and details, so that like ones add up.
+/// A reason without its site's own names, values and details, so that like ones add up.
 fn kind_of(reason: &str) -> String {
-    let nameless =
-        code_spans(reason).map(|(part, is_code)| if is_code { "…" } else { part }).join("");
+    let nameless = code_spans(reason).map(|(part, is_code)| if is_code { "…" } else { part });
+    let nameless = nameless.collect::<String>();
     let general = nameless.split(": ").next().unwrap_or_default();
-    let is_value =
-        |word: &str| word.trim_matches(['-', ',']).parse::<f64>().is_ok_and(|it| it > 128.0);
-    general.split(' ').map(|word| if is_value(word) { "N" } else { word }).join(" ")
-}
-
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+    match (general.split_once(" is never "), general.split_once(" for which ")) {
+        (Some((subject, _)), Some((_, fault))) => {
+            format!("{subject} has no value for which {fault}")
+        }
+        _ => general.to_owned(),
+    }
 }

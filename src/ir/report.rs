@@ -6,8 +6,9 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::{Hit, Scan};
-use crate::audit::survey::{Axis, counted};
+use crate::audit::survey::Axis;
 use crate::audit::table::Table;
+use crate::report::counted;
 use crate::terminal::printable;
 
 const TOP_PROJECTS: usize = 10;

@@ -18,6 +18,8 @@ use shiftlint_lint::{Error, FileReport, Report};
 
 use crate::paths;
 use crate::vendored::Vendored;
+pub use entry::Item;
+pub use summary::counted;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
