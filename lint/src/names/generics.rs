@@ -2,7 +2,7 @@
 
 use crate::syntax::body::{Body, Kind, NodeId};
 use crate::syntax::declaration::TYPE_WORDS;
-use crate::text::{Token, Tokens};
+use crate::text::{Token, Tokens, find_word};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Parameter {
@@ -101,6 +101,22 @@ pub fn parameter(body: &Body, at: NodeId, name: &str) -> Option<Parameter> {
                 && !body.is_conditional(span, body.nodes[at].span.start)
         }) {
             limits.extend(confinement(body.tokens_in(span), name));
+        }
+    }
+    for class in text.braces_around(body.function.body.start) {
+        let assertions = find_word(text.code[class.span.clone()].as_bytes(), "static_assert")
+            .map(|start| class.span.start + start);
+        let is_own = |&start: &usize| {
+            text.braces_around(start).next().is_some_and(|brace| brace.span == class.span)
+                && text.branches_around(start).all(|branch| branch.span.contains(&class.span.start))
+        };
+        for start in assertions.take(32).filter(is_own) {
+            let end = text.code[start..].find(';').map_or(start, |length| start + length);
+            limits.extend(
+                confinement(&text.tokens(&(start..end)), name)
+                    .into_iter()
+                    .filter(|_| declaration_of(&body.header, name).is_none()),
+            );
         }
     }
     let strictest = [Signs::Unsigned, Signs::Signed, Signs::Both]

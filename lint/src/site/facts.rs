@@ -9,14 +9,15 @@ use itertools::Itertools;
 use shiftlint_fixes::Span;
 
 use super::Site;
+use super::events::{Event, events_up_to};
 use super::probe::any_value;
 use super::types::type_of_local;
 use crate::names::environment::Environment;
 use crate::syntax::body::{BindingId, Body, Kind, NodeId};
+use crate::syntax::declaration::TYPE_WORDS;
 use crate::text::{Lexeme, Token, Tokens};
 
 /// These keep a probe small in a long function. Earlier statements are forgotten, not trusted.
-const MAX_EARLIER_STATEMENTS: usize = 200;
 const MAX_COPIED_STATEMENTS: usize = 24;
 const MAX_TRACKED: usize = 12;
 const MAX_DEPTH: usize = 8;
@@ -39,15 +40,6 @@ struct Tracked {
     binding: BindingId,
     name: String,
     type_name: String,
-}
-
-/// One thing that happens on the way to the region.
-enum Event {
-    Run(NodeId),
-    /// The condition has this value.
-    Test(Span, bool),
-    /// Something in the span may have run, any number of times.
-    Forget(Span),
 }
 
 struct Facts<'s, 'a> {
@@ -101,52 +93,17 @@ pub(super) fn before(site: &mut Site, behind_macros: &HashSet<String>) -> String
                 ));
             }
             Event::Forget(span) => facts.forget(span),
+            Event::NotNegative(counter) => {
+                if let Some(counter) = facts.copy(body.tokens_in(counter)) {
+                    facts.line(format!("if ({counter} < 0) {{ return; }}"));
+                }
+            }
         }
     }
     if let Some(init) = init {
         facts.clause(init);
     }
     facts.out
-}
-
-fn events_up_to(body: &Body, region: NodeId) -> Vec<Event> {
-    let mut events = Vec::new();
-    for (child, parent) in
-        std::iter::once(region).chain(body.ancestors(region)).zip(body.ancestors(region))
-    {
-        let (inner, outer) = (&body.nodes[child], &body.nodes[parent]);
-        match (outer.kind, &outer.condition) {
-            (Kind::Block | Kind::Label, _) => {
-                let earlier = body.siblings(child).0;
-                events.extend(
-                    earlier.iter().rev().take(MAX_EARLIER_STATEMENTS).map(|&id| Event::Run(id)),
-                );
-                if earlier.len() > MAX_EARLIER_STATEMENTS || outer.kind == Kind::Label {
-                    break;
-                }
-            }
-            (Kind::If, Some(condition))
-                if [outer.then, outer.otherwise].contains(&Some(child))
-                    && body
-                        .text
-                        .directives_in(&(outer.span.start..inner.span.start))
-                        .is_empty() =>
-            {
-                let is_certain = !body.is_conditional(condition, inner.span.start);
-                events.push(if is_certain {
-                    Event::Test(condition.clone(), outer.then == Some(child))
-                } else {
-                    Event::Forget(condition.clone())
-                });
-            }
-            (Kind::Arm | Kind::Match | Kind::Declaration | Kind::Return, _) if body.is_rust() => {
-                events.push(Event::Forget(outer.span.start..inner.span.start))
-            }
-            _ => events.push(Event::Forget(outer.span.clone())),
-        }
-    }
-    events.reverse();
-    events
 }
 
 impl Facts<'_, '_> {
@@ -157,7 +114,7 @@ impl Facts<'_, '_> {
     fn span_of(&self, event: &Event) -> Span {
         match event {
             Event::Run(id) => self.body.nodes[*id].span.clone(),
-            Event::Test(span, _) | Event::Forget(span) => span.clone(),
+            Event::Test(span, _) | Event::Forget(span) | Event::NotNegative(span) => span.clone(),
         }
     }
 
@@ -347,10 +304,67 @@ impl Facts<'_, '_> {
             return self.line(format!("{copy};"));
         }
         self.forget(span);
-        for (local, name) in declared.into_iter().filter(|_| !changes_others) {
-            if let Some(value) = local.init.and_then(|init| self.copy(body.tokens_in(&init))) {
-                self.line(format!("{name} = ({value});"));
-            }
+        for (local, name) in declared.iter().filter(|_| !changes_others) {
+            self.assign(name, local.init.as_ref().map_or(&[], |init| body.tokens_in(init)));
+        }
+        let target = body
+            .binding_at(span.start)
+            .filter(|_| tokens.text(1) == "=" && tokens.split_at_each(",").len() == 1);
+        let value = tokens.get(2..).unwrap_or_default().split_at_each(";")[0];
+        if let Some(name) = self
+            .tracked
+            .iter()
+            .find(|tracked| Some(tracked.binding) == target)
+            .map(|tracked| tracked.name.clone())
+        {
+            self.assign_bounded(&name, value);
+        }
+    }
+
+    fn assign(&mut self, name: &str, value: &[Token]) {
+        match self.copy(value) {
+            Some(copy) => self.line(format!("{name} = ({copy});")),
+            None => self.assign_bounded(name, value),
+        }
+    }
+
+    /// `name` has been forgotten. A mask by a literal, or a cast, bounds it whatever is masked or cast.
+    fn assign_bounded(&mut self, name: &str, value: &[Token]) {
+        let is_looser = |index: usize| {
+            matches!(value.text(index), "|" | "^" | "&&" | "||" | "?" | "," | "=" | "if" | "match")
+        };
+        if let [_, .., and, mask] = value
+            && (and.text == "&" && mask.is_number() && !value.outermost().any(is_looser))
+            && self.body.ends_operand(self.body.index_at(and.start))
+        {
+            return self.line(format!("{name} &= {};", mask.text));
+        }
+        let is_operand = |rest: &[Token]| {
+            rest.outermost().all(|index| {
+                rest[index].is_name() || matches!(rest.text(index), "(" | "[" | "." | "->" | "::")
+            })
+        };
+        let cast = match (value.text(0), self.body.is_rust()) {
+            ("(", false) => value
+                .split_at_checked(value.closing(0) + 1)
+                .map(|(cast, rest)| (&cast[1..cast.len() - 1], rest)),
+            ("static_cast", false) => value
+                .split_at_checked(value.closing_angle(1) + 1)
+                .map(|(cast, rest)| (&cast[2..cast.len() - 1], rest)),
+            _ => None,
+        };
+        let is_type = |words: &[Token]| {
+            words.iter().all(|word| {
+                TYPE_WORDS.contains(&word.text)
+                    || word.text.ends_with("_t")
+                    || matches!(word.text, "std" | "::")
+            })
+        };
+        if let Some((words, _)) =
+            cast.filter(|(words, rest)| is_type(words) && !rest.is_empty() && is_operand(rest))
+            && let Some(type_name) = self.copy(words)
+        {
+            self.line(format!("{name} = {};", any_value(false, &type_name)));
         }
     }
 

@@ -3,6 +3,7 @@
 pub mod probe;
 pub mod variants;
 
+mod events;
 mod facts;
 mod obstacles;
 mod places;

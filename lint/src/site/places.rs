@@ -56,6 +56,17 @@ impl Site<'_> {
             let is_dereferenced = tokens.before(start) == "*"
                 && !body.ends_operand(body.index_at(tokens[start - 1].start));
             let chain = &tokens[start - usize::from(is_dereferenced)..end];
+            let is_template_call = tokens.text(end) == "<"
+                && tokens.text(tokens.closing_angle(end) + 1) == "("
+                && !token.text.ends_with("_cast")
+                && !body.is_rust();
+            if is_head
+                && is_template_call
+                && body.binding_at(tokens[end - 1].start).is_none()
+                && !tokens.has("numeric_limits")
+            {
+                return Err(Unresolved::NotInteger(format!("it calls `{}`", tokens.before(end))));
+            }
             if is_head && self.is_variable(&tokens[start..end], tokens.text(end), &written) {
                 is_bound[start..end].fill(true);
                 self.add_variable(chain, &written, answers)?;

@@ -205,6 +205,12 @@ impl Site<'_> {
                 || (!is_rust
                     && token.text.ends_with("_t")
                     && self.environment.is_built_in(token.text));
+            // `u32::BITS` is not the project's `BITS`.
+            let owner = if tokens.before(index) == "::" { tokens.before(index - 1) } else { "" };
+            let is_own = is_own
+                && !(is_rust
+                    && (self.environment.is_built_in(owner)
+                        || self.environment.get(owner).is_some()));
             let mut first = index;
             while is_own && tokens.before(first) == "::" {
                 first -= 1 + usize::from(

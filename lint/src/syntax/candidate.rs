@@ -103,9 +103,17 @@ impl Body<'_> {
             Kind::Match => self.nodes[child].kind == Kind::Arm,
             _ => false,
         };
-        self.is_rust()
-            && self.header.has("->")
-            && std::iter::once(id).chain(self.ancestors(id)).zip(self.ancestors(id)).all(passes_up)
+        let mut path = std::iter::once(id).chain(self.ancestors(id)).zip(self.ancestors(id));
+        match path.find(|&step| !passes_up(step)) {
+            _ if !self.is_rust() => false,
+            None => self.header.has("->"),
+            // A closure has no signature to tell that it has a result.
+            Some((_, outer)) => {
+                self.nodes[outer].kind == Kind::Lambda
+                    && self.code(&self.nodes[id].span).starts_with("loop")
+                    && self.returns_in(&self.nodes[id].span)
+            }
+        }
     }
 
     fn ladder_at(&self, token: &Token) -> Option<Candidate> {

@@ -62,6 +62,7 @@ fn counting_loop(bytes: &[u8], start: usize, is_rust: bool, one_bit: bool) -> Op
         Lexer::new(bytes, start, is_rust).filter(|token| token.0 != Lexeme::Comment).peekable();
     let mut awaits_while = &bytes[lexer.next()?.1] == b"do";
     let (mut depth, mut has_step, mut is_conditional) = (0, false, false);
+    let (mut has_choice, mut has_body) = (false, bytes[start] != b'f');
     let mut recent: [&[u8]; 2] = [b"", b""];
     for _ in 0..MAX_LOOP_TOKENS {
         let (lexeme, span) = lexer.next()?;
@@ -76,6 +77,10 @@ fn counting_loop(bytes: &[u8], start: usize, is_rust: bool, one_bit: bool) -> Op
             b")" | b"]" | b"}" => depth -= 1,
             b"while" if awaits_while && depth == 0 => awaits_while = false,
             b"while" | b"for" | b"do" | b"loop" | b"switch" => return None,
+            b"?" => has_choice = true,
+            // A loop over a container.
+            b":" if !is_rust && depth == 1 && !has_choice && !has_body => return None,
+            b";" => has_body = true,
             b">>" | b">>=" | b"<<" | b"<<=" | b"/" | b"/=" | b"*" | b"*=" => has_step = true,
             _ => has_step |= is_rust && token.len() > 8 && token.contains(&b'_'),
         }
@@ -115,6 +120,10 @@ fn is_other_work([before, name]: [&[u8]; 2], token: &[u8], is_rust: bool) -> boo
         }
         b"!" => is_rust && is_name && !matches!(name, b"if" | b"while" | b"return"),
         b"?" => is_rust,
+        // A member template, or one that is called as a statement.
+        b"<" if !is_rust && is_name && name.len() > 4 && name[0].is_ascii_uppercase() => {
+            matches!(before, b"." | b"->" | b"{")
+        }
         _ => false,
     }
 }

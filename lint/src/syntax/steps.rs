@@ -130,7 +130,8 @@ fn is_copied(tokens: &[Token], from: &str, to: &str) -> bool {
 
 /// Whether a loop's tokens could be a digit count, or with `one_bit`, a bit width too.
 pub fn may_count(tokens: &[Token], one_bit: bool) -> bool {
-    let written = written_names(tokens);
+    let mut written = written_names(tokens);
+    written.extend((tokens.text(2) == "in").then(|| tokens.text(1)));
     let moves =
         |run: &[Token]| run.iter().any(|token| token.is_name() && written.contains(&token.text));
     let walks_memory = (0..tokens.len()).any(|index| match tokens.text(index) {
