@@ -270,7 +270,19 @@ impl Spelling for CFamily<'_> {
     }
 
     fn is_promoted(&self, update: &Update) -> bool {
+        let value = &self.plan.value;
         update.ty.width < 32
+            || (value.may_be_narrow && update.type_name.as_ref() == Some(&value.type_name))
+    }
+
+    fn addend_type<'u>(&self, update: &'u Update) -> Option<&'u str> {
+        let type_name = update.type_name.as_deref().filter(|_| !self.is_promoted(update))?;
+        // gcc sees a change of sign in a cast from `int` to 128 bits.
+        Some(if update.ty.width > 64 && !update.ty.signed { "unsigned" } else { type_name })
+    }
+
+    fn fits(&self, _: &str) -> bool {
+        true
     }
 
     fn cast(&self, code: Code, type_name: &str) -> Code {

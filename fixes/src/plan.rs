@@ -65,6 +65,8 @@ pub struct Value {
     pub is_exact: bool,
     /// Some build has more than 64 bits.
     pub may_be_wide: bool,
+    /// Some build has fewer than 32 bits.
+    pub may_be_narrow: bool,
     pub may_be_signed: bool,
     /// Rust may not know its type yet where the rewrite stands.
     pub is_uninferred: bool,

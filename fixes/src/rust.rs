@@ -188,6 +188,16 @@ impl Spelling for Rust<'_> {
         false
     }
 
+    fn addend_type<'u>(&self, update: &'u Update) -> Option<&'u str> {
+        update.type_name.as_deref()
+    }
+
+    fn fits(&self, line: &str) -> bool {
+        let call = line.find(".wrapping_").map_or("", |start| &line[start..]);
+        // The rewrite may get braces of its own.
+        line.len() + 4 <= self.room && call.len() <= ONE_LINE_CHAIN - 15
+    }
+
     fn cast(&self, code: Code, type_name: &str) -> Code {
         Code::new(format!("{} as {type_name}", code.within(Binding::Prefix)), Binding::Cast)
     }

@@ -22,6 +22,10 @@ pub(crate) trait Spelling {
     fn power_of_two(&self, exponent: &Code, update: &Update) -> Code;
     /// Whether arithmetic on the variable is done in a wider type.
     fn is_promoted(&self, update: &Update) -> bool;
+    /// What a count is cast to before it is added to the variable.
+    fn addend_type<'u>(&self, update: &'u Update) -> Option<&'u str>;
+    /// Whether the language's formatter would leave the line whole.
+    fn fits(&self, line: &str) -> bool;
     fn cast(&self, code: Code, type_name: &str) -> Code;
     fn count_type(&self) -> &'static str;
     /// Whether arithmetic on counts can hold these values.
@@ -64,6 +68,18 @@ pub(crate) fn lowest_count(plan: &Plan) -> u32 {
 }
 
 pub(crate) fn write(plan: &Plan, count: &Count, spelling: &dyn Spelling) -> Written<Rewrite> {
+    let compact = write_with(plan, count, spelling, false)?;
+    let code = compact.lines.iter().chain(&compact.yielded).flat_map(|code| code.lines());
+    let fits = code.filter(|line| !line.starts_with("//")).all(|line| spelling.fits(line));
+    if fits { Ok(compact) } else { write_with(plan, count, spelling, true) }
+}
+
+fn write_with(
+    plan: &Plan,
+    count: &Count,
+    spelling: &dyn Spelling,
+    names_steps: bool,
+) -> Written<Rewrite> {
     let mut writer = Writer { plan, count, spelling, out: Rewrite::default() };
     if let [update] = &plan.updates[..]
         && let Some(power) = writer.next_power_of_two(update)
@@ -75,7 +91,7 @@ pub(crate) fn write(plan: &Plan, count: &Count, spelling: &dyn Spelling) -> Writ
     let uses = |update: &Update| {
         usize::from(dependence(update).is_some()) + usize::from(writer.overshifts(update))
     };
-    if plan.updates.iter().map(uses).sum::<usize>() > 1 {
+    if names_steps || plan.updates.iter().map(uses).sum::<usize>() > 1 {
         steps = spelling.bind("steps", &steps, &mut writer.out);
     }
     // A constant may overwrite the counted value, so it comes last.
@@ -207,8 +223,11 @@ impl Writer<'_> {
             named if self.spelling.count_holds(least, greatest) => {
                 let stride = self.step().filter(|_| named.is_some() && is_step);
                 let amount = self.linear(steps, amount, stride);
-                let is_converted_later = (in_place || has_source) && self.narrows(update);
-                if is_converted_later { amount } else { self.converted(amount, update) }
+                match self.spelling.addend_type(update) {
+                    _ if !(in_place || has_source) => self.converted(amount, update),
+                    Some(type_name) => self.spelling.cast(amount, type_name),
+                    None => amount,
+                }
             }
             _ => {
                 let type_name = update.type_name.as_deref();

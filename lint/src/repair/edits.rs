@@ -48,7 +48,9 @@ fn fold(site: &Site, style: &Style, effect: &Effect) -> Option<Fold> {
     let variable = site.variables.get(effect.slot).filter(|variable| !variable.escapes)?;
     let is_power = effect.outcome == Outcome::Multiplied(Affine { base: 0, stride: 1 })
         && effect.start == Some(Int::ONE);
-    let is_count = matches!(effect.outcome, Outcome::Counter { of: None, start: Some(_), .. });
+    // A count that wraps below zero would be written as a literal that fits only this build.
+    let is_count = matches!(effect.outcome, Outcome::Counter { of: None, start: Some(_), amount }
+        if Int::from(amount.base) >> (effect.ty.width - 1).max(15) <= 0);
     let binding = variable.binding.filter(|_| is_count || (is_power && body.is_rust()))?;
     let local = &body.bindings[binding];
     let init =

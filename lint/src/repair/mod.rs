@@ -189,6 +189,7 @@ fn value(site: &Site, recurrence: &Recurrence, matched: &[Recurrence]) -> Value 
                 || underlying.contains("long long")
                 || underlying.contains("__int128")),
         may_be_wide: matched.iter().any(|other| other.input_type.width > 64),
+        may_be_narrow: matched.iter().any(|other| other.input_type.width < 32),
         may_be_signed: matched.iter().any(|other| other.input_type.signed),
         is_uninferred: is_uninferred && site.body.is_rust(),
     }

@@ -295,8 +295,8 @@ impl Site<'_> {
             return Err(Unresolved::NotInteger(format!("`{expression}` is no plain integer")));
         }
         if found.iter().any(|name| name == DEPENDS_ON_CFG) {
-            self.environment
-                .assume(format!("`{expression}` has the type `{}` under every `cfg`", found[0]));
+            // A rewrite would name one build's type, and not compile in the others.
+            self.obstacle = Some(format!("the type of `{expression}` may depend on a `cfg`"));
         }
         let mut types: Vec<&str> =
             found.iter().map(String::as_str).filter(|name| *name != DEPENDS_ON_CFG).collect();
