@@ -132,5 +132,5 @@ fn hits_in(worker: &Worker, path: &Path, project: &str) -> anyhow::Result<Vec<Hi
         };
         loops::recurrences(function).into_iter().map(hit).collect_vec()
     };
-    Ok(functions.iter().flat_map(hits).collect())
+    Ok(functions.par_iter().flat_map_iter(hits).collect())
 }
