@@ -79,7 +79,7 @@ impl Sections<'_> {
         let body = match fix {
             Err(reason) => format!("There is no fix: {reason}."),
             Ok(fix) if fix.assumptions.is_empty() => {
-                format!("{}\nThe fix is proved with no assumption, so --fix applies it.", fix.proof)
+                format!("{}\nThe fix is proved with no assumption, so it is safe.", fix.proof)
             }
             Ok(fix) => {
                 let assumptions = fix.assumptions.iter().map(|it| format!("\n- {it}")).join("");
