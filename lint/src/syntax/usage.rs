@@ -8,7 +8,7 @@ use shiftlint_lowering::Language;
 use super::body::{BindingId, Body, Kind, NodeId};
 use super::declaration::TYPE_WORDS;
 use super::steps::ASSIGNMENTS;
-use crate::text::{Tokens, covers, find_word};
+use crate::text::{Lexeme, Token, Tokens, covers, find_word};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Use {
@@ -43,6 +43,14 @@ const READING_MACROS: [&str; 18] = [
     "unreachable",
 ];
 
+/// What turns a Rust borrow into a pointer, which the borrow checker does not follow.
+const POINTER_WORDS: [&str; 7] =
+    ["raw", "*", "ptr", "from_mut", "from_ref", "NonNull", "transmute"];
+
+fn names_integer(word: &str) -> bool {
+    TYPE_WORDS.contains(&word) || word.ends_with("_t")
+}
+
 impl Body<'_> {
     /// What the mention at this token index does.
     pub fn use_at(&self, index: usize) -> Use {
@@ -57,6 +65,7 @@ impl Body<'_> {
         let (before, after) = (tokens.before(first), tokens.text(last + 1));
         let through_pointer = before == "*" && !self.ends_operand(first - 1);
         match (before, after) {
+            _ if self.language == Language::Cpp && self.may_bind_reference(index) => Use::Lent,
             _ if self.is_rust() && through_pointer => Use::Read,
             (_, "=") if !through_pointer => Use::Overwritten,
             ("++" | "--", _) | (_, "++" | "--") => Use::Modified,
@@ -81,8 +90,36 @@ impl Body<'_> {
                 token.text,
                 "return" | "else" | "do" | "if" | "while" | "match" | "in" | "break" | "mut"
             );
-            (token.is_name() && !is_keyword) || token.is_number() || matches!(token.text, ")" | "]")
+            // A string stands before each operand of `asm`.
+            let is_literal = token.is_number() || token.lexeme == Lexeme::Literal;
+            (token.is_name() && !is_keyword) || is_literal || matches!(token.text, ")" | "]")
         })
+    }
+
+    /// Whether the mention is cast to a reference, or initialises what may be one.
+    fn may_bind_reference(&self, index: usize) -> bool {
+        let start = self.tokens[index].start;
+        let statement = self.tokens_in(&self.text.lead_up_to(start));
+        let is_reference = |run: &[Token]| {
+            matches!(run[0].text, "&" | "&&")
+                && (matches!(run[1].text, ">" | ")") || (run[1].is_name() && run[2].text == "="))
+        };
+        let so_far = &self.tokens[index - statement.len().min(index)..=index];
+        let type_of = |id: BindingId| self.bindings[id].declared.type_name.as_str();
+        // `Ref other = v;` with a type that is not known to be an integer.
+        let other = match statement {
+            [.., name, equals] if equals.text == "=" && self.tokens.text(index + 1) == ";" => {
+                self.bindings.iter().position(|local| local.name.start == name.start)
+            }
+            _ => None,
+        };
+        let is_opaque = other.map(type_of).is_some_and(|name| {
+            let is_integer = name.is_empty() || name.split(' ').all(names_integer);
+            !is_integer && self.binding_at(start).map(type_of) != Some(name)
+        });
+        let is_index =
+            self.tokens.enclosing(index).is_some_and(|open| self.tokens.text(open) == "[");
+        is_opaque || (!is_index && so_far.windows(3).any(is_reference))
     }
 
     /// A variable alone, as an argument or an initialiser, may bind to a reference.
@@ -90,16 +127,12 @@ impl Body<'_> {
         let tokens = &self.tokens[..];
         let is_cpp = self.language == Language::Cpp;
         let statement = self.tokens_in(&self.text.lead_up_to(tokens[index].start));
-        let initializes = statement
-            .windows(3)
-            .any(|run| matches!(run[0].text, "&" | "&&") && run[1].is_name() && run[2].text == "=");
         let callee = tokens
             .enclosing(index)
             .filter(|&open| matches!(tokens.text(open), "(" | "{"))
             .map(|open| (open, tokens.before(open)));
         let is_value = |word: &str| {
-            TYPE_WORDS.contains(&word)
-                || word.ends_with("_t")
+            names_integer(word)
                 || matches!(
                     word,
                     "if" | "while" | "for" | "switch" | "sizeof" | "decltype" | "assert" | "return"
@@ -109,7 +142,7 @@ impl Body<'_> {
             tokens[open.saturating_sub(8)..open].has("static_cast") && tokens.before(open) == ">"
         };
         match callee {
-            _ if is_cpp && (initializes || statement.has("decltype")) => Use::Lent,
+            _ if is_cpp && statement.has("decltype") => Use::Lent,
             Some((open, _))
                 if tokens.text(open) == "{" && tokens[open].start < statement.span().start =>
             {
@@ -136,16 +169,24 @@ impl Body<'_> {
                 .any(|start| code[start + method.len()..].starts_with(b"(&mut self"))
         };
         let is_borrowed = tokens.before(first) == "mut";
-        if (is_borrowed
-            && (tokens[last..].iter().take(3).any(|token| token.text == "as")
-                || statement.has("raw")
-                || statement.has("*")))
+        let is_shared = tokens.before(first) == "const"
+            || (tokens.before(first) == "&" && !self.ends_operand(first - 1));
+        let becomes_pointer = tokens[last..].iter().take(3).any(|token| token.text == "as")
+            || POINTER_WORDS.iter().any(|word| statement.has(word));
+        if ((is_borrowed || is_shared) && becomes_pointer)
             || statement.has("addr_of_mut")
+            || statement.has("addr_of")
         {
             return Use::Lent;
         }
+        let arms = (tokens.text(last + 1) == "{" && statement.has("match"))
+            .then(|| &tokens[last + 1..=tokens.closing(last + 1)]);
+        let patterns = [statement, arms.unwrap_or_default()];
         let is_changed = is_borrowed
-            || statement.windows(2).any(|run| run[0].text == "ref" && run[1].text == "mut")
+            || patterns
+                .iter()
+                .flat_map(|tokens| tokens.windows(2))
+                .any(|run| run[0].text == "ref" && run[1].text == "mut")
             || (!method.is_empty()
                 && (method.ends_with("_assign") || method == "clone_from" || takes_mut_self()))
             || openers.any(|open| {
