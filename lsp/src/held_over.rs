@@ -31,7 +31,9 @@ pub fn findings(report: &FileReport, earlier: &FileReport, saved: Balance) -> Ve
         return Vec::new();
     }
     let findings = report.findings.iter().map(|it| &it.location);
-    let judged = findings.chain(report.skipped.iter().map(|it| &it.location));
+    // Half-typed code can also make a loop look like something else, but not like the idiom.
+    let idioms = report.skipped.iter().filter(|it| it.recurrence.is_some());
+    let judged = findings.chain(idioms.map(|it| &it.location));
     let judged: HashSet<&Span> = judged.map(|location| &location.span).collect();
     let lines = Lines::new(text);
     let hold = |finding: &Finding| {

@@ -157,22 +157,20 @@ fn half_typed_code_causes_no_flicker_and_no_message() {
     let cpp = ("a.cpp", VARINT, "int size", "int f(char c) { if (c == 'x') { g(\"y\"); } }");
     let statement = ("b.cpp", VARINT, "  int n", "int k = g(v);");
     let rust = ("a.rs", RUST, "pub fn size", "fn f(c: &[u8]) { if c[0] == 1 { g(); } }");
-    let swallowed = VARINT.replace("int size", "template <typename T> auto size");
-    let template = ("c.cpp", &*swallowed, "template", "void f() { g(); /* h */ }");
+    let swallowed = VARINT.replace("int size", "template <int BITS> int size");
+    let swallowed =
+        swallowed.replace("while (v >= 128) { v >>= 7; ++n; }", "while (v >>= BITS) ++n;");
+    let template = ("c.cpp", &*swallowed, "template", "int f(char c) { if (c) g(); /* h */ }");
     let project = Project::new();
     let mut session = project.serve(json!({}));
     for (name, text, anchor, typed) in [cpp, statement, template, rust] {
         let anchor = format!("\n{anchor}");
         let mut buffer = session.open(name, &text.replace(&anchor[1..], &anchor));
-        session.wait_for_codes(&buffer, &["varint-size-loop"]);
+        let found = session.diagnostics(&buffer);
+        assert_eq!(found.len(), 1);
         for (index, key) in typed.char_indices() {
             session.replace(&mut buffer, &anchor, &format!("{key}{anchor}"));
-            assert_eq!(
-                codes(&session.diagnostics(&buffer)),
-                ["varint-size-loop"],
-                "{}",
-                buffer.text
-            );
+            assert_eq!(codes(&session.diagnostics(&buffer)), codes(&found), "{}", buffer.text);
             if index == typed.len() / 2 {
                 std::thread::sleep(PAUSE);
             }
