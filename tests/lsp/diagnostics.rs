@@ -157,7 +157,8 @@ fn half_typed_code_causes_no_flicker_and_no_message() {
     let cpp = ("a.cpp", VARINT, "int size", "int f(char c) { if (c == 'x') { g(\"y\"); } }");
     let statement = ("b.cpp", VARINT, "  int n", "int k = g(v);");
     let rust = ("a.rs", RUST, "pub fn size", "fn f(c: &[u8]) { if c[0] == 1 { g(); } }");
-    let swallowed = VARINT.replace("int size", "template <int BITS> int size");
+    let swallowed =
+        VARINT.replace("int size(std::uint64_t", "template <int BITS, class T> int size(T");
     let swallowed =
         swallowed.replace("while (v >= 128) { v >>= 7; ++n; }", "while (v >>= BITS) ++n;");
     let template = ("c.cpp", &*swallowed, "template", "int f(char c) { if (c) g(); /* h */ }");
