@@ -30,12 +30,14 @@ impl Writer<'_> {
                 self.declare_counter("1", true);
                 ("decimal", self.unrolled())
             }
+            2 | 3 if self.n == "n" => self.plain_loop(),
             _ => self.counting_loop(),
         };
-        if self.one_in(5) {
+        let is_nested = kind == "surroundings";
+        if !is_nested && self.one_in(5) {
             (kind, code) = ("near miss", self.near_miss(&code));
         }
-        if self.one_in(4) {
+        if !is_nested && self.one_in(4) {
             (returns, code) = (false, self.nest(&code, returns));
         }
         let result = self.result(self.n);
@@ -45,12 +47,34 @@ impl Writer<'_> {
         Function { kind, text: self.definition(&body) }
     }
 
+    /// A loop that is sure to be fixed, and wrongly if its surroundings are misread.
+    fn plain_loop(&mut self) -> (&'static str, Form) {
+        self.value = self.type_where(|ty| !ty.signed && ty.width == 64);
+        let idiom = self.reaches(128);
+        self.declare_counter("1", true);
+        if !self.one_in(3) {
+            let guard = self.when("v == 0", "return 1;");
+            self.before.push(guard);
+        }
+        let has_alias = self.rng.bool();
+        if has_alias {
+            self.alias();
+        }
+        let Form { code, returns } = self.form(&idiom, &["v >>= 7".into(), "n += 1".into()]);
+        let form = if has_alias {
+            Form { code, returns }
+        } else {
+            Form { code: self.nest(&code, returns), returns: false }
+        };
+        ("surroundings", form)
+    }
+
     fn counting_loop(&mut self) -> (&'static str, Form) {
         let (kind, idiom) = self.idiom();
         let is_plain = self.rng.bool();
         let (start, update) = idiom.count.clone().unwrap_or_else(|| self.count(is_plain));
         let mut steps = [idiom.steps.clone(), vec![update]].concat();
-        let has_alias = self.one_in(5);
+        let has_alias = self.one_in(8);
         let is_annotated = !is_plain || has_alias || idiom.count.is_some() || self.rng.bool();
         self.declare_counter(&start, is_annotated);
         if self.one_in(8) {
@@ -110,14 +134,23 @@ impl Writer<'_> {
             );
             self.items.push(item);
         }
+        let is_split = self.one_in(10);
         let declaration = match (self.n, is_rust) {
             ("n", true) if !is_annotated => format!("let mut n = {start};"),
+            ("n", false) if start.len() == 1 && is_split => self.pick([
+                format!("{ty} spare_n = 2, n = {start};"),
+                format!("{ty} n;\nn = {start};"),
+            ]),
             ("n", _) => self.declaration(ty, "n", start),
             ("tally.n", true) => format!("let mut tally = {tally} {{ n: {start} }};"),
             ("tally.n", false) => format!("struct {tally} tally;\ntally.n = {start};"),
             ("sizes[1]", true) => format!("let mut sizes: [{ty}; 2] = [0, {start}];"),
             ("sizes[1]", false) => format!("{ty} sizes[2];\nsizes[1] = {start};"),
             (_, true) => format!("let out: &mut {ty} = &mut ({start});"),
+            (_, false) if self.counter == self.value => {
+                self.needs_own_type = true;
+                format!("{ty} cell = {start};\n{ty} *out = b == 7 ? &v : &cell;")
+            }
             (_, false) => format!("{ty} cell = {start};\n{ty} *out = &cell;"),
         };
         self.before.push(declaration);
@@ -151,7 +184,7 @@ impl Writer<'_> {
             self.cast(&format!("count_{part}({argument}, b)"), "u64")
         };
         let (mut calls, second) = (call(value.name, value.width), call("uint16_t", 16));
-        let is_template = self.one_in(10) && !body.contains("&v;");
+        let is_template = self.one_in(10) && !self.needs_own_type;
         let head = match self.language {
             Language::Rust => format!("fn count_{part}(mut v: {}, b: u64) -> {result}", value.name),
             Language::Cpp if is_template => {

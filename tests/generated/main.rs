@@ -9,6 +9,7 @@ mod function;
 mod idioms;
 mod mutants;
 mod surroundings;
+mod templates;
 mod writer;
 
 use std::collections::BTreeMap;

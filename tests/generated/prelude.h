@@ -13,6 +13,7 @@ typedef uint32_t word;
 #ifdef __cplusplus
 #define EXPORT extern "C"
 template <class T> void clear(T &place) { place = 0; }
+static inline void fail_at_seven(u64 value) { if (value == 7) throw 1; }
 #else
 #define EXPORT
 #endif

@@ -2,7 +2,8 @@
 
 use shiftlint_lint::Language;
 
-use crate::writer::{Writer, block};
+use crate::templates::*;
+use crate::writer::Writer;
 
 impl Writer<'_> {
     /// A statement that says something of `v`, or takes it back.
@@ -31,56 +32,29 @@ impl Writer<'_> {
     /// Another way to reach `v` or the counter.
     pub fn alias(&mut self) {
         let (name, ty) = self.pick([("v", self.value.name), (self.n, self.counter.name)]);
-        let (hidden, change) = (format!("HIDDEN_{}", self.part), self.pick(["= 0", "= 3", "^= 1"]));
-        let is_odd = "(b & 1) != 0";
-        // How it is set up, a write through it, and a read through it.
-        let (setup, write, read) = match (self.rng.u8(..7), self.language) {
-            (0, _) => {
-                (self.declaration(ty, "kept", name), format!("{name} {change}"), "kept".into())
-            }
-            (1 | 2, Language::Rust) => (
-                format!("macro_rules! hidden {{ () => {{ {name} }}; }}"),
-                format!("hidden!() {change}"),
-                "hidden!()".into(),
-            ),
-            (3, Language::Rust) => (
-                format!("let alias = &raw mut {name};"),
-                format!("unsafe {{ *alias {change} }}"),
-                "(unsafe { *alias })".into(),
-            ),
-            (4, Language::Rust) => {
-                (String::new(), format!("(|| {name} {change})()"), format!("(|| {name})()"))
-            }
-            (_, Language::Rust) => (String::new(), format!("clear(&mut {name})"), name.into()),
-            (1, _) => {
-                self.items.push(format!("#define {hidden} {name}"));
-                (String::new(), format!("{hidden} {change}"), hidden)
-            }
-            (2, _) => (
-                String::new(),
-                format!("\n#ifdef OTHER_BUILD\n{name} {change};\n#endif\n"),
-                format!("\n#ifdef OTHER_BUILD\n{name}\n#else\n0\n#endif\n"),
-            ),
-            (3, Language::Cpp) => {
-                (format!("auto &alias = {name};"), format!("alias {change}"), "alias".into())
-            }
-            (4, Language::Cpp) => (
-                format!(
-                    "auto peek = [&] {{ return {name}; }};\nauto poke = [&] {{ {name} {change}; }};"
-                ),
-                "poke()".into(),
-                "peek()".into(),
-            ),
-            (5, Language::Cpp) => (String::new(), format!("clear({name})"), name.into()),
-            _ => (format!("{ty} *alias = &{name};"), format!("*alias {change}"), "*alias".into()),
+        self.needs_own_type = true;
+        let aliases = match self.language {
+            Language::C => C_ALIASES.to_vec(),
+            Language::Cpp => [C_ALIASES, CPP_ALIASES].concat(),
+            Language::Rust => RUST_ALIASES.to_vec(),
         };
-        self.before.push(setup);
+        let (value, hidden) = (self.pick(["0", "0", "3"]), format!("HIDDEN_{}", self.part));
+        let [setup, write, read] = self.pick(aliases).map(|text| {
+            text.replace('@', name)
+                .replace('$', value)
+                .replace("TYPE", ty)
+                .replace("HIDDEN", &hidden)
+                .replace("#place", "$place")
+        });
+        // A macro is as often defined far from its use.
+        let is_far = setup.starts_with("#define") && self.rng.bool();
+        if is_far { &mut self.items } else { &mut self.before }.push(setup);
         if self.one_in(3) {
             self.guard();
         }
         if self.rng.bool() {
             let write = format!("{write};");
-            let statement = if self.rng.bool() { self.when(is_odd, &write) } else { write };
+            let statement = if self.rng.bool() { self.when("(b & 1) != 0", &write) } else { write };
             self.before.push(statement);
         }
         if !self.one_in(3) {
@@ -90,54 +64,35 @@ impl Writer<'_> {
 
     /// `code` inside another statement.
     pub fn nest(&mut self, code: &str, always_returns: bool) -> String {
-        let (n, value) = (self.n, self.value.name);
-        let refill = format!("v {} {};", self.pick(["=", "^="]), self.cast("b", value));
-        let is_one_statement = !code.contains("return");
-        match (self.rng.u8(..12), self.language) {
-            // What follows a loop that always returns must not be dead.
-            (choice, _) if choice < 2 || (always_returns && choice < 5) => {
-                let condition = self.pick(["v != 0", "v > 0", "v >= 0", "b != 7", "v < 100"]);
-                self.when(condition, code)
-            }
-            (2, _) => {
-                let body = self.pick([
-                    format!("{code}\n{refill}"),
-                    format!("{n} ^= {};\n{code}", self.cast("v", self.counter.name)),
-                ]);
-                let head = self.either("for (int turn = 0; turn < 3; turn++)", "for _ in 0..3");
-                format!("{head} {}", block(&body))
-            }
-            (3, _) => {
-                block(&format!("{}\n{code}", self.declaration(value, "v", &self.cast("b", value))))
-            }
-            (4, _) => {
-                let lookalike = self.pick(["bits", "digits", "count", "trips", "size", "width"]);
-                let declaration = self.declaration("u64", lookalike, "b");
-                format!(
-                    "{declaration}\n{code}\n{n} ^= {};",
-                    self.cast(lookalike, self.counter.name)
-                )
-            }
-            (5 | 6, Language::Rust) => {
-                format!("match b & 3 {{ 0 => {n} = 0, _ => {} }}", block(code))
-            }
-            (7, Language::Rust) if is_one_statement => {
-                format!("let mut run = || {};\nrun();\nrun();", block(code))
-            }
-            (_, Language::Rust) => format!("'skip: {{ if b == 7 {{ break 'skip; }}\n{code} }}"),
-            (5, _) if is_one_statement => format!("if (b != 7)\n    {code}\nelse\n    {n} = 0;"),
-            (6, _) => format!(
-                "switch (b & 3) {{\ncase 0:\n{refill}\n/* fall through */\ncase 1:\n{code}\nbreak;\ndefault:\nbreak;\n}}"
-            ),
-            (7, Language::Cpp) if is_one_statement => {
-                format!("auto run = [&] {};\nrun();\nrun();", block(code))
-            }
-            (8, _) => format!(
-                "if (b == 7) goto counting;\nif (v <= 0) return 1;\n{n} = 1;\ncounting:\n{code}"
-            ),
-            (9, _) => format!("again:\n{code}\nif (b != 0) {{ {refill} b = 0; goto again; }}"),
-            (10, _) => format!("if (b == 7) goto done;\n{code}\ndone:;"),
-            _ => format!("#ifndef OTHER_BUILD\nif (v <= 0) return 1;\n#endif\n{code}"),
+        // What follows a loop that always returns must not be dead.
+        if always_returns || self.one_in(6) {
+            let condition =
+                self.pick(["v != 0", "v > 0", "v >= 0", "b != 7", "v < 100", "v > 0 || b > 1"]);
+            return self.when(condition, code);
         }
+        let nests = match self.language {
+            Language::C => C_NESTS.to_vec(),
+            Language::Cpp => [C_NESTS, CPP_NESTS].concat(),
+            Language::Rust => RUST_NESTS.to_vec(),
+        };
+        let suits = |nest: &&str| !code.contains("return") || !nest.contains("ALONE");
+        let nest = self.pick(nests.into_iter().filter(suits).collect::<Vec<_>>());
+        let (n, value, counter) = (self.n, self.value.name, self.counter.name);
+        let meanings = [
+            ("REFILL", format!("v {} FRESH", self.pick(["=", "^="]))),
+            ("READ", format!("{n} ^= {}", self.cast("v", counter))),
+            ("FRESH", self.cast("b", value)),
+            ("TEMPORARY", self.pick(["bits", "digits", "steps", "size", "high"]).into()),
+            ("HIDDEN", format!("AROUND_{}", self.part)),
+            ("JUMP", self.pick(["continue", "break"]).into()),
+            ("VALUE", value.into()),
+            ("COUNTER", counter.into()),
+            ("@", n.into()),
+            ("ALONE", code.into()),
+            ("LOOP", code.into()),
+        ];
+        meanings
+            .iter()
+            .fold(nest.into(), |text: String, (word, meaning)| text.replace(word, meaning))
     }
 }

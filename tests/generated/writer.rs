@@ -43,13 +43,15 @@ pub struct Writer<'a> {
     pub before: Vec<String>,
     /// The expressions, besides the counter, that go into the result.
     pub live: Vec<String>,
+    /// The body names the type of `v`, so it cannot be a template.
+    pub needs_own_type: bool,
 }
 
 impl<'a> Writer<'a> {
     pub fn new(rng: &'a mut Rng, language: Language, part: usize) -> Self {
         let [value, counter] = [(); 2].map(|()| random_type(rng, language, |_| true));
-        let (items, before, live) = Default::default();
-        Self { rng, language, part, value, counter, n: "n", items, before, live }
+        let (items, before, live, needs_own_type) = Default::default();
+        Self { rng, language, part, value, counter, n: "n", items, before, live, needs_own_type }
     }
 
     pub fn is_rust(&self) -> bool {
