@@ -113,7 +113,10 @@ impl Writer<'_> {
             0 => format!("{chain}return {last};"),
             1 => chain + &block(&format!("{n} = {last};")),
             // The type of the rungs shows in the result.
-            2 if !self.is_rust() => format!("{n} = ({chain}{last}{suffix}) - 3 > 1;"),
+            2 if !self.is_rust() => format!(
+                "{n} = {};",
+                self.cast(&format!("(({chain}{last}{suffix}) - 3 > 1)"), self.counter.name)
+            ),
             _ => {
                 format!("{n} = {chain}{};", self.either(last.to_string(), format!("{{ {last} }}")))
             }

@@ -37,12 +37,24 @@ pub(super) fn is_changed_elsewhere(body: &Body, binding: BindingId, removed: &Sp
         || body.may_change(binding, &(removed.end..usize::MAX))
 }
 
-/// A Rust local that the rewrite stores only because a pointer or a macro might read it.
+/// A Rust local that the rewrite stores only because a pointer, a macro or another `cfg` might
+/// read it.
 pub(super) fn unread_store<'s>(site: &'s Site, plan: &Plan) -> Option<&'s str> {
     let (body, last) = (site.body, site.candidate.last);
+    let end = site.candidate.region.end;
+    let is_overwritten_in_a_build = |binding| {
+        body.mentions_in(binding, &(end..usize::MAX)).first().is_some_and(|&next| {
+            let mut around = body.nodes_around(body.tokens[next].start);
+            body.use_at(next) == Use::Overwritten
+                && around.any(|id| body.is_conditional(&body.nodes[id].span, end))
+        })
+    };
     let is_unread = |variable: &&Variable| {
-        let is_unnamed = variable.binding.is_some_and(|binding| !body.is_live_after(binding, last));
-        body.is_rust() && variable.escapes && is_unnamed && is_stored(plan, variable)
+        let is_dead = |binding| {
+            (variable.escapes && !body.is_live_after(binding, last))
+                || is_overwritten_in_a_build(binding)
+        };
+        body.is_rust() && is_stored(plan, variable) && variable.binding.is_some_and(is_dead)
     };
     site.variables.iter().find(is_unread).map(|variable| &*variable.text)
 }

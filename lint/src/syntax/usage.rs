@@ -272,10 +272,30 @@ impl Body<'_> {
             && !self.is_conditional(&node.span, user)
     }
 
+    /// Whether control may leave `span` for another place in the function: by a jump, by a macro
+    /// that holds one, or by an exception.
+    fn may_jump(&self, span: &Span) -> bool {
+        let tokens = self.tokens_in(span);
+        let is_macro = |index: usize| {
+            let name = tokens[index].text;
+            tokens[index].is_name()
+                && match self.is_rust() {
+                    true => tokens.text(index + 1) == "!" && !READING_MACROS.contains(&name),
+                    false => !name.contains(char::is_lowercase),
+                }
+        };
+        self.nodes_in(span).any(|inner| matches!(inner.kind, Kind::Jump | Kind::Broken))
+            || (0..tokens.len()).any(is_macro)
+            || (self.language == Language::Cpp && self.tokens.has("try"))
+    }
+
     /// Whether the value that the variable has after `last`, a statement, may be read.
     pub fn is_live_after(&self, binding: BindingId, last: NodeId) -> bool {
         let (scope, user) = (&self.bindings[binding].scope, self.nodes[last].span.start);
-        if !self.labels.is_empty() && self.tokens.has("goto") {
+        // The `goto` itself may be in a macro.
+        let is_case =
+            |&label: &usize| matches!(self.tokens.text(self.index_at(label)), "case" | "default");
+        if !self.labels.iter().all(is_case) {
             return scope.end > self.nodes[last].span.end;
         }
         // Past a `break` or `continue`, a later overwrite or return may be bypassed.
@@ -301,9 +321,7 @@ impl Body<'_> {
                         if self.is_named_in(binding, &node.span) {
                             return true;
                         }
-                        is_certain &= !self
-                            .nodes_in(&node.span)
-                            .any(|inner| matches!(inner.kind, Kind::Jump | Kind::Broken));
+                        is_certain &= !self.may_jump(&node.span);
                         if is_certain
                             && node.kind == Kind::Return
                             && !self.is_conditional(&node.span, user)
