@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use shiftlint_fixes::{Edit, apply};
 
+use crate::finding::JointEdit;
 use crate::source::FileKind;
 use crate::{Applicability, Depth, Error, FileReport, Finding, Fix, Linter};
 
@@ -46,6 +47,25 @@ fn compatible<'a>(fixes: impl Iterator<Item = Chosen<'a>>) -> Vec<Chosen<'a>> {
         fits
     };
     fixes.filter(fits).collect()
+}
+
+/// The joint edits for which every other change lies in a loop whose fix asks for them too.
+fn joint_edits<'a>(fixes: &[Chosen<'a>], findings: &[Finding]) -> Vec<&'a Edit> {
+    let asked = fixes.iter().flat_map(|(index, fix)| {
+        fix.joint_edits.iter().map(move |joint| (&joint.edit, (index, joint)))
+    });
+    let is_agreed = |askers: &[(&usize, &JointEdit)]| {
+        let is_removed = |change: &usize| {
+            askers.iter().any(|(index, _)| findings[**index].location.span.contains(change))
+        };
+        askers[0].1.changes.iter().all(is_removed)
+    };
+    asked
+        .into_group_map()
+        .into_iter()
+        .filter(|(_, askers)| is_agreed(askers))
+        .map(|(edit, _)| edit)
+        .collect()
 }
 
 impl Linter {
@@ -93,6 +113,7 @@ impl Linter {
             });
         }
         let edits = edits_of(&fixes)
+            .chain(joint_edits(&fixes, findings))
             .sorted_by_key(|edit| (edit.span.start, edit.span.end, &edit.text))
             .dedup()
             .cloned()

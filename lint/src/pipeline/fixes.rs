@@ -178,6 +178,7 @@ fn fix(Located { parsed, site }: &Located, proved: Proved, value: &str, costs: &
     Fix {
         assumptions,
         edits: proved.attempt.edits,
+        joint_edits: proved.attempt.joint_edits,
         proof,
         probe: proved.probe,
         original: proved.original,

@@ -118,6 +118,10 @@ fn fold(site: &Site, style: &Style, effect: &Effect) -> Option<Fold> {
         .then_some(Fold::Declaration { binding, head })
 }
 
+fn returned_value(line: &str) -> &str {
+    &line["return ".len()..line.len() - 1]
+}
+
 impl<'s, 'a> Rewriter<'s, 'a> {
     pub fn new(site: &'s Site<'a>, style: &'s Style, effects: &[&Effect]) -> Self {
         let lone = effects.iter().exactly_one().ok();
@@ -212,7 +216,7 @@ impl<'s, 'a> Rewriter<'s, 'a> {
         let original = self.original(&replaced);
         if original.yields.as_ref().is_some_and(|yields| yields.is_function_result) {
             let returned = rewrite.lines.pop_if(|line| line.starts_with("return "));
-            rewrite.yielded = returned.map(|line| line["return ".len()..line.len() - 1].to_owned());
+            rewrite.yielded = returned.map(|line| returned_value(&line).to_owned());
         }
         if !body.is_rust()
             && rewrite.yielded.is_some()
@@ -223,6 +227,18 @@ impl<'s, 'a> Rewriter<'s, 'a> {
             );
         }
         let code = rewrite.lines.iter().chain(&rewrite.yielded).join("\n");
+        if let Some(wrapper) = site.wrapper {
+            let returned = rewrite.lines.pop_if(|line| line.starts_with("return "));
+            rewrite.lines.extend(
+                returned.map(|line| format!("return {wrapper}({});", returned_value(&line))),
+            );
+            rewrite.yielded = rewrite.yielded.map(|value| format!("{wrapper}({value})"));
+        }
+        if let Some(scrutinee) = site.variables.iter().find(|variable| variable.is_computed)
+            && code.matches(&scrutinee.text).count() != 1
+        {
+            return Err(format!("its rewrite would compute `{}` twice", scrutinee.text));
+        }
         let rewritten = Text::new(code.as_bytes(), body.is_rust());
         let init = self.kept_init(&rewritten);
         let written = rewritten.tokens(&(0..code.len()));
@@ -295,6 +311,7 @@ impl<'s, 'a> Rewriter<'s, 'a> {
             count,
             group,
             edits,
+            joint_edits: leftovers.joint_edits,
             original,
             replacement,
             header: self.style.header.clone(),

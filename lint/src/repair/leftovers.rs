@@ -3,6 +3,7 @@
 use shiftlint_fixes::layout::Layout;
 use shiftlint_fixes::{Destination, Edit, Plan, Span};
 
+use crate::finding::JointEdit;
 use crate::site::{Site, Variable};
 use crate::syntax::body::{BindingId, Body};
 use crate::syntax::usage::Use;
@@ -11,6 +12,7 @@ use crate::text::{Token, Tokens, covers, find_word};
 #[derive(Default)]
 pub(super) struct Leftovers {
     pub edits: Vec<Edit>,
+    pub joint_edits: Vec<JointEdit>,
     /// Statements that keep a name in use.
     pub lines: Vec<String>,
 }
@@ -121,11 +123,22 @@ pub(super) fn tidy(
             _ if is_unused => leftovers.lines.push(keep(&body.spelling(&local.name.span()))),
             _ => {}
         }
-        if variable.binding.is_some()
-            && !is_stored(plan, variable)
-            && !is_changed_elsewhere(body, binding, removed)
+        if let Some(span) = local
+            .mutability
+            .clone()
+            .filter(|_| variable.binding.is_some() && !is_stored(plan, variable))
         {
-            leftovers.edits.extend(local.mutability.clone().map(|span| Edit::new(span, "")));
+            let changing = local.mentions.iter().filter(|&&index| body.use_at(index) != Use::Read);
+            let changes: Vec<usize> = changing
+                .map(|&index| body.tokens[index].start)
+                .filter(|start| !removed.contains(start))
+                .collect();
+            let edit = Edit::new(span, "");
+            if changes.is_empty() {
+                leftovers.edits.push(edit)
+            } else {
+                leftovers.joint_edits.push(JointEdit { edit, changes })
+            }
         }
     }
     let region = body.tokens_in(removed);

@@ -10,6 +10,7 @@ use shiftlint_fixes::plan::TEMPORARIES;
 use shiftlint_fixes::{Destination, Edit, Named, Plan, Update, Value};
 use shiftlint_recurrence::{Count, Effect, Outcome, Recurrence, Shape, Sign};
 
+use crate::finding::JointEdit;
 use crate::names::environment::Freedom;
 use crate::pipeline::File;
 use crate::site::probe::Subject;
@@ -26,6 +27,7 @@ pub struct Attempt {
     /// Attempts of one group differ only in how the count is spelt.
     pub group: usize,
     pub edits: Vec<Edit>,
+    pub joint_edits: Vec<JointEdit>,
     pub original: Subject,
     pub replacement: Subject,
     /// The project's header that the replacement needs, with the flags that find it.

@@ -304,8 +304,13 @@ impl Facts<'_, '_> {
             return self.line(format!("{copy};"));
         }
         self.forget(span);
-        for (local, name) in declared.iter().filter(|_| !changes_others) {
-            self.assign(name, local.init.as_ref().map_or(&[], |init| body.tokens_in(init)));
+        for (local, name) in &declared {
+            let value = local.init.as_ref().map_or(&[][..], |init| body.tokens_in(init));
+            if !changes_others {
+                self.assign(name, value);
+            } else if local.sole_statement.is_some() {
+                self.assign_bounded(name, value);
+            }
         }
         let target = body
             .binding_at(span.start)

@@ -11,7 +11,9 @@ mod types;
 
 use std::collections::{HashMap, HashSet};
 
+use itertools::Itertools;
 use shiftlint_fixes::Span;
+use shiftlint_recurrence::Shape;
 
 use crate::names::Library;
 use crate::names::environment::{Environment, Unresolved};
@@ -32,7 +34,7 @@ pub struct Type {
 }
 
 /// Something that the loop reads or writes: a local, a member, an element, what a pointer points to.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Variable {
     /// Its first mention in the region.
     pub span: Span,
@@ -46,6 +48,8 @@ pub struct Variable {
     pub is_written: bool,
     pub is_live: bool,
     pub is_in_union: bool,
+    /// The expression that a `match` tests, which may be computed only once.
+    pub is_computed: bool,
 }
 
 /// How a region's own value leaves it.
@@ -66,6 +70,8 @@ pub struct Site<'a> {
     pub code: String,
     pub return_type: Option<Type>,
     pub yields: Option<Yield>,
+    /// `Ok` or `Some`, if all that the region returns is wrapped in it. `code` leaves it out.
+    pub wrapper: Option<&'a str>,
     /// Probe statements for what the code before the region establishes.
     pub facts: String,
     /// The expressions whose types are only guessed, with the cause.
@@ -91,6 +97,7 @@ impl<'a> Site<'a> {
             code: default_code(body, &candidate),
             return_type: None,
             yields: None,
+            wrapper: None,
             facts: String::new(),
             open: Vec::new(),
             obstacle: None,
@@ -99,6 +106,7 @@ impl<'a> Site<'a> {
         site.environment.step_name =
             site.step_operand().and_then(|operand| operand.rsplit("::").next().map(String::from));
         site.reject_jumps()?;
+        site.unwrap_results();
         site.find_variables(answers)?;
         site.find_result_types(answers)?;
         let hidden = behind_macros();
@@ -126,11 +134,39 @@ impl<'a> Site<'a> {
         amount.iter().any(|token| token.is_name()).then(|| self.body.spelling(&amount.span()))
     }
 
+    fn unwrap_results(&mut self) {
+        let (body, region) = (self.body, self.candidate.region.clone());
+        let tokens = body.tokens_in(&region);
+        let tail = Some(&body.nodes[self.candidate.last])
+            .filter(|last| last.kind == Kind::Simple)
+            .map(|last| last.span.start);
+        let values = (0..tokens.len())
+            .filter(|&index| tokens.before(index) == "return" || Some(tokens[index].start) == tail);
+        let is_whole = |index: usize| {
+            tokens.text(index + 1) == "("
+                && matches!(tokens.text(tokens.closing(index + 1) + 1), ";" | "," | "}" | "")
+        };
+        let wrapper = values
+            .clone()
+            .map(|index| is_whole(index).then(|| tokens.text(index)))
+            .all_equal_value()
+            .ok()
+            .flatten();
+        self.wrapper =
+            wrapper.filter(|wrapper| body.is_rust() && matches!(*wrapper, "Ok" | "Some"));
+        for index in values.filter(|_| self.wrapper.is_some()) {
+            let unwrapped = [
+                tokens[index].span(),
+                tokens[index + 1].span(),
+                tokens[tokens.closing(index + 1)].span(),
+            ];
+            unwrapped.iter().for_each(|span| blank_span(&mut self.code, region.start, span));
+        }
+    }
+
     fn reject_jumps(&self) -> Result<(), Unresolved> {
         let tokens = self.body.tokens_in(&self.candidate.region);
-        let leaves = |word: &str| {
-            self.candidate.shape == shiftlint_recurrence::Shape::Ladder && tokens.has(word)
-        };
+        let leaves = |word: &str| self.candidate.shape == Shape::Ladder && tokens.has(word);
         let own_label =
             tokens.first().filter(|token| token.text.starts_with('\'')).map(|token| token.text);
         let has_foreign_label = tokens

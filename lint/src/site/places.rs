@@ -46,7 +46,8 @@ impl Site<'_> {
                         .is_some_and(|id| is_inner(body.bindings[id].name.start))
             })
             .collect();
-        let mut start = 0;
+        let mut start = self.add_scrutinee(&tokens, answers)?;
+        is_bound[..start].fill(true);
         while start < tokens.len() {
             let token = tokens[start];
             let is_head = token.is_name()
@@ -82,6 +83,31 @@ impl Site<'_> {
                 && matches!(tokens.before(index), ";" | "{" | "}")
         };
         self.environment.require(&tokens, &|index| is_bound[index] || is_label(index))
+    }
+
+    /// Makes the whole of `match v.len() as u32` one variable, and says where it ends.
+    fn add_scrutinee(&mut self, tokens: &[Token], answers: &Answers) -> Result<usize, Unresolved> {
+        let end = tokens
+            .outermost()
+            .find(|&index| tokens.text(index) == "{")
+            .filter(|_| tokens.text(0) == "match");
+        let Some(end) = end.filter(|&end| end > chain_end(tokens, 1) && tokens.text(1) != "*")
+        else {
+            return Ok(0);
+        };
+        let span = tokens[1..end].span();
+        let text = self.body.spelling(&span);
+        let ty = self.answered_type(&text, None, &text, answers)?;
+        let probe_name = "scrutinee".to_owned();
+        self.variables.push(Variable {
+            span,
+            text,
+            probe_name,
+            ty,
+            is_computed: true,
+            ..Variable::default()
+        });
+        Ok(end)
     }
 
     fn is_variable(&self, chain: &[Token], next: &str, written: &[&str]) -> bool {
@@ -159,6 +185,7 @@ impl Site<'_> {
             is_written: chain.outermost().any(|index| written.contains(&chain.text(index))),
             is_live: true,
             is_in_union: false,
+            is_computed: false,
         };
         self.find_type(&mut variable, chain, answers)?;
         self.variables.push(variable);

@@ -265,7 +265,7 @@ impl Site<'_> {
     }
 
     /// The compiler's answer, or else a guess that only tells whether the question is worth asking.
-    fn answered_type(
+    pub(super) fn answered_type(
         &mut self,
         expression: &str,
         declared: Option<&str>,
@@ -340,6 +340,13 @@ impl Site<'_> {
                     - before.rchunks(2).take_while(|run| run.text(1) == "::").count() * 2]
             }
         };
+        let inner =
+            written.iter().position(|token| token.text == "<").filter(|_| self.wrapper.is_some());
+        let written = inner
+            .and_then(|open| {
+                written[open + 1..].split(|token| matches!(token.text, "," | ">")).next()
+            })
+            .unwrap_or(written);
         let mut words = type_tokens(written);
         let is_decoration = |token: &Token| {
             !token.text.contains(char::is_lowercase)

@@ -14,8 +14,11 @@ pub struct Step<'t, 'a> {
 
 impl Step<'_, '_> {
     fn literal(&self) -> Option<u128> {
-        let [amount] = self.amount else { return None };
-        amount.integer()
+        match self.amount {
+            [amount] => amount.integer(),
+            [open, amount, _] if open.text == "(" => amount.integer(),
+            _ => None,
+        }
     }
 
     fn is_by_one_bit(&self) -> bool {

@@ -4,13 +4,15 @@ use itertools::Itertools;
 
 use crate::integer::{Int, IntType, Interval};
 use crate::ir::{BlockId, Op};
-use crate::recurrence::{Excluded, Rejection, Shape};
+use crate::recurrence::{Excluded, Fault, Rejection, Shape};
 use crate::symbolic::{Algebra, Region, Run, Stop, Term, cover};
 
 /// A signed 128-bit value shifted by one takes about 260.
 const MAX_PIECES: usize = 600;
 /// Trip counts fall towards zero and rise after it; a few more turns allow for special values.
 const MAX_TURNS: usize = 4;
+/// Each costs hundreds of rounds. The idiom has one at either end of its domain, or one a bit.
+const MAX_ENDLESS_PIECES: usize = 70;
 
 /// A result on one piece.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,12 +61,17 @@ impl Staircase {
             Ok(Step { inputs: piece, trips, results })
         };
         let mut staircase = Self { input, steps: Vec::new(), excluded: Vec::new() };
+        let mut endless = 0;
         for (index, piece) in cover(region.domain(input), run_on).enumerate() {
-            match piece? {
-                (_, Ok(step)) => staircase.steps.push(step),
-                (inputs, Err(fault)) => Excluded { inputs, fault }.add_to(&mut staircase.excluded),
+            let (inputs, result) = piece?;
+            endless += usize::from(matches!(result, Err(Fault::NeverEnds)));
+            match result {
+                Ok(step) => staircase.steps.push(step),
+                Err(fault) => Excluded { inputs, fault }.add_to(&mut staircase.excluded),
             }
-            if index > MAX_PIECES || (index % 16 == 15 && staircase.turns() > MAX_TURNS) {
+            let is_erratic =
+                index % 16 == 15 && (staircase.turns() > MAX_TURNS || staircase.is_linear());
+            if index > MAX_PIECES || endless > MAX_ENDLESS_PIECES || is_erratic {
                 return Err(Rejection::NoStaircase);
             }
         }
@@ -83,6 +90,14 @@ impl Staircase {
                 self.steps.iter_mut().for_each(|step| step.results[index].2 = Seen::Stepwise);
             }
         }
+    }
+
+    /// Whether the latest stairs are all as long as each other, as in `for (i = 0; i < n; i++)`.
+    fn is_linear(&self) -> bool {
+        let lengths = |last: &[Step; 12]| {
+            last.iter().map(|step| step.inputs.max - step.inputs.min).all_equal()
+        };
+        self.steps.last_chunk().is_some_and(lengths)
     }
 
     fn turns(&self) -> usize {
