@@ -74,6 +74,9 @@ fn meaning_at(text: &Text, name: &str, start: usize) -> Option<Meaning> {
         Some(brace) if owner == Scope::Enum => enumerator(text, brace, start)?,
         _ => declared(text, start, &owner)?,
     };
+    // An enumerator is a member of what holds its enum.
+    let outer = text.braces_around(start).nth(1).filter(|_| owner == Scope::Enum);
+    let owner = outer.map_or(owner, |brace| scope_of(text, brace));
     let is_local_variable =
         block.is_some() && matches!(definition, Definition::Variable(_)) && owner == Scope::Code;
     (!is_local_variable).then_some(Meaning { definition, owner, block, item: String::new() })

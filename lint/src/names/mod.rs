@@ -3,8 +3,10 @@
 pub mod environment;
 pub mod inference;
 
+mod built_in;
 mod c_family;
 mod generics;
+mod resolve;
 mod rust;
 
 use std::collections::{HashMap, HashSet};
@@ -183,7 +185,7 @@ impl<'a> Library<'a> {
         let mut found = self.own_meanings(name, offset);
         let is_settled = |meaning: &Meaning| {
             !matches!(meaning.definition, Definition::Macro { is_default: true, .. })
-                && (self.own.is_rust || !matches!(meaning.owner, Scope::Class { .. }))
+                && meaning.owner.names().is_empty()
         };
         if !found.iter().any(is_settled) {
             found.extend(self.foreign_meanings(name));

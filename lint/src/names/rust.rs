@@ -1,7 +1,7 @@
 //! Finds the items of a name in Rust text.
 
 use super::{Definition, Indexed, Meaning};
-use crate::syntax::function::Scope;
+use crate::syntax::function::{Scope, rust_owners};
 use crate::text::{Text, Tokens, find_word};
 
 pub const PRIMITIVES: [&str; 15] = [
@@ -73,7 +73,7 @@ fn meaning_at(text: &Text, keyword: &str, start: usize) -> Option<Meaning> {
                 }
                 item = format!("{} {{ {} }}", header.joined(), item.trim_start_matches("pub "));
                 owner = Scope::Class {
-                    names: header.iter().map(|token| token.text.to_owned()).collect(),
+                    names: rust_owners(header).into_iter().collect(),
                     is_union: false,
                 };
             }

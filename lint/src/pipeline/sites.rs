@@ -18,7 +18,7 @@ use crate::syntax::candidate::{Candidate, Found};
 use crate::syntax::function::function_around;
 use crate::syntax::parse::MAX_NESTING;
 use crate::syntax::prefilter::Hit;
-use crate::text::covers;
+use crate::text::{Directive, covers};
 
 const QUESTIONS_PER_RUN: usize = 400;
 
@@ -106,7 +106,14 @@ impl<'a> Parsed<'a> {
                     .filter(|token| token.is_name())
                     .map(|token| token.text)
                     .unique();
-                self.file.library.names_behind_macros(names.map(String::from))
+                let mut hidden = self.file.library.names_behind_macros(names.map(String::from));
+                // Such as `#pragma omp parallel for reduction(+: n)`.
+                let directives = self.body.text.directives_in(&self.body.function.body).iter();
+                let words = directives
+                    .filter(|directive| directive.name() == "pragma")
+                    .flat_map(Directive::tokens);
+                hidden.extend(words.map(|token| token.text.to_owned()));
+                hidden
             }
         })
     }

@@ -10,6 +10,7 @@ use super::{Attempt, Style};
 use crate::site::probe::Subject;
 use crate::site::{Site, Type, Yield};
 use crate::syntax::body::{BindingId, Kind, NodeId};
+use crate::syntax::prefilter::Hit;
 use crate::text::{Text, Tokens, covers};
 
 /// What becomes of a lone counter that starts as a literal.
@@ -38,6 +39,7 @@ pub(super) enum Fold {
 
 pub(super) struct Rewriter<'s, 'a> {
     site: &'s Site<'a>,
+    hits: &'s [Hit],
     style: &'s Style,
     pub fold: Fold,
     slot: usize,
@@ -123,10 +125,10 @@ fn returned_value(line: &str) -> &str {
 }
 
 impl<'s, 'a> Rewriter<'s, 'a> {
-    pub fn new(site: &'s Site<'a>, style: &'s Style, effects: &[&Effect]) -> Self {
+    pub fn new(site: &'s Site<'a>, hits: &'s [Hit], style: &'s Style, effects: &[&Effect]) -> Self {
         let lone = effects.iter().exactly_one().ok();
         let fold = lone.and_then(|effect| fold(site, style, effect)).unwrap_or(Fold::None);
-        Self { site, style, fold, slot: lone.map_or(0, |effect| effect.slot) }
+        Self { site, hits, style, fold, slot: lone.map_or(0, |effect| effect.slot) }
     }
 
     /// The loop's subject, with the statement that is folded into the rewrite.
@@ -243,8 +245,15 @@ impl<'s, 'a> Rewriter<'s, 'a> {
         let init = self.kept_init(&rewritten);
         let written = rewritten.tokens(&(0..code.len()));
         let removed = init.as_ref().map_or(replaced.start, |init| init.end)..replaced.end;
-        let leftovers =
-            leftovers::tidy(site, plan, &removed, &written, folded, !self.style.is_guarded);
+        let leftovers = leftovers::tidy(
+            site,
+            self.hits,
+            plan,
+            &removed,
+            &written,
+            folded,
+            !self.style.is_guarded,
+        );
         if let Some(name) = leftovers::unread_store(site, plan) {
             return Err(format!("rustc would warn that its rewrite's `{name}` is never read"));
         }

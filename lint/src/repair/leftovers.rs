@@ -6,6 +6,7 @@ use shiftlint_fixes::{Destination, Edit, Plan, Span};
 use crate::finding::JointEdit;
 use crate::site::{Site, Variable};
 use crate::syntax::body::{BindingId, Body};
+use crate::syntax::prefilter::Hit;
 use crate::syntax::usage::Use;
 use crate::text::{Token, Tokens, covers, find_word};
 
@@ -71,6 +72,7 @@ fn is_stored(plan: &Plan, variable: &Variable) -> bool {
 /// `removed` goes, and `written` takes its place. `folded` is a local whose declaration goes too.
 pub(super) fn tidy(
     site: &Site,
+    hits: &[Hit],
     plan: &Plan,
     removed: &Span,
     written: &[Token],
@@ -147,10 +149,17 @@ pub(super) fn tidy(
             name.warns_if_unused && region.has(&name.name) && !written.has(&name.name)
         })
     {
+        // Other fixes may remove the other uses.
+        let may_go = |start: usize| {
+            let earlier = &hits[..hits.partition_point(|hit| hit.start() <= start)];
+            matches!(earlier.last(), Some(Hit::Loop(span)) if span.contains(&start))
+        };
         let code = body.text.code.as_bytes();
         let is_own = !site.library.own_meanings(&name.name, removed.start).is_empty();
-        let others =
-            find_word(code, &name.name).filter(|start| !removed.contains(start)).take(2).count();
+        let others = find_word(code, &name.name)
+            .filter(|&start| !removed.contains(&start) && !may_go(start))
+            .take(2)
+            .count();
         if others <= usize::from(is_own || body.is_rust()) && (is_own || body.is_rust()) {
             let last = region.iter().position(|token| token.text == name.name).unwrap_or(0);
             let first = last

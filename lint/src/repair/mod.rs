@@ -78,7 +78,7 @@ pub fn attempts(
     });
     let styles = dialect::styles(site, file, rustc_version)?;
     for (group, (step, style)) in steps.cartesian_product(&styles).enumerate() {
-        let rewriter = Rewriter::new(site, style, &effects);
+        let rewriter = Rewriter::new(site, &file.hits, style, &effects);
         let plan = Plan {
             dialect: style.dialect.clone(),
             value: value(site, recurrence, matched),

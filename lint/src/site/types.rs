@@ -9,7 +9,7 @@ use crate::names::environment::{Environment, Freedom, Unresolved};
 use crate::names::inference::{DEPENDS_ON_CFG, OWN_VALUE};
 use crate::syntax::body::{BindingId, Body, Kind};
 use crate::syntax::declaration::{Declared, type_tokens};
-use crate::syntax::function::{Scope, parameter_list, scope_of, without_templates};
+use crate::syntax::function::{Scope, parameter_list, without_templates};
 use crate::text::{Token, Tokens};
 
 impl Type {
@@ -155,24 +155,6 @@ impl Site<'_> {
         Ok(())
     }
 
-    /// The classes whose members a plain name may mean.
-    fn own_classes(&self) -> Vec<String> {
-        let (text, header) = (self.body.text, &self.body.header);
-        let scopes =
-            text.braces_around(self.body.function.body.start).map(|brace| scope_of(text, brace));
-        let enclosing = scopes.flat_map(|scope| {
-            if let Scope::Class { names, .. } = scope { names } else { Vec::new() }
-        });
-        let before_name = &header[..parameter_list(header, false).unwrap_or(0)];
-        let qualifier = before_name
-            .iter()
-            .rposition(|token| token.text == "::")
-            .map(|colons| &before_name[colons.saturating_sub(1)..colons]);
-        enclosing
-            .chain(qualifier.into_iter().flatten().map(|token| token.text.to_owned()))
-            .collect()
-    }
-
     /// A field, a member of the function's class, or a global.
     fn type_of_member(
         &mut self,
@@ -192,7 +174,7 @@ impl Site<'_> {
                 .map(String::from)
                 .collect(),
             _ if is_field => Vec::new(),
-            _ => self.own_classes(),
+            _ => self.environment.classes.clone(),
         };
         let meanings =
             [self.library.own_meanings(name, offset), self.library.foreign_meanings(name)].concat();
@@ -201,7 +183,7 @@ impl Site<'_> {
             _ => None,
         });
         let is_member = |owner: &Scope| matches!(owner, Scope::Class { .. });
-        let is_owned = |owner: &Scope| matches!(owner, Scope::Class { names, .. } if names.iter().any(|name| owners.contains(name)));
+        let is_owned = |owner: &Scope| owner.names().iter().any(|name| owners.contains(name));
         let mut found = variables.clone().filter(|(_, owner)| is_owned(owner)).collect_vec();
         if found.is_empty() && !is_field && owners.is_empty() {
             found = variables.clone().filter(|(_, owner)| !is_member(owner)).collect();

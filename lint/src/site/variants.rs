@@ -39,7 +39,7 @@ impl Site<'_> {
         let is_generic = self.has(Freedom::OpenType) || self.has(Freedom::ConfinedType);
         let count = |name: &Name| match name.freedom {
             Freedom::Step if is_generic => name.alternatives.len() - 127 + STEP_SPREAD,
-            Freedom::Step => name.alternatives.len() - 128 + width as usize,
+            Freedom::Step => name.alternatives.len() + width as usize - 128,
             _ => name.alternatives.len(),
         };
         let choices = self.environment.names.iter().map(|name| 0..count(name));

@@ -6,7 +6,7 @@ use shiftlint_fixes::Span;
 use shiftlint_lowering::Language;
 
 use super::declaration::Declared;
-use super::function::{Function, parameter_list};
+use super::function::{Function, parameter_list, rust_owners, scope_of};
 use super::parse;
 use crate::text::{Text, Token, Tokens, covers, tokenize};
 
@@ -242,6 +242,31 @@ impl<'a> Body<'a> {
             || branches
                 .iter()
                 .any(|branch| branch.span.contains(&span.start) && !branch.span.contains(&user))
+    }
+
+    /// The names of the classes, or of the Rust types, that the function is a member of.
+    pub fn own_classes(&self) -> Vec<String> {
+        let outer = self.text.braces_around(self.function.body.start);
+        if self.is_rust() {
+            return outer
+                .take(1)
+                .flat_map(|brace| rust_owners(&self.text.header_of(brace)))
+                .collect();
+        }
+        let before_name = &self.header[..parameter_list(&self.header, false).unwrap_or(0)];
+        let colons = before_name.len().saturating_sub(2);
+        let qualifier = match (before_name.text(colons), before_name.before(colons)) {
+            ("::", ">") => before_name
+                .iter()
+                .rposition(|token| token.text == "<")
+                .map(|open| before_name.before(open)),
+            ("::", name) => Some(name),
+            _ => None,
+        };
+        outer
+            .flat_map(|brace| scope_of(self.text, brace).names().to_vec())
+            .chain(qualifier.map(String::from))
+            .collect()
     }
 
     pub fn name(&self) -> &'a str {

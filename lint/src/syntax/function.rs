@@ -25,6 +25,28 @@ pub enum Scope {
     Code,
 }
 
+impl Scope {
+    pub fn names(&self) -> &[String] {
+        match self {
+            Self::Class { names, .. } => names,
+            _ => &[],
+        }
+    }
+}
+
+/// The type that an `impl` is for, or the name of a `trait`.
+pub fn rust_owners(header: &[Token]) -> Option<String> {
+    let keyword =
+        header.outermost().find(|&index| matches!(header.text(index), "impl" | "trait" | "fn"))?;
+    let after_generics =
+        if header.text(keyword + 1) == "<" { header.closing_angle(keyword + 1) } else { keyword };
+    let start = header.iter().position(|token| token.text == "for").unwrap_or(after_generics) + 1;
+    let path = header[start..]
+        .iter()
+        .take_while(|token| (token.is_name() && token.text != "where") || token.text == "::");
+    path.last().filter(|_| header.text(keyword) != "fn").map(|name| name.text.to_owned())
+}
+
 /// A header less its `template <...>` clauses.
 pub fn without_templates<'t, 'a>(mut header: &'t [Token<'a>]) -> &'t [Token<'a>] {
     while let Some(keyword) =
