@@ -31,6 +31,9 @@ pub struct Options {
 /// How far a check may go for what a file's own text leaves open.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Depth {
+    /// Like `Probes`, but no fix is proved, so no finding has one. A new loop then takes one
+    /// compiler run rather than four.
+    Findings,
     /// Probes and remembered answers only. The rest is unconfirmed.
     Probes,
     /// Also compile the real translation unit.

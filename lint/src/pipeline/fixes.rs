@@ -30,9 +30,11 @@ impl Run<'_> {
     pub(super) fn fix(&self, confirmed: Vec<Confirmed>) {
         let mut pending: Vec<Pending> =
             confirmed.into_par_iter().filter_map(|confirmed| self.weigh(confirmed)).collect();
-        // Nearly every first attempt holds, so the others wait for a second round.
-        self.prove(&mut pending, 0..1);
-        self.prove(&mut pending, 1..8);
+        if self.depth != crate::Depth::Findings {
+            // Nearly every first attempt holds, so the others wait for a second round.
+            self.prove(&mut pending, 0..1);
+            self.prove(&mut pending, 1..8);
+        }
         for pending in pending {
             self.judge(
                 pending.confirmed.located.parsed.index,

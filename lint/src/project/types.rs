@@ -66,7 +66,7 @@ impl Projects {
         {
             return Ok(Some(answers));
         }
-        if depth == Depth::Probes {
+        if depth != Depth::InContext {
             return Ok(None);
         }
         let started = SystemTime::now();
