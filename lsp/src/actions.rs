@@ -40,7 +40,7 @@ pub async fn list(workspace: &Workspace, params: CodeActionParams) -> Option<Vec
         only.as_ref().is_none_or(|wanted| wanted.iter().any(|it| is_within(kind, it)))
     };
     let document = workspace.document(&params.text_document.uri)?;
-    let mut analysis = document.analysis(Stage::Fast).await?;
+    let mut analysis = document.analysis(Stage::Proved).await?;
     let selection = analysis.revision.snapshot.text.span(params.range);
 
     // Editors ask whenever the cursor moves, and that must not start a compiler. A user's own

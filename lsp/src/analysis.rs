@@ -5,15 +5,14 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use shiftlint_lint::{Applicability, Depth, Error, FileReport, Finding, Linter, Source};
 
-use crate::document::Revision;
+use crate::document::{Revision, Stage};
 use crate::held_over::{self, Balance};
 
 pub struct Analysis {
     pub revision: Revision,
     /// With refused fixes withdrawn, and with the findings that are held over.
     pub report: FileReport,
-    /// No check in context could add to it.
-    pub is_settled: bool,
+    pub stage: Stage,
     /// The epoch of the newest analysis that was settled.
     settled_epoch: u64,
     /// Of the text that the first such analysis saw.
@@ -40,7 +39,7 @@ impl Analysis {
             settled_epoch: revision.epoch,
             revision,
             report,
-            is_settled: true,
+            stage: Stage::Settled,
             saved_balance: Balance::default(),
             trials: HashMap::new(),
         }
@@ -64,17 +63,26 @@ impl Analysis {
             analysis.report = report;
         }
         if let Some(earlier) = earlier.filter(|earlier| earlier.revision.epoch == epoch) {
-            analysis.recall_trials(earlier);
+            analysis.trials = earlier.trials.clone();
         }
+        let is_confirmed = analysis.report.unconfirmed.is_empty();
+        analysis.stage = match depth {
+            Depth::Findings if !is_confirmed || !analysis.report.findings.is_empty() => {
+                Stage::Found
+            }
+            Depth::Probes if !is_confirmed || analysis.untried().next().is_some() => Stage::Proved,
+            _ => Stage::Settled,
+        };
         if depth == Depth::InContext {
             checked.errors.extend(analysis.try_new_fixes(linter).err());
-        } else {
-            analysis.is_settled =
-                analysis.report.unconfirmed.is_empty() && analysis.untried().next().is_none();
         }
-        analysis.withdraw_refused_fixes();
+        if depth != Depth::Findings {
+            analysis.forget_old_trials();
+            analysis.withdraw_refused_fixes();
+        }
         // A finding is held over only until the first full check after a save or a reload.
-        let holds = |earlier: &&Self| earlier.settled_epoch == epoch || !analysis.is_settled;
+        let holds =
+            |earlier: &&Self| earlier.settled_epoch == epoch || analysis.stage < Stage::Settled;
         match earlier.filter(holds) {
             Some(earlier) => analysis.hold_over_findings(earlier),
             None => analysis.saved_balance = Balance::of(&analysis.report.source.text),
@@ -90,9 +98,9 @@ impl Analysis {
         Some(FixId(hasher.finish()))
     }
 
-    fn recall_trials(&mut self, earlier: &Self) {
+    fn forget_old_trials(&mut self) {
         let ids = self.report.findings.iter().filter_map(|finding| self.fix_id(finding));
-        self.trials = ids.filter_map(|id| Some((id, earlier.trials.get(&id)?.clone()))).collect();
+        self.trials = ids.filter_map(|id| Some((id, self.trials.get(&id)?.clone()))).collect();
     }
 
     fn untried(&self) -> impl Iterator<Item = (FixId, Finding)> {

@@ -1,7 +1,7 @@
 //! The task that keeps one document's diagnostics up to date.
 //!
 //! ```text
-//! edit → probes → publish → pause → in context → publish if different
+//! edit → findings → publish → pause → proofs → in context → publish if different
 //! ```
 //!
 //! A newer edit ends the sequence wherever it is, and edits that arrive during a check are
@@ -12,13 +12,14 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use shiftlint_lint::Depth;
+use tokio::time::{Instant, timeout_at};
 
 use crate::analysis::Analysis;
 use crate::diagnostics;
-use crate::document::{Document, Revision};
+use crate::document::{Document, Revision, Stage};
 use crate::workspace::Workspace;
 
-/// Compiling a whole file any sooner would take a core from the next keystroke's check.
+/// Proving fixes or compiling a whole file any sooner would take a core from the next keystroke's check.
 const TYPING_PAUSE: Duration = Duration::from_millis(500);
 
 pub async fn keep_checked(workspace: Arc<Workspace>, document: Arc<Document>) {
@@ -26,7 +27,7 @@ pub async fn keep_checked(workspace: Arc<Workspace>, document: Arc<Document>) {
     while let Some(revision) = document.revision() {
         let is_typing =
             checks.latest.as_ref().is_some_and(|it| it.revision.epoch == revision.epoch);
-        let fast = checks.analyse(&revision, Depth::Probes).await;
+        let fast = checks.analyse(&revision, Depth::Findings).await;
         if !document.accept(&fast) {
             continue;
         }
@@ -34,7 +35,7 @@ pub async fn keep_checked(workspace: Arc<Workspace>, document: Arc<Document>) {
         tokio::select! {
             biased;
             () = document.superseded(&revision) => {}
-            () = checks.settle(&fast, is_typing), if !fast.is_settled => {}
+            () = checks.settle(fast, is_typing) => {}
         }
         document.superseded(&revision).await;
     }
@@ -47,16 +48,20 @@ struct Checks {
 }
 
 impl Checks {
-    async fn settle(&mut self, fast: &Analysis, is_typing: bool) {
-        if is_typing {
-            tokio::time::timeout(TYPING_PAUSE, self.document.hurried()).await.ok();
-        }
-        let settled = self.analyse(&fast.revision, Depth::InContext).await;
-        if self.document.accept(&settled) && diagnostics::of(&settled) != diagnostics::of(fast) {
-            self.publish(&settled).await;
-            if self.document.is_pulled.load(Ordering::Relaxed) {
-                self.workspace.ask_for_pull();
+    /// Takes each further stage once typing has paused, or a request waits for it.
+    async fn settle(&mut self, mut shown: Arc<Analysis>, is_typing: bool) {
+        let paused = Instant::now() + if is_typing { TYPING_PAUSE } else { Duration::ZERO };
+        while shown.stage < Stage::Settled {
+            timeout_at(paused, self.document.wanted_beyond(shown.stage)).await.ok();
+            let depth = if shown.stage == Stage::Found { Depth::Probes } else { Depth::InContext };
+            let next = self.analyse(&shown.revision, depth).await;
+            if self.document.accept(&next) && diagnostics::of(&next) != diagnostics::of(&shown) {
+                self.publish(&next).await;
+                if self.document.is_pulled.load(Ordering::Relaxed) {
+                    self.workspace.ask_for_pull();
+                }
             }
+            shown = next;
         }
     }
 

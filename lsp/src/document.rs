@@ -42,9 +42,12 @@ impl PartialEq for Revision {
 }
 
 /// How complete an answer must be.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
-    Fast,
+    /// Enough for diagnostics.
+    Found,
+    /// With fixes.
+    Proved,
     /// After the check in context, if one is needed.
     Settled,
 }
@@ -53,8 +56,8 @@ struct State {
     revision: Revision,
     /// Always of `revision`.
     analysis: Option<Arc<Analysis>>,
-    /// A request waits for the check in context.
-    is_hurried: bool,
+    /// The latest stage of `revision` that a request has asked for.
+    wanted: Stage,
     is_open: bool,
 }
 
@@ -82,7 +85,7 @@ impl Document {
         }
         let snapshot = Snapshot::new(item.version, Text::new(item.text, encoding));
         let revision = Revision { snapshot, epoch: 0 };
-        let state = State { revision, analysis: None, is_hurried: false, is_open: true };
+        let state = State { revision, analysis: None, wanted: Stage::Found, is_open: true };
         Some(Self {
             uri: item.uri,
             path,
@@ -111,7 +114,7 @@ impl Document {
         self.state.send_modify(|state| {
             revise(&mut state.revision);
             state.analysis = None;
-            state.is_hurried = false;
+            state.wanted = Stage::Found;
         });
     }
 
@@ -149,16 +152,17 @@ impl Document {
         let asked = self.revision()?.snapshot.id;
         let mut states = self.state.subscribe();
         loop {
-            if stage == Stage::Settled {
-                self.state
-                    .send_if_modified(|state| !std::mem::replace(&mut state.is_hurried, true));
-            }
+            self.state.send_if_modified(|state| {
+                let is_news = state.wanted < stage;
+                state.wanted = state.wanted.max(stage);
+                is_news
+            });
             {
                 let state = states.borrow_and_update();
                 if !state.is_open || state.revision.snapshot.id != asked {
                     return None;
                 }
-                if state.analysis.as_ref().is_some_and(|it| stage == Stage::Fast || it.is_settled) {
+                if state.analysis.as_ref().is_some_and(|it| it.stage >= stage) {
                     return state.analysis.clone();
                 }
             }
@@ -170,8 +174,8 @@ impl Document {
         self.until(|state| !state.is_open || state.revision != *revision).await;
     }
 
-    pub async fn hurried(&self) {
-        self.until(|state| state.is_hurried).await;
+    pub async fn wanted_beyond(&self, stage: Stage) {
+        self.until(|state| state.wanted > stage).await;
     }
 
     async fn until(&self, condition: impl FnMut(&State) -> bool) {

@@ -8,9 +8,9 @@ use shiftlint_lint::{Depth, Linter, Options};
 
 use crate::settings::EditorSettings;
 
-/// In the global pool, a probe could find every thread waiting for a whole translation unit.
-static IN_CONTEXT: LazyLock<ThreadPool> = LazyLock::new(|| {
-    let builder = ThreadPoolBuilder::new().num_threads(2).stack_size(crate::STACK_BYTES);
+/// In the global pool, a keystroke's check could find every thread waiting for a compiler.
+static BACKGROUND: LazyLock<ThreadPool> = LazyLock::new(|| {
+    let builder = ThreadPoolBuilder::new().num_threads(4).stack_size(crate::STACK_BYTES);
     builder.build().expect("threads can be started")
 });
 
@@ -40,8 +40,8 @@ impl Pipeline {
         let job = tokio::task::spawn_blocking(move || {
             let linter = this.linter()?;
             Ok(match depth {
-                Depth::Probes => job(&linter),
-                Depth::InContext => IN_CONTEXT.install(|| job(&linter)),
+                Depth::Findings => job(&linter),
+                Depth::Probes | Depth::InContext => BACKGROUND.install(|| job(&linter)),
             })
         });
         job.await.unwrap_or_else(|_| {

@@ -56,7 +56,7 @@ impl Server {
             self.client.publish_diagnostics(document.uri.clone(), Vec::new(), None).await;
         }
         while document.revision().is_some() {
-            let mut analysis = document.analysis(Stage::Fast).await;
+            let mut analysis = document.analysis(Stage::Found).await;
             // This editor cannot be told of a later answer, so it gets the final one.
             let is_partial = analysis.as_ref().is_some_and(|it| !it.report.unconfirmed.is_empty());
             if is_partial && !abilities.refreshes_diagnostics {
@@ -170,7 +170,7 @@ impl LanguageServer for Server {
         let Some(document) = self.workspace().document(&text_document.uri) else { return Ok(None) };
         let as_markdown = self.workspace().editor.abilities.renders_markdown;
         Ok(document
-            .analysis(Stage::Fast)
+            .analysis(Stage::Proved)
             .await
             .and_then(|it| hover::at(&it, position, as_markdown)))
     }

@@ -26,7 +26,8 @@ const CONCURRENT_PROBES: usize = 4;
 pub struct Workspace {
     pub editor: Editor,
     state: Mutex<State>,
-    probe_turns: Arc<Semaphore>,
+    finding_turns: Arc<Semaphore>,
+    proof_turns: Arc<Semaphore>,
     context_turns: Arc<Semaphore>,
 }
 
@@ -52,7 +53,8 @@ impl Workspace {
         Self {
             editor,
             state: Mutex::new(state),
-            probe_turns: Arc::new(Semaphore::new(CONCURRENT_PROBES)),
+            finding_turns: Arc::new(Semaphore::new(CONCURRENT_PROBES)),
+            proof_turns: Arc::new(Semaphore::new(CONCURRENT_PROBES)),
             context_turns: Arc::new(Semaphore::new(1)),
         }
     }
@@ -93,9 +95,13 @@ impl Workspace {
         pipeline.get_or_insert_with(make).clone()
     }
 
-    /// Waits until a check may start. Checks in context never hold up probes.
+    /// Waits until a check may start. A deeper check never holds up a shallower one.
     pub async fn turn(&self, depth: Depth) -> OwnedSemaphorePermit {
-        let turns = if depth == Depth::Probes { &self.probe_turns } else { &self.context_turns };
+        let turns = match depth {
+            Depth::Findings => &self.finding_turns,
+            Depth::Probes => &self.proof_turns,
+            Depth::InContext => &self.context_turns,
+        };
         turns.clone().acquire_owned().await.expect("the semaphore is never closed")
     }
 

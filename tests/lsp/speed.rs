@@ -25,7 +25,7 @@ fn an_edit_outside_the_loop_runs_no_compiler_even_after_a_pause() {
 
     session.replace(&mut buffer, "128) { v >>= 7", "16) { v >>= 4");
     assert_eq!(codes(&session.diagnostics(&buffer)), ["digit-count-loop"]);
-    assert!(project.clang_runs() > runs);
+    assert_eq!(project.clang_runs(), runs + 1, "a diagnostic waits for no proof");
 }
 
 fn resident_kilobytes(session: &Session) -> u64 {
