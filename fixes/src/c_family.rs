@@ -271,8 +271,9 @@ impl Spelling for CFamily<'_> {
 
     fn is_promoted(&self, update: &Update) -> bool {
         let value = &self.plan.value;
+        let may_be_narrow = value.may_be_narrow || (value.may_be_wide && !value.is_exact);
         update.ty.width < 32
-            || (value.may_be_narrow && update.type_name.as_ref() == Some(&value.type_name))
+            || (may_be_narrow && update.type_name.as_ref() == Some(&value.type_name))
     }
 
     fn addend_type<'u>(&self, update: &'u Update) -> Option<&'u str> {

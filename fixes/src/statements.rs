@@ -3,7 +3,7 @@
 use shiftlint_recurrence::{Affine, Count, Int, IntType, Outcome, Radix, Sign};
 
 use crate::code::Code;
-use crate::plan::{Destination, Plan, Rewrite, Update};
+use crate::plan::{Destination, Dialect, Plan, Rewrite, Update};
 
 pub(crate) type Written<T> = Result<T, &'static str>;
 
@@ -188,6 +188,16 @@ impl Writer<'_> {
         update.type_name.is_some() && self.spelling.is_promoted(update)
     }
 
+    /// C leaves a left shift of or into the sign bit undefined, which the IR does not show. A whole
+    /// shift is as safe as its rounds only if it starts at zero or above and is not cut between them.
+    fn may_shift_a_sign(&self, update: &Update) -> bool {
+        let is_like_its_rounds =
+            update.start.is_some_and(|start| start >= 0) && !self.narrows(update);
+        update.ty.signed
+            && !is_like_its_rounds
+            && !matches!(self.plan.dialect, Dialect::Rust { .. })
+    }
+
     fn overshifts(&self, update: &Update) -> bool {
         matches!(update.outcome, Outcome::Divided(exponent) | Outcome::Multiplied(exponent)
             if self.plan.levels.radix == Radix::Two && self.extremes(exponent).1 >= i128::from(update.ty.width))
@@ -273,6 +283,8 @@ impl Writer<'_> {
             self.store(update, operator, &power);
         } else if !is_in_place || (self.plan.levels.sign == Sign::Magnitude && !grows) {
             self.store(update, operator, &self.spelling.power_of_two(&whole, update));
+        } else if grows && self.may_shift_a_sign(update) {
+            return Err("shifting its signed value left in one step could be undefined");
         } else if self.overshifts(update) {
             self.out.lines.push(
                 self.spelling
