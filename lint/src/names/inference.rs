@@ -51,6 +51,8 @@ pub fn question(body: &Body, library: &Library, region: &Span, expression: &str)
     edits.extend(
         comments.filter(|comment| !attributes.iter().any(|attribute| attribute.overlaps(comment))),
     );
+    let casts = casts(body).map(|start| Edit::new(start..start, "as f64 "));
+    edits.extend(casts.filter(|cast| !attributes.iter().any(|other| other.overlaps(cast))));
     edits.iter_mut().for_each(|edit| edit.span = edit.span.start - start..edit.span.end - start);
     let mut copy = String::from_utf8_lossy(&apply(&body.source[start..function.body.end], &edits))
         .into_owned();
@@ -69,6 +71,22 @@ pub fn question(body: &Body, library: &Library, region: &Span, expression: &str)
     }
     let (items, depends_on_cfg) = items_for(&copy, body, library);
     (format!("{}\n{items}{copy}", standard_imports(body)).replace('$', "meta_"), depends_on_cfg)
+}
+
+/// Where the casts are. After any error, rustc gives an open integer the type that it is cast to,
+/// so the copy casts by way of a float.
+fn casts(body: &Body) -> impl Iterator<Item = usize> {
+    let tokens = &body.tokens[..];
+    let is_cast = move |&index: &usize| {
+        let is_path = || {
+            matches!(tokens.text(index + 2), "<" | ">" | "::")
+                || body.tokens_in(&body.text.lead_up_to(tokens[index].start)).has("use")
+        };
+        tokens.text(index) == "as"
+            && tokens.get(index + 1).is_some_and(|target| target.is_name())
+            && (PRIMITIVES.contains(&tokens.text(index + 1)) || !is_path())
+    };
+    (0..tokens.len()).filter(is_cast).map(|index| tokens[index].start)
 }
 
 fn standard_imports(body: &Body) -> String {
