@@ -37,6 +37,8 @@ pub const CPP_ALIASES: &[Alias] = &[
     ["TYPE spare = 0;", "(b > 1 ? @ : spare) = $", "spare"],
     ["auto peek = [&] { return @; };\nauto poke = [&] { @ = $; };", "poke()", "peek()"],
     ["", "clear(@)", "@"],
+    ["", "clear<TYPE>(@)", "@"],
+    ["", "[](TYPE &place) { place = $; }(@)", "@"],
 ];
 #[rustfmt::skip]
 pub const RUST_ALIASES: &[Alias] = &[

@@ -58,7 +58,7 @@ impl Body<'_> {
         let (mut first, mut last) = (index, index);
         while tokens.before(first) == "("
             && tokens.text(last + 1) == ")"
-            && !self.ends_operand(first - 1)
+            && !self.opens_arguments(first - 1)
         {
             (first, last) = (first - 1, last + 1);
         }
@@ -80,6 +80,15 @@ impl Body<'_> {
                 self.bare_use(first)
             }
             _ => Use::Read,
+        }
+    }
+
+    /// Whether this parenthesis may follow a function, a macro, a template or a lambda.
+    fn opens_arguments(&self, open: usize) -> bool {
+        match (self.tokens.before(open), self.language) {
+            ("!", Language::Rust) => self.ends_operand(open - 1),
+            (">" | ">>" | "}", Language::Cpp) => true,
+            _ => self.ends_operand(open),
         }
     }
 
