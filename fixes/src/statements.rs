@@ -234,7 +234,7 @@ impl Writer<'_> {
                 let stride = self.step().filter(|_| named.is_some() && is_step);
                 let amount = self.linear(steps, amount, stride);
                 match self.spelling.addend_type(update) {
-                    _ if !(in_place || has_source) => self.converted(amount, update),
+                    _ if !in_place => self.converted(amount, update),
                     Some(type_name) => self.spelling.cast(amount, type_name),
                     None => amount,
                 }
