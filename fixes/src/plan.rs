@@ -89,6 +89,8 @@ pub struct Update {
     pub outcome: Outcome,
     /// The variable that `Outcome::Counter::of` names.
     pub source: Option<String>,
+    /// The destination's type, if that is not the source's.
+    pub result_type: Option<String>,
     /// Its start value, if that is a constant.
     pub start: Option<Int>,
     /// What the loop adds in a round, unless that is a literal.

@@ -258,10 +258,15 @@ impl Writer<'_> {
                 self.store(update, "", &source.method(&format!("wrapping_{verb}({code})")))
             }
             Some(_) if in_place => self.store(update, operator, &code),
-            Some(source) if self.narrows(update) => {
-                self.store(update, "", &self.converted(source.binary(operator, &code), update))
+            Some(source) => {
+                let own_type = update.type_name.as_ref().filter(|_| self.narrows(update));
+                let sum = source.binary(operator, &code);
+                let sum = match update.result_type.as_ref().or(own_type) {
+                    Some(type_name) => self.spelling.cast(sum, type_name),
+                    None => sum,
+                };
+                self.store(update, "", &sum)
             }
-            Some(source) => self.store(update, "", &source.binary(operator, &code)),
             None => self.store(update, "", &code),
         }
     }

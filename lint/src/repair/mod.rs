@@ -276,6 +276,9 @@ fn update(
         type_name: cast_name(site, source.map_or(&ty, |source| &source.ty)),
         outcome: effect.outcome,
         source: source.map(|source| source.text.clone()),
+        result_type: source
+            .filter(|source| source.ty.in_source != ty.in_source)
+            .map(|_| ty.in_source.clone()),
         start: effect.start,
         stride: variable.filter(|_| keeps_names).and_then(|variable| stride(site, variable)),
     }
