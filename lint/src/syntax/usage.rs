@@ -341,14 +341,7 @@ impl Body<'_> {
                 }
                 Kind::If if outer.then == Some(child) || outer.otherwise == Some(child) => {}
                 Kind::Match if inner.kind == Kind::Arm => {}
-                Kind::Loop
-                    if scope.start <= outer.span.end
-                        && !(is_reset && outer.then == Some(child)) =>
-                {
-                    if !inner.span.contains(&scope.start) {
-                        return true;
-                    }
-                }
+                Kind::Loop if !is_reset || outer.then != Some(child) => return true,
                 Kind::Loop => {
                     let header =
                         [outer.span.start..inner.span.start, inner.span.end..outer.span.end];
