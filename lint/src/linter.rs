@@ -112,7 +112,12 @@ impl Linter {
         text: &[u8],
         source: impl FnOnce() -> Source,
     ) -> Result<Option<Flagged>, Error> {
-        Ok(Flagged::of(path, text, self.settings.for_file(path)?, source))
+        let flagged = Flagged::of(path, text, self.settings.for_file(path)?, source);
+        if flagged.is_some() && text.contains(&b'\r') && !text.contains(&b'\n') {
+            let message = "ends its lines with CR alone. Save it with LF or CRLF".to_owned();
+            return Err(Error::File { path: path.to_owned(), message });
+        }
+        Ok(flagged)
     }
 
     fn check(&self, mut flagged: Vec<Flagged>, depth: Depth, mut report: Report) -> Report {

@@ -10,7 +10,7 @@ use super::{Build, Projects};
 use crate::{Error, Language, Source};
 
 const STRICT: &str = "-Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow \
-    -Wold-style-cast -fmacro-backtrace-limit=0";
+    -Wold-style-cast -Wno-invalid-utf8 -fmacro-backtrace-limit=0";
 
 enum Outcome {
     Compared(Option<String>),

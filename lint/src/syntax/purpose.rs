@@ -8,7 +8,7 @@ use shiftlint_fixes::Span;
 
 use super::body::{Body, Kind};
 use super::candidate::Candidate;
-use crate::text::{Token, Tokens, find_word};
+use crate::text::{Branch, Token, Tokens, find_word};
 
 static BIT_SCAN: LazyLock<Regex> = LazyLock::new(|| {
     let names = r"(?i-u)c[lt]z|lzcnt|_bsr|bit_?scan|countl_zero|bit_width|bit_ceil|leading_?zero|popcount|popcnt|\bilog|\bfls|next_power_of_two";
@@ -94,36 +94,50 @@ impl Body<'_> {
         Some(reason.to_owned())
     }
 
-    fn has_conditional_twin(&self, candidate: &Candidate) -> bool {
+    /// Another Rust function of this name, for another `cfg`, that counts bits.
+    fn has_gated_twin(&self) -> bool {
         let (text, name) = (self.text, self.name());
-        if self.is_rust() {
-            let is_gated = |header: &[Token]| header.has("cfg");
-            let twins = find_word(text.code.as_bytes(), name)
-                .filter(|&start| !name.is_empty() && text.code[..start].ends_with("fn "));
-            let bodies = twins.filter_map(|start| {
-                text.braces.get(text.braces.partition_point(|brace| brace.span.start < start))
-            });
-            return is_gated(&self.header) && { bodies }
-                .any(|brace| brace.span != self.function.body && self.scans_bits(&brace.span));
+        let body_after =
+            |start| text.braces.get(text.braces.partition_point(|brace| brace.span.start < start));
+        let namesakes = find_word(text.code.as_bytes(), name)
+            .filter(|&start| text.code[..start].ends_with("fn "));
+        let mut bodies =
+            namesakes.filter_map(body_after).filter(|brace| brace.span != self.function.body);
+        self.header.has("cfg")
+            && !name.is_empty()
+            && bodies.any(|brace| self.scans_bits(&brace.span))
+    }
+
+    /// Whether `own`, a branch around the loop, is for builds that lack a bit-counting builtin.
+    fn is_fallback_branch(&self, own: &Branch) -> bool {
+        let text = self.text;
+        let group = text.branches[own.group..].iter().take(64);
+        let mut others =
+            group.filter(|side| side.group == own.group && side.span != own.span).peekable();
+        if others.peek().is_none() {
+            let test = &text.directives[own.directive];
+            return BIT_SCAN.is_match(&test.code)
+                && (test.name() == "ifndef" || test.code.contains('!'));
         }
-        text.branches_around(candidate.region.start).any(|own| {
-            let is_local = own.span.start
-                > self.function.header.start + text.code[self.function.header.clone()].len()
-                    - text.code[self.function.header.clone()].trim_start().len();
-            let sides = text.branches[own.group..]
-                .iter()
-                .take(64)
-                .filter(|side| side.group == own.group && side.span != own.span);
-            let defines_it = |span: &Span| {
-                find_word(text.code[span.clone()].as_bytes(), name).next().is_some()
-                    || text.directives_in(span).iter().any(|directive| directive.name() == "define")
-            };
-            BIT_SCAN.is_match(&text.directives[own.directive].code)
-                && text.directives[own.directive].code.contains(['!', 'n'])
-                && sides.clone().next().is_none()
-                || { sides }
-                    .any(|side| (is_local || defines_it(&side.span)) && self.scans_bits(&side.span))
-        })
+        let is_in_function = self.header.first().is_some_and(|first| first.start < own.span.start);
+        let replaces_function = |side: &Branch| {
+            find_word(text.code[side.span.clone()].as_bytes(), self.name()).next().is_some()
+                || text
+                    .directives_in(&side.span)
+                    .iter()
+                    .any(|directive| directive.name() == "define")
+        };
+        others
+            .any(|side| (is_in_function || replaces_function(side)) && self.scans_bits(&side.span))
+    }
+
+    fn has_conditional_twin(&self, candidate: &Candidate) -> bool {
+        let mut branches = self.text.branches_around(candidate.region.start);
+        if self.is_rust() {
+            self.has_gated_twin()
+        } else {
+            branches.any(|own| self.is_fallback_branch(own))
+        }
     }
 
     /// A twin within the function: in the other branch of a test on the build, or returned before.

@@ -307,8 +307,8 @@ impl Body<'_> {
         if !self.labels.iter().all(is_case) {
             return scope.end > self.nodes[last].span.end;
         }
-        // Past a `break` or `continue`, a later overwrite or return may be bypassed.
-        let mut is_certain = true;
+        // Past a jump or a throw, a later overwrite or return may be bypassed.
+        let mut is_certain = !self.may_jump(&(user..user));
         let mut is_reset = false;
         for (child, parent) in
             std::iter::once(last).chain(self.ancestors(last)).zip(self.ancestors(last))
@@ -360,7 +360,9 @@ impl Body<'_> {
                 is_reset = first_use
                     .map_or(is_reset, |&statement| self.overwrites(binding, statement, user));
             } else if outer.kind != Kind::Loop
-                && self.is_named_in(binding, &(outer.span.start..inner.span.start))
+                && [outer.span.start..inner.span.start, inner.span.end..outer.span.end]
+                    .iter()
+                    .any(|span| self.is_named_in(binding, span))
             {
                 is_reset = false;
             }

@@ -6,7 +6,7 @@ use shiftlint_recurrence::ir::BinaryOp::*;
 use shiftlint_recurrence::ir::Predicate::*;
 use shiftlint_recurrence::ir::{Function, Op};
 use shiftlint_recurrence::{
-    Convention, Int, IntType, Interval, Outcome, Radix, Recurrence, Rejection, Shape,
+    Convention, Effect, Int, IntType, Interval, Outcome, Radix, Recurrence, Rejection, Shape,
     match_recurrence,
 };
 
@@ -28,7 +28,7 @@ fn verify(function: &Function, types: &[IntType], recurrence: &Recurrence, name:
             continue;
         };
         assert_eq!(stair.level, levels.level_of(levels.sign.size(input, ty.width)), "{name}");
-        for ((slot, outcome), (_, bits)) in
+        for (Effect { slot, outcome, .. }, (_, bits)) in
             recurrence.results.iter().zip(actual.unwrap_or_default())
         {
             let expected = match *outcome {
