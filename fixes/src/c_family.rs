@@ -229,7 +229,11 @@ impl Spelling for CFamily<'_> {
             formula = choose(&reaches(from), &formula, &Code::atom(count.lowest));
         }
         let Some((from, cap)) = count.cap else { return formula };
-        if self.plan.updates.iter().any(|update| update.destination == Destination::Yielded) {
+        // An expression has no room for a declaration, nor has a C++11 constexpr function.
+        let is_constexpr = matches!(self.plan.dialect, Dialect::Cpp { is_constexpr: true, .. });
+        if is_constexpr
+            || self.plan.updates.iter().any(|update| update.destination == Destination::Yielded)
+        {
             return choose(&reaches(from), &Code::atom(cap), &formula);
         }
         // A minimum needs no branch.
@@ -292,6 +296,13 @@ impl Spelling for CFamily<'_> {
         } else {
             Code::new(format!("({type_name}){}", code.within(Binding::Prefix)), Binding::Prefix)
         }
+    }
+
+    fn masked_to(&self, code: &Code, update: &Update) -> Option<Code> {
+        let avoids_casts = matches!(self.plan.dialect, Dialect::C { avoids_casts: true, .. });
+        // gcc still warns if the type is narrower than `int`.
+        (avoids_casts && !update.ty.signed && update.ty.width >= 32)
+            .then(|| code.binary("&", &Code::atom("0xff")))
     }
 
     fn count_type(&self) -> &'static str {

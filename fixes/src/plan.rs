@@ -26,8 +26,10 @@ pub const TEMPORARIES: [&str; 8] =
 
 #[derive(Clone, Debug)]
 pub enum Dialect {
+    /// `avoids_casts` in a header for C++ too, where a C cast draws a warning.
     C {
         counter: ZeroCounter,
+        avoids_casts: bool,
     },
     Cpp {
         counter: ZeroCounter,
@@ -131,7 +133,9 @@ impl Plan {
     /// `Err` says what the dialect cannot express.
     pub fn rewrite(&self, count: &Count) -> Result<Rewrite, &'static str> {
         match &self.dialect {
-            Dialect::C { counter } => statements::write(self, count, &CFamily::new(self, counter)),
+            Dialect::C { counter, .. } => {
+                statements::write(self, count, &CFamily::new(self, counter))
+            }
             Dialect::Cpp { counter, .. } => {
                 statements::write(self, count, &CFamily::new(self, counter))
             }

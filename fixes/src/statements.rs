@@ -27,6 +27,10 @@ pub(crate) trait Spelling {
     /// Whether the language's formatter would leave the line whole.
     fn fits(&self, line: &str) -> bool;
     fn cast(&self, code: Code, type_name: &str) -> Code;
+    /// A small value in a form that converts to the update's type with neither cast nor warning.
+    fn masked_to(&self, _code: &Code, _update: &Update) -> Option<Code> {
+        None
+    }
     fn count_type(&self) -> &'static str;
     /// Whether arithmetic on counts can hold these values.
     fn count_holds(&self, least: i128, greatest: i128) -> bool;
@@ -179,7 +183,10 @@ impl Writer<'_> {
 
     fn converted(&self, code: Code, update: &Update) -> Code {
         match &update.type_name {
-            Some(type_name) => self.spelling.cast(code, type_name),
+            Some(type_name) => self
+                .spelling
+                .masked_to(&code, update)
+                .unwrap_or_else(|| self.spelling.cast(code, type_name)),
             None => code,
         }
     }

@@ -4,6 +4,7 @@ mod changes;
 mod fixing;
 mod formats;
 mod help;
+mod projects;
 mod reporting;
 mod sandbox;
 mod saved_files;

@@ -81,7 +81,7 @@ pub(super) fn styles(site: &Site, file: &File, rustc_version: u32) -> Result<Vec
     let style = |counter: ZeroCounter, include: Option<Edit>| Style {
         is_guarded: counter == ZeroCounter::Builtin && portability.msvc,
         dialect: if body.language == Language::C {
-            Dialect::C { counter }
+            Dialect::C { counter, avoids_casts: false }
         } else {
             Dialect::Cpp { counter, is_constexpr }
         },
@@ -126,7 +126,10 @@ pub(super) fn styles(site: &Site, file: &File, rustc_version: u32) -> Result<Vec
     });
     let is_captured = site.library.is_macro("__builtin_clzll") && !portability.msvc;
     if !is_poisoned && !is_captured {
-        styles.push(style(ZeroCounter::Builtin, None));
+        let builtin = style(ZeroCounter::Builtin, None);
+        let dialect = Dialect::C { counter: ZeroCounter::Builtin, avoids_casts: true };
+        styles.extend(portability.also_cpp.then(|| Style { dialect, ..builtin.clone() }));
+        styles.push(builtin);
     }
     if styles.is_empty() {
         Err("the project forbids or redefines `__builtin_clzll`".to_owned())
