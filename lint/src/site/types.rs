@@ -355,14 +355,13 @@ impl Site<'_> {
             [.., name, operator] if matches!(operator.text, "=" | "+=" | "-=") => (body
                 .binding_at(name.start))
             .or_else(|| body.bindings.iter().position(|local| local.name == *name)),
-            _ => None,
+            _ => return "int".to_owned(),
         };
-        let declared = local.map(|id| &body.bindings[id].declared);
+        // An element or a member: this type converts silently to whichever it has.
+        let Some(local) = local else { return "unsigned char".to_owned() };
         let is_pointee = before.before(before.len().saturating_sub(2)) == "*";
-        let ty = declared.and_then(|declared| {
-            plain_type(declared, is_pointee.into(), "", &mut self.environment).ok()
-        });
-        ty.map_or_else(|| "int".to_owned(), |ty| ty.in_source)
+        plain_type(&body.bindings[local].declared, is_pointee.into(), "", &mut self.environment)
+            .map_or_else(|_| "int".to_owned(), |ty| ty.in_source)
     }
 
     pub(super) fn find_result_types(&mut self, answers: &Answers) -> Result<(), Unresolved> {
