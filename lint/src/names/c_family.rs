@@ -87,8 +87,10 @@ fn declared(text: &Text, start: usize, owner: &Scope) -> Option<Definition> {
     let rest = &text.code[start..(start + MAX_DECLARATION).min(text.code.len())];
     let tokens = text.tokens(&(lead.start..start + rest.find(';').unwrap_or(rest.len())));
     let index = tokens.iter().position(|token| token.start == start)?;
-    let closes_a_type =
-        index == 0 && text.code[..lead.start].ends_with('}') && *owner != Scope::Code;
+    let closes_a_type = index == 0
+        && !tokens.get(1).is_some_and(Token::is_name)
+        && text.code[..lead.start].ends_with('}')
+        && *owner != Scope::Code;
     match tokens.before(index) {
         "using" if tokens.text(index + 1) == "=" && !tokens.has("template") => {
             return Some(Definition::Type(type_tokens(&tokens[index + 2..]).joined()));

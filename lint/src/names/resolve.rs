@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::environment::{Environment, Freedom, Unresolved};
 use super::generics::Parameter;
 use super::{Definition, Meaning, PRIMITIVES, c_family};
+use crate::syntax::function::Scope;
 use crate::text::{Tokens, tokenize};
 
 impl Environment<'_> {
@@ -112,7 +113,11 @@ impl Environment<'_> {
     fn in_scope(&mut self, name: &str, scopes: &[String]) -> (Vec<Meaning>, bool) {
         let mut meanings = self.library.meanings(name, self.offset());
         let has_several = meanings.len() > 1;
-        let is_member = |meaning: &Meaning| !meaning.owner.names().is_empty();
+        // Such as the member `u32` of a union.
+        if meanings.iter().any(|meaning| matches!(meaning.definition, Definition::Type(_))) {
+            meanings.retain(|meaning| !matches!(meaning.definition, Definition::Variable(_)));
+        }
+        let is_member = |meaning: &Meaning| matches!(meaning.owner, Scope::Class { .. });
         let is_own =
             |meaning: &Meaning| meaning.owner.names().iter().any(|owner| scopes.contains(owner));
         if meanings.iter().any(is_own) {
@@ -226,12 +231,24 @@ impl Environment<'_> {
             }
             Definition::Macro { text, .. } => {
                 let tokens = tokenize(text, 0, false);
-                let free: Vec<usize> = c_family::free_names(text, &tokens).collect();
+                // Without arguments, `UL` in `_AC(x, UL)` is a suffix to paste and no call of `UL(x)`.
+                let is_inert = |&index: &usize| {
+                    let texts = self.library.macro_texts(tokens.text(index));
+                    tokens.text(index + 1) != "("
+                        && !texts.is_empty()
+                        && texts.iter().all(|text| text.starts_with('('))
+                };
+                let free = c_family::free_names(text, &tokens)
+                    .filter(|index| !is_inert(index))
+                    .collect_vec();
+                let pastes_name =
+                    |&index: &usize| tokens.before(index) == "##" || tokens.text(index + 1) == "##";
                 let is_local = |&index: &usize| {
                     self.body.bindings.iter().any(|local| local.name.text == tokens.text(index))
                 };
                 if free.iter().any(is_local)
-                    || ["->", ".", "#", "##", "["].iter().any(|operator| tokens.has(operator))
+                    || free.iter().any(pastes_name)
+                    || ["->", ".", "#", "["].iter().any(|operator| tokens.has(operator))
                 {
                     return Err(Unresolved::NotInteger(format!(
                         "the macro `{name}` names variables of its own"
