@@ -124,7 +124,7 @@ impl<'a> CFamily<'a> {
             return Ok(self.cast(call("std::bit_width", &promoted), "int"));
         }
         if value.may_be_wide {
-            return Ok(self.wide_bit_width(reduced, mask, out));
+            return Ok(self.wide_bit_width(reduced, count, out));
         }
         let keeps_width = value.is_exact && !value.may_be_signed && value.ty.width >= 32;
         Ok(match self.counter {
@@ -143,13 +143,19 @@ impl<'a> CFamily<'a> {
     }
 
     /// Counts in halves: `<bit>` refuses 128 bits in strict modes, and the builtin always does.
-    fn wide_bit_width(&self, reduced: Code, mask: u128, out: &mut Rewrite) -> Code {
-        let upper = if self.plan.value.is_exact {
+    fn wide_bit_width(&self, reduced: Code, count: &Count, out: &mut Rewrite) -> Code {
+        let (value, mask) = (&self.plan.value, count.operand.mask);
+        let mut upper = if value.is_exact {
             reduced.binary(">>", &Code::atom(64))
         } else {
             out.lines.push(self.comment("Zero unless the type has more than 64 bits."));
             reduced.binary("/", &number(1 << 32)).binary("/", &number(1 << 32))
         };
+        if value.may_be_signed && !value.is_exact && count.operand.minus_one {
+            // This runs before the count's own guard, and the smallest value would overflow.
+            let is_positive = Code::quoted(&value.text).binary(">", &Code::atom(0));
+            upper = choose(&is_positive, &upper, &Code::atom(0));
+        }
         let high = self.declare(WIDEST, "high", &self.cast(upper, WIDEST), out);
         let low = Self::masked(self.cast(reduced, WIDEST), mask, "");
         choose(&high, &self.bits_of(&high, 128), &self.bits_of(&low, 64))

@@ -110,7 +110,13 @@ impl Spelling for Rust<'_> {
         let (operand, may_be_zero) = self.operand(count, out);
         let operand = self.shortened("size", operand, out);
         if count.radix == Radix::Two {
-            let bits = self.bits_constant().binary("-", &operand.method("leading_zeros()"));
+            let bits_of = |operand: &Code| {
+                self.bits_constant().binary("-", &operand.method("leading_zeros()"))
+            };
+            let mut bits = bits_of(&operand);
+            if !self.fits(&format!("let bits = {bits};")) {
+                bits = bits_of(&self.bind("size", &operand, out));
+            }
             return Ok(self.shortened("bits", bits, out));
         }
         let digits = operand.method("ilog10()").plus(1);
