@@ -125,11 +125,9 @@ pub(super) fn tidy(
             _ if is_unused => leftovers.lines.push(keep(&body.spelling(&local.name.span()))),
             _ => {}
         }
-        if let Some(span) = local
-            .mutability
-            .clone()
-            .filter(|_| variable.binding.is_some() && !is_stored(plan, variable))
-        {
+        if let Some(span) = local.mutability.clone().filter(|_| {
+            variable.binding.is_some() && !variable.escapes && !is_stored(plan, variable)
+        }) {
             let changing = local.mentions.iter().filter(|&&index| body.use_at(index) != Use::Read);
             let changes: Vec<usize> = changing
                 .map(|&index| body.tokens[index].start)

@@ -42,7 +42,7 @@ impl Step<'_, '_> {
 pub fn written_names<'a>(tokens: &[Token<'a>]) -> Vec<&'a str> {
     let name_before = |index: usize| match tokens.before(index) {
         "]" => tokens.enclosing(index - 1).map(|open| tokens.before(open)),
-        ")" => index.checked_sub(2).map(|inner| tokens.text(inner)),
+        ")" => tokens.enclosing(index - 1).and_then(|open| last_name(&tokens[open..index])),
         _ => index
             .checked_sub(1)
             .filter(|&name| tokens[name].is_name() || tokens[name].is_number())
@@ -53,12 +53,19 @@ pub fn written_names<'a>(tokens: &[Token<'a>]) -> Vec<&'a str> {
         if ASSIGNMENTS.contains(&token.text) {
             names.extend(name_before(index));
         } else if matches!(token.text, "++" | "--") {
-            let operand = operand_after(tokens, index);
-            let prefixed = operand.outermost().filter(|&part| operand[part].is_name()).last();
-            names.extend(prefixed.map(|name| operand.text(name)).or_else(|| name_before(index)));
+            names.extend(last_name(operand_after(tokens, index)).or_else(|| name_before(index)));
         }
     }
     names
+}
+
+/// The name by which a place goes: `p` in `(*p)`, `a` in `a[i]` and `y` in `x.y`.
+fn last_name<'a>(mut place: &[Token<'a>]) -> Option<&'a str> {
+    while place.len() > 2 && place.text(0) == "(" && place.closing(0) + 1 == place.len() {
+        place = &place[1..place.len() - 1];
+    }
+    let is_name = |&index: &usize| place[index].is_name() || place.before(index) == ".";
+    place.outermost().filter(is_name).last().map(|index| place[index].text)
 }
 
 /// The primary expression after the token at `index`.
