@@ -29,11 +29,14 @@ pub enum FileKind {
 
 impl FileKind {
     pub fn of(path: &Path) -> Option<Self> {
-        Some(match path.extension()?.to_str()? {
+        let extension = path.extension()?.to_str()?;
+        Some(match &*extension.to_ascii_lowercase() {
+            // `.C` is C++ on Unix and C on Windows, so its text must tell.
+            "c" if extension == "C" => Self::Header,
             "c" => Self::C,
-            "cc" | "cpp" | "cxx" | "c++" | "C" | "cppm" | "ixx" => Self::Cpp,
+            "cc" | "cpp" | "cxx" | "c++" | "cppm" | "ixx" => Self::Cpp,
             "h" | "inc" => Self::Header,
-            "hh" | "hpp" | "hxx" | "h++" | "H" | "inl" | "ipp" | "tcc" | "tpp" => Self::CppHeader,
+            "hh" | "hpp" | "hxx" | "h++" | "inl" | "ipp" | "tcc" | "tpp" => Self::CppHeader,
             "rs" => Self::Rust,
             _ => return None,
         })
