@@ -3,7 +3,7 @@
 //! The copy need not compile: rustc still checks its types, and names one in an error that is
 //! provoked on purpose. A type that rests on a missing item gets no answer, never a wrong one.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 use std::sync::LazyLock;
 
@@ -13,7 +13,6 @@ use shiftlint_fixes::{Edit, Span, apply};
 use shiftlint_lowering::{Compilers, Error, Language};
 
 use super::{Definition, Library, PRIMITIVES};
-use crate::project::TypeAnswer;
 use crate::syntax::body::Body;
 use crate::text::{Text, Tokens, find_word, tokenize};
 
@@ -22,28 +21,47 @@ pub const OWN_VALUE: &str = "its value";
 /// Appended to an answer that one of several `cfg`-gated aliases may have decided.
 pub const DEPENDS_ON_CFG: &str = "cfg";
 const MAX_ITEMS: usize = 48;
+const PRELUDE: &str = "pub trait Missing {}
+pub trait Asked<const N: usize, When> { type Answer; }
+pub fn ask<const N: usize, When, T: Asked<N, When, Answer = ()>>(_: When, value: T) -> T { value }
+";
 
-/// A module that asks for the type that `expression` has at `region`, and whether `cfg` may change it.
-pub fn question(body: &Body, library: &Library, region: &Span, expression: &str) -> (String, bool) {
+/// Stands for the first argument of each `ask`, which decides when its error comes.
+const WHEN: &str = "SHIFTLINT_WHEN";
+
+/// A region, and the expressions whose types are wanted there.
+pub type Ask<'a> = (&'a Span, Vec<&'a str>);
+
+/// A module that asks all of one function's questions, and whether `cfg` may change the answers.
+pub fn question(body: &Body, library: &Library, asks: &[Ask]) -> (String, bool) {
     let (text, function) = (body.text, &body.function);
     let keyword = body.header.iter().find(|token| token.text == "fn");
     let start = keyword.map_or(function.body.start, |keyword| keyword.start);
-    let (opening, closing) = if expression == OWN_VALUE {
-        ("crate::ask({".to_owned(), "})")
-    } else {
-        (format!("{{ crate::ask({expression}); "), "}")
-    };
-    let mut edits = vec![
-        Edit::new(region.start..region.start, opening),
-        Edit::new(region.end..region.end, closing),
-    ];
+    let (mut edits, mut numbers) = (Vec::new(), 0..);
+    for (region, expressions) in asks {
+        let (mut statements, mut wrapper) = (String::new(), None);
+        for (&expression, number) in expressions.iter().zip(&mut numbers) {
+            let call = format!("crate::ask::<{number}, _, _>({WHEN}, ");
+            if expression == OWN_VALUE {
+                wrapper = Some(call + "{")
+            } else {
+                statements += &format!("{call}{expression}); ")
+            }
+        }
+        let closing = if wrapper.is_some() { "})}" } else { "}" };
+        edits.push(Edit::new(
+            region.start..region.start,
+            format!("{{ {statements}{}", wrapper.unwrap_or_default()),
+        ));
+        edits.push(Edit::new(region.end..region.end, closing));
+    }
     // A `cfg` would empty the copy, and the comments would make every edit of them a new question.
     let attributes = (0..body.tokens.len())
         .filter(|&index| body.tokens.text(index) == "#" && body.tokens.text(index + 1) == "[");
     let attributes =
         attributes.map(|index| body.tokens[index..=body.tokens.closing(index + 1)].span());
-    edits.extend(attributes.map(|span| Edit::new(span, "")));
-    let attributes = edits.clone();
+    let attributes = attributes.map(|span| Edit::new(span, "")).collect_vec();
+    edits.extend(attributes.iter().cloned());
     let comments = text
         .comments_in(&(start..function.body.end))
         .iter()
@@ -141,32 +159,38 @@ fn items_for(copy: &str, body: &Body, library: &Library) -> (String, bool) {
     (items.concat(), depends_on_cfg)
 }
 
-/// Answers all questions in one run.
-pub fn answer(compilers: &Compilers, questions: &[&str]) -> Result<Vec<TypeAnswer>, Error> {
+/// For each function, the answers that rustc has, by the number of their question.
+pub type Inferred = HashMap<usize, String>;
+
+/// Answers the questions of many functions in one run.
+pub fn answer(compilers: &Compilers, questions: &[&str]) -> Result<Vec<Inferred>, Error> {
     static ANSWER: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(
-            r"^<anon>:(\d+):\d+: error\[E\d+\]: .*?`(?:<(\w+) as Asked>::Answer|[^`]+: Asked`)",
-        )
-        .expect("a valid pattern")
+        Regex::new(r"^<anon>:(\d+):\d+: error\[E\d+\]: .*?`(?:<(\w+) as |[^`]+: )Asked<(\d+),")
+            .expect("a valid pattern")
     });
-    let mut text = "pub trait Missing {}\npub trait Asked { type Answer; }\npub fn ask<T: Asked<Answer = ()>>(value: T) -> T { value }\n".to_owned();
-    for primitive in PRIMITIVES {
-        _ = writeln!(text, "impl Asked for {primitive} {{ type Answer = u8; }}");
+    let mut text = PRELUDE.to_owned();
+    for (primitive, when) in PRIMITIVES.into_iter().cartesian_product(["i32", "u8"]) {
+        _ = writeln!(
+            text,
+            "impl<const N: usize> Asked<N, {when}> for {primitive} {{ type Answer = u8; }}"
+        );
     }
     let (mut first_lines, mut line) = (Vec::new(), text.lines().count() + 1);
     for (index, question) in questions.iter().enumerate() {
+        // An early error keeps open integers from becoming `i32`, and a missing item keeps a late
+        // one from coming at all. So one copy asks at once, and one waits for a literal's type.
+        let [early, late] = ["0i32", "0"].map(|when| question.replace(WHEN, when));
+        let modules = format!("mod early{index} {{ {early} }}\nmod late{index} {{ {late} }}\n");
         first_lines.push(line);
-        line += question.matches('\n').count() + 1;
-        _ = writeln!(text, "mod question{index} {{ {question} }}");
+        line += modules.matches('\n').count();
+        text += &modules;
     }
     // This last question has an answer unless rustc gave up.
-    text += "fn last() { ask(0u8); }";
+    text += "fn last() { ask::<0, _, _>(0i32, 0u8); }";
     let answers_in = |errors: &str| {
         let answer = |found: Captures| {
-            Some((
-                found[1].parse::<usize>().ok()?,
-                found.get(2).map_or("class", |name| name.as_str()).to_owned(),
-            ))
+            let name = found.get(2).map_or("class", |name| name.as_str()).to_owned();
+            Some((found[1].parse::<usize>().ok()?, found[3].parse::<usize>().ok()?, name))
         };
         let answers =
             errors.lines().filter_map(|line| answer(ANSWER.captures(line)?)).collect_vec();
@@ -183,15 +207,11 @@ pub fn answer(compilers: &Compilers, questions: &[&str]) -> Result<Vec<TypeAnswe
             rayon::join(|| answer(compilers, first), || answer(compilers, second));
         return Ok([first?, second?].concat());
     }
-    let mut answers =
-        vec![
-            Err("it rests on code outside the function and the crate's plain items".to_owned());
-            questions.len()
-        ];
-    for (own_line, name) in found.into_iter().flatten().filter(|answer| answer.0 < line) {
+    let mut answers = vec![Inferred::new(); questions.len()];
+    for (own_line, number, name) in found.into_iter().flatten().filter(|answer| answer.0 < line) {
         if let Some(index) = first_lines.partition_point(|&first| first <= own_line).checked_sub(1)
         {
-            answers[index] = Ok(vec![name]);
+            answers[index].insert(number, name);
         }
     }
     Ok(answers)

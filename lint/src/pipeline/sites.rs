@@ -10,7 +10,7 @@ use super::{Context, File, Judgement, Run};
 use crate::Language;
 use crate::cache::Key;
 use crate::names::environment::Unresolved;
-use crate::names::inference;
+use crate::names::inference::{self, Inferred};
 use crate::project::{TypeAnswer, TypeQuestion};
 use crate::site::{Answers, Site};
 use crate::syntax::body::Body;
@@ -20,7 +20,7 @@ use crate::syntax::parse::MAX_NESTING;
 use crate::syntax::prefilter::Hit;
 use crate::text::{Directive, covers};
 
-const QUESTIONS_PER_RUN: usize = 400;
+const FUNCTIONS_PER_RUN: usize = 200;
 
 pub struct Parsed<'a> {
     pub index: usize,
@@ -162,7 +162,11 @@ impl Run<'_> {
             .collect_vec();
         let mut groups: Vec<_> =
             by_file.into_par_iter().map(|sites| (self.ask_clang(&sites), sites)).collect();
-        groups.push((self.ask_rustc(&rust), rust));
+        let by_function = rust.into_iter().into_group_map_by(|located| {
+            (located.parsed.index, located.site.body.function.body.start)
+        });
+        let by_function = by_function.into_values().collect_vec();
+        groups.extend(self.ask_rustc(&by_function).into_iter().zip(by_function));
         let mut answered = Vec::new();
         for (answers, sites) in groups {
             let mut answers = answers.into_iter();
@@ -204,29 +208,28 @@ impl Run<'_> {
         answers.map_err(|error| self.fail(error)).ok().flatten().unwrap_or_default()
     }
 
-    fn ask_rustc(&self, sites: &[Located]) -> Vec<TypeAnswer> {
+    /// `functions` has the sites of each function.
+    fn ask_rustc(&self, functions: &[Vec<Located>]) -> Vec<Vec<TypeAnswer>> {
         let linter = self.linter;
-        let ask = |Located { site, .. }: &Located| {
-            site.open
-                .iter()
-                .map(|open| {
-                    inference::question(site.body, site.library, &site.candidate.region, &open.0)
-                })
-                .collect_vec()
+        let ask = |sites: &Vec<Located>| {
+            let asks = sites.iter().map(|Located { site, .. }| {
+                (&site.candidate.region, site.open.iter().map(|open| open.0.as_str()).collect())
+            });
+            inference::question(sites[0].site.body, sites[0].site.library, &asks.collect_vec())
         };
-        let questions: Vec<(String, bool)> = sites.par_iter().flat_map_iter(ask).collect();
-        let Some(Ok(identity)) = questions
-            .first()
-            .map(|_| linter.compilers.identity(Language::Rust).map_err(|error| self.fail(error)))
-        else {
-            return Vec::new();
-        };
+        let questions: Vec<(String, bool)> = functions.par_iter().map(ask).collect();
+        let identity = questions.first().and_then(|_| {
+            linter.compilers.identity(Language::Rust).map_err(|error| self.fail(error)).ok()
+        });
         let key = |question: &str| Key::of(&("inference", &identity, question));
-        let mut known: Vec<Option<TypeAnswer>> =
+        let mut known: Vec<Option<Inferred>> =
             questions.iter().map(|question| linter.cache.get(key(&question.0))).collect();
-        let mut unknown =
-            questions.iter().zip(&mut known).filter(|(_, answer)| answer.is_none()).collect_vec();
-        unknown.par_chunks_mut(QUESTIONS_PER_RUN).for_each(|chunk| {
+        let mut unknown = questions
+            .iter()
+            .zip(&mut known)
+            .filter(|(_, answer)| identity.is_some() && answer.is_none())
+            .collect_vec();
+        unknown.par_chunks_mut(FUNCTIONS_PER_RUN).for_each(|chunk| {
             let texts = chunk.iter().map(|(question, _)| question.0.as_str()).collect_vec();
             let answers = inference::answer(&linter.compilers, &texts)
                 .map_err(|error| self.fail(error))
@@ -236,11 +239,22 @@ impl Run<'_> {
                 **slot = Some(answer);
             }
         });
-        let finish = |(answer, (_, depends_on_cfg)): (Option<TypeAnswer>, &(String, bool))| {
-            let mut types = answer.unwrap_or_else(|| Err("rustc failed".to_owned()))?;
-            types.extend(depends_on_cfg.then(|| inference::DEPENDS_ON_CFG.to_owned()));
-            Ok(types)
+        let finish = |(sites, (_, depends_on_cfg), inferred): (
+            &Vec<Located>,
+            &(String, bool),
+            Option<Inferred>,
+        )| {
+            let answer = |number: usize| {
+                let name = inferred.as_ref().ok_or("rustc failed")?.get(&number);
+                let name = name
+                    .ok_or("it rests on code outside the function and the crate's plain items")?;
+                Ok([name.clone()]
+                    .into_iter()
+                    .chain(depends_on_cfg.then(|| inference::DEPENDS_ON_CFG.to_owned()))
+                    .collect())
+            };
+            (0..sites.iter().map(|located| located.site.open.len()).sum()).map(answer).collect()
         };
-        known.into_iter().zip(&questions).map(finish).collect()
+        itertools::izip!(functions, &questions, known).map(finish).collect()
     }
 }
