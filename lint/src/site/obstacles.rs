@@ -22,8 +22,7 @@ pub(super) fn find(site: &Site) -> Option<String> {
         .directives_in(&(previous_end..region.start))
         .iter()
         .any(|directive| directive.name() == "pragma");
-    let mut brackets =
-        std::iter::successors(body.tokens.enclosing(index), |&open| body.tokens.enclosing(open));
+    let mut brackets = body.brackets_around(index);
     let is_macro_argument = brackets.any(|open| {
         body.tokens.text(open) == "("
             && !body.is_rust()

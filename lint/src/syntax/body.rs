@@ -1,6 +1,7 @@
 //! One function's statements and variables, in the same form for all languages.
 
 use std::collections::HashMap;
+use std::sync::OnceLock;
 
 use shiftlint_fixes::Span;
 use shiftlint_lowering::Language;
@@ -8,6 +9,7 @@ use shiftlint_lowering::Language;
 use super::declaration::Declared;
 use super::function::{Function, parameter_list, rust_owners, scope_of};
 use super::parse;
+use super::usage::Use;
 use crate::text::{Text, Token, Tokens, covers, tokenize};
 
 pub type NodeId = usize;
@@ -87,6 +89,23 @@ pub struct Body<'a> {
     pub meanings: Vec<Option<BindingId>>,
     /// Where a `goto` or a `switch` can arrive.
     pub labels: Vec<usize>,
+    /// For each token, the bracket that holds it.
+    openers: Vec<Option<usize>>,
+    /// For each token that is a mention, what it does, once that has been asked.
+    pub(super) uses: Vec<OnceLock<Use>>,
+}
+
+fn openers(tokens: &[Token]) -> Vec<Option<usize>> {
+    let mut open = Vec::new();
+    let opener = |(index, token): (usize, &Token)| match token.nesting() {
+        ..0 => open.pop(),
+        0 => open.last().copied(),
+        _ => {
+            open.push(index);
+            open.iter().nth_back(1).copied()
+        }
+    };
+    tokens.iter().enumerate().map(opener).collect()
 }
 
 impl<'a> Body<'a> {
@@ -99,6 +118,7 @@ impl<'a> Body<'a> {
         let (header, tokens) = code.split_at(function.header.len());
         let header = tokenize(header, whole.start, text.is_rust);
         let tokens = tokenize(tokens, function.body.start, text.is_rust);
+        let (openers, uses) = (openers(&tokens), vec![OnceLock::new(); tokens.len()]);
         let (nodes, bindings, meanings, labels) = Default::default();
         let mut body = Self {
             text,
@@ -112,6 +132,8 @@ impl<'a> Body<'a> {
             bindings,
             meanings,
             labels,
+            openers,
+            uses,
         };
         parse::fill(&mut body);
         body.labels = body
@@ -178,6 +200,13 @@ impl<'a> Body<'a> {
         self.tokens.partition_point(|token| token.start < offset)
     }
 
+    /// The brackets that hold the token at `index`, innermost first.
+    pub fn brackets_around(&self, index: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(self.openers.get(index).copied().flatten(), |&open| {
+            self.openers[open]
+        })
+    }
+
     /// The variable that the token at `offset` mentions.
     pub fn binding_at(&self, offset: usize) -> Option<BindingId> {
         self.meanings.get(self.index_at(offset)).copied().flatten()
@@ -231,7 +260,7 @@ impl<'a> Body<'a> {
         if self.is_rust() {
             let index = self.index_at(span.start);
             let open = (self.tokens.before(index) == "]")
-                .then(|| self.tokens.enclosing(index - 1))
+                .then(|| self.brackets_around(index - 1).next())
                 .flatten();
             return open.is_some_and(|open| {
                 self.tokens.before(open) == "#" && self.tokens.text(open + 1) == "cfg"

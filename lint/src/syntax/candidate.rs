@@ -42,10 +42,7 @@ impl Body<'_> {
         if node.kind != Kind::Loop
             || (node.has_error && self.text.directives_in(&node.span).is_empty())
         {
-            let mut brackets =
-                std::iter::successors(self.tokens.enclosing(self.index_at(start)), |&open| {
-                    self.tokens.enclosing(open)
-                });
+            let mut brackets = self.brackets_around(self.index_at(start));
             let is_quoted = brackets.any(|open| {
                 matches!(
                     self.tokens.before(open.max(1) - 1),

@@ -54,6 +54,10 @@ fn names_integer(word: &str) -> bool {
 impl Body<'_> {
     /// What the mention at this token index does.
     pub fn use_at(&self, index: usize) -> Use {
+        *self.uses[index].get_or_init(|| self.classify(index))
+    }
+
+    fn classify(&self, index: usize) -> Use {
         let tokens = &self.tokens[..];
         let (mut first, mut last) = (index, index);
         while tokens.before(first) == "("
@@ -127,7 +131,7 @@ impl Body<'_> {
             !is_integer && self.binding_at(start).map(type_of) != Some(name)
         });
         let is_index =
-            self.tokens.enclosing(index).is_some_and(|open| self.tokens.text(open) == "[");
+            self.brackets_around(index).next().is_some_and(|open| self.tokens.text(open) == "[");
         is_opaque || (!is_index && so_far.windows(3).any(is_reference))
     }
 
@@ -136,8 +140,9 @@ impl Body<'_> {
         let tokens = &self.tokens[..];
         let is_cpp = self.language == Language::Cpp;
         let statement = self.tokens_in(&self.text.lead_up_to(tokens[index].start));
-        let callee = tokens
-            .enclosing(index)
+        let callee = self
+            .brackets_around(index)
+            .next()
             .filter(|&open| matches!(tokens.text(open), "(" | "{"))
             .map(|open| (open, tokens.before(open)));
         let is_value = |word: &str| {
@@ -167,8 +172,7 @@ impl Body<'_> {
     fn rust_use(&self, first: usize, last: usize) -> Use {
         let tokens = &self.tokens[..];
         let statement = self.tokens_in(&self.text.lead_up_to(tokens[first].start));
-        let openers =
-            std::iter::successors(tokens.enclosing(first), |&open| tokens.enclosing(open));
+        let openers = self.brackets_around(first);
         let mut openers =
             openers.take_while(|&open| tokens.text(open) != "{" || tokens.before(open) == "!");
         let method = if tokens.text(last + 1) == "." { tokens.text(last + 2) } else { "" };
