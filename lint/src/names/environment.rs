@@ -155,7 +155,7 @@ impl<'a> Environment<'a> {
                     if !is_rust
                         && !is_standard(token.text)
                         && !token.text.starts_with("make_unsigned")
-                        && token.text != "numeric_limits"
+                        && !matches!(token.text, "numeric_limits" | "min" | "max")
                     {
                         return Err(Unresolved::NotInteger(format!(
                             "it uses `std::{}`",

@@ -132,7 +132,7 @@ fn is_other_work([before, name]: [&[u8]; 2], token: &[u8], is_rust: bool) -> boo
 fn ladders(bytes: &[u8], is_rust: bool) -> Vec<usize> {
     static TEST: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
-            r"(?:[<>][<>=]?|&|\.\.=?)[ (~!]*(?:[0-9]|[A-Z][A-Z0-9_]|k[A-Z]|static_cast|\(?u?int)",
+            r"(?:[<>][<>=]?|&|\.\.=?)[ (~!]*(?:[0-9]|[A-Z][A-Z0-9_]|k[A-Z]|static_cast|\(?u?int)|\b[0-9]\w*\)? [<>]=? [a-z_]\w*",
         )
     });
     let (mut firsts, mut run) = (Vec::new(), Vec::<(&[u8], usize)>::new());
@@ -141,7 +141,14 @@ fn ladders(bytes: &[u8], is_rust: bool) -> Vec<usize> {
         let before = bytes[..found.start()].trim_ascii_end();
         let start =
             before.len() - before.iter().rev().take_while(|&&byte| is_name_byte(byte)).count();
-        let name = match (&before[start..], operator[0]) {
+        let reversed =
+            found.end() - operator.iter().rev().take_while(|&&byte| is_name_byte(byte)).count();
+        let is_reversed = is_name_byte(operator[0]);
+        let start = if is_reversed { reversed } else { start };
+        let name = match (
+            &bytes[start..if is_reversed { found.end() } else { before.len() }],
+            operator[0],
+        ) {
             (_, b'.') if is_rust => &b".."[..],
             (name @ [first, ..], _) if !first.is_ascii_digit() && !operator.starts_with(b"<<") => {
                 name

@@ -155,6 +155,9 @@ impl Body<'_> {
         let is_cast = |open: usize| {
             tokens[open.saturating_sub(8)..open].has("static_cast") && tokens.before(open) == ">"
         };
+        let is_extreme = |open: usize| {
+            matches!(&*tokens[open.saturating_sub(3)..open].joined(), "std::min" | "std::max")
+        };
         match callee {
             _ if is_cpp && statement.has("decltype") => Use::Lent,
             Some((open, _))
@@ -162,7 +165,7 @@ impl Body<'_> {
             {
                 Use::Read
             }
-            Some((open, word)) if is_value(word) || is_cast(open) => Use::Read,
+            Some((open, word)) if is_value(word) || is_cast(open) || is_extreme(open) => Use::Read,
             _ if is_cpp => Use::Lent,
             // A macro that is not at hand, or an operand of `asm`.
             _ => Use::Modified,

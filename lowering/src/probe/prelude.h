@@ -62,6 +62,9 @@ template <class T> struct numeric_limits {
     static constexpr T min() { return T(-1) < 0 ? T(-max() - 1) : T(0); }
 };
 
+template <class T> constexpr T min(T a, T b) { return b < a ? b : a; }
+template <class T> constexpr T max(T a, T b) { return a < b ? b : a; }
+
 template <class T> constexpr int bit_width(T x) {
     static_assert(T(-1) > 1, "<bit> takes unsigned integers");
     if constexpr (sizeof(T) > 8) {

@@ -31,6 +31,8 @@ impl Translator {
             }
             (["memcpy", ..], &[array, ..]) if constant_array(array).is_some() => return None,
             _ if call.width() == 0 => None,
+            // Rust's `pow` asks this only to choose between equal loops.
+            (["is", "constant", ..], _) => Some(Op::Constant(0)),
             (["expect", ..], &[value, ..]) => Some(self.copy(value)),
             (["ctlz", ..], &[operand, flag]) => Some(Op::LeadingZeros {
                 operand: self.id(operand),
