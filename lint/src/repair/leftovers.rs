@@ -108,7 +108,17 @@ pub(super) fn tidy(
         };
         let is_only_set = outside.iter().all(is_overwritten)
             && outside.iter().any(|span| !body.mentions_in(binding, span).is_empty());
-        let is_unused = !written.has(local.name.text) && (!is_named || is_only_set);
+        let last = body.mentions_in(binding, &outside[0]).last();
+        let ends_unread = body.mentions_in(binding, &outside[1]).is_empty()
+            && match variable.binding {
+                Some(_) => {
+                    body.is_rust()
+                        && last.is_some_and(|&index| body.use_at(index) == Use::Overwritten)
+                }
+                // What looks like a read of an array or a struct may only set a part of it.
+                None => !body.is_rust(),
+            };
+        let is_unused = !written.has(local.name.text) && (!is_named || is_only_set || ends_unread);
         let statement = local.sole_statement.map(|statement| body.nodes[statement].span.clone());
         let can_go =
             may_delete && !is_named && !variable.escapes && has_trivial_declaration(body, binding);

@@ -357,6 +357,11 @@ impl Site<'_> {
             .or_else(|| body.bindings.iter().position(|local| local.name == *name)),
             _ => return "int".to_owned(),
         };
+        let is_inner =
+            body.nodes[first].parent.is_some_and(|id| body.nodes[id].kind == Kind::Ternary);
+        if local.is_none() && is_inner {
+            self.obstacle = Some("the type that its value is stored in is not known".to_owned());
+        }
         // An element or a member: this type converts silently to whichever it has.
         let Some(local) = local else { return "unsigned char".to_owned() };
         let is_pointee = before.before(before.len().saturating_sub(2)) == "*";
