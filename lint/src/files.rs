@@ -104,7 +104,16 @@ pub(crate) fn walker(folder: &Path) -> WalkBuilder {
     let mut builder = WalkBuilder::new(folder);
     // Only this option stops the search for .gitignore files at the top of a repository.
     builder.require_git(in_repository);
-    builder.git_ignore(in_repository || !folder.ancestors().any(ignores_everything));
+    // Opening a FIFO would wait for ever.
+    let can_read = |name: &str| {
+        folder
+            .ancestors()
+            .all(|above| fs::metadata(above.join(name)).map_or(true, |found| found.is_file()))
+    };
+    builder.ignore(can_read(".ignore"));
+    builder.git_ignore(
+        can_read(".gitignore") && (in_repository || !folder.ancestors().any(ignores_everything)),
+    );
     builder
 }
 

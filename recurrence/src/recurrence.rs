@@ -74,6 +74,8 @@ pub struct Excluded {
 pub enum Fault {
     #[error("never ends")]
     NeverEnds,
+    #[error("runs for hundreds of rounds, or for ever")]
+    RunsLong,
     #[error("has undefined behaviour")]
     Undefined,
     #[error("panics")]

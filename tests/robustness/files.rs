@@ -8,7 +8,9 @@ fn a_fifo_is_never_opened() {
     let source = format!("{VARINT}#include \"pipe.h\"\n");
     let sandbox = Sandbox::with(&[("a.c", &source), ("lib.rs", &format!("{HEX_RUST}mod pipe;\n"))]);
     sandbox.shell("mkfifo pipe.c pipe.h pipe.rs CMakeLists.txt Makefile Cargo.toml").exits(0);
-    sandbox.shell("mkfifo compile_commands.json compile_flags.txt shiftlint.toml").exits(0);
+    sandbox
+        .shell("mkfifo compile_commands.json compile_flags.txt shiftlint.toml .gitignore .ignore")
+        .exits(0);
     assert_eq!(findings(&sandbox, ""), ["a.c:3", "lib.rs:3"]);
     lint(&sandbox, "pipe.c").fails_with("pipe.c");
 }

@@ -64,15 +64,17 @@ impl Staircase {
         let mut endless = 0;
         for (index, piece) in cover(region.domain(input), run_on).enumerate() {
             let (inputs, result) = piece?;
-            endless += usize::from(matches!(result, Err(Fault::NeverEnds)));
+            endless += usize::from(matches!(result, Err(Fault::NeverEnds | Fault::RunsLong)));
             match result {
                 Ok(step) => staircase.steps.push(step),
                 Err(fault) => Excluded { inputs, fault }.add_to(&mut staircase.excluded),
             }
-            let is_erratic =
-                index % 16 == 15 && (staircase.turns() > MAX_TURNS || staircase.is_linear());
+            let is_erratic = index % 16 == 15 && staircase.turns() > MAX_TURNS;
             if index > MAX_PIECES || endless > MAX_ENDLESS_PIECES || is_erratic {
                 return Err(Rejection::NoStaircase);
+            }
+            if index % 16 == 15 && staircase.is_linear() {
+                return Err(Rejection::IrregularSteps);
             }
         }
         let slots = |step: &Step| step.results.iter().map(|result| result.0).collect_vec();

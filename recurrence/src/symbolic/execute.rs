@@ -74,11 +74,21 @@ impl<'a> Run<'a> {
         let before: Vec<Interval> =
             slots.clone().map(|slot| self.algebra.input_bounds(slot)).collect();
         let mut visits = vec![0; function.blocks.len()];
+        let mut last_round: Option<(BlockId, Vec<_>)> = None;
         let (mut block, mut skipped) = (self.region.entry, self.region.first);
         loop {
             visits[block] += 1;
             if visits[block] > MAX_ROUNDS {
-                return Err(Stop::Fault(Fault::NeverEnds));
+                match &last_round {
+                    None => last_round = Some((block, self.values.clone())),
+                    Some((start, earlier)) if *start == block => {
+                        return Err(Stop::Fault(self.why_unfinished(earlier)));
+                    }
+                    Some(_) if visits[block] > 2 * MAX_ROUNDS => {
+                        return Err(Stop::Fault(Fault::RunsLong));
+                    }
+                    Some(_) => {}
+                }
             }
             for &id in &function.blocks[block].instructions[skipped..] {
                 self.values[id] = Some(self.evaluate(id, inputs)?);
@@ -92,6 +102,13 @@ impl<'a> Run<'a> {
             self.algebra.set_input_bounds(slot, bounds);
         }
         Ok((visits, panic_free))
+    }
+
+    /// A loop is stuck if a round has changed nothing that steers it.
+    fn why_unfinished(&self, earlier: &[Option<Option<Term>>]) -> Fault {
+        let steering = self.region.values_behind(self.region.branch_conditions());
+        let is_stuck = steering.into_iter().all(|id| self.values[id] == earlier[id]);
+        if is_stuck { Fault::NeverEnds } else { Fault::RunsLong }
     }
 
     /// Sets the phis of `block`, and says how many there are.

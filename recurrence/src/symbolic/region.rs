@@ -1,5 +1,6 @@
 //! The code after a probe's input markers, and what is known of those inputs.
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::bounds::UNBOUNDED;
@@ -99,22 +100,25 @@ impl<'a> Region<'a> {
         })
     }
 
-    /// The slots, constants aside, that the given values are computed from.
-    pub fn slots_behind(&self, mut pending: Vec<ValueId>) -> Vec<usize> {
+    /// The given values, and those after the markers that they are computed from.
+    pub fn values_behind(&self, mut pending: Vec<ValueId>) -> FxHashSet<ValueId> {
         let mut seen = FxHashSet::default();
-        let mut slots = Vec::new();
         while let Some(id) = pending.pop() {
-            match &self.function.values[id].op {
-                _ if !seen.insert(id) => {}
-                Op::Input { slot, .. } if self.inputs[*slot].bounds.single().is_none() => {
-                    slots.push(*slot)
-                }
-                Op::Input { .. } => {}
-                op => pending.extend(op.operands()),
+            let op = &self.function.values[id].op;
+            if seen.insert(id) && !matches!(op, Op::Input { .. }) {
+                pending.extend(op.operands());
             }
         }
-        slots.sort_unstable();
-        slots
+        seen
+    }
+
+    /// The slots, constants aside, that the given values are computed from.
+    pub fn slots_behind(&self, values: Vec<ValueId>) -> Vec<usize> {
+        let slot_of = |id: ValueId| match self.function.values[id].op {
+            Op::Input { slot, .. } if self.inputs[slot].bounds.single().is_none() => Some(slot),
+            _ => None,
+        };
+        self.values_behind(values).into_iter().filter_map(slot_of).sorted().collect()
     }
 
     /// The conditions of the branches, overflow checks aside.

@@ -50,8 +50,17 @@ impl Pair {
         let untrue = match &verdict {
             Ok(proof) => each(self.domain).flat_map(both).find(|(want, got, arguments)| {
                 let point = Interval::point(arguments[0]);
-                let is_excluded = proof.excluded.iter().any(|hole| hole.inputs.contains(point));
+                let hole = proof.excluded.iter().find(|hole| hole.inputs.contains(point));
+                let is_excluded = hole.is_some();
+                // Only with a wide input does the interpreter run longer than the prover.
+                let may_outlast = self.original.values[0].width > 32;
                 match want {
+                    Ok(_)
+                        if may_outlast
+                            && hole.is_some_and(|hole| hole.fault == Fault::RunsLong) =>
+                    {
+                        false
+                    }
                     Ok(_) => is_excluded || want != got,
                     Err(Fault::Panics) => !is_excluded && got.is_ok(),
                     Err(_) => false,
