@@ -72,8 +72,9 @@ pub(super) fn type_of_local(
     };
     let target = init.closing_angle(1);
     if init.text(0) == "static_cast" && init.closing(target + 1) + 1 == init.len() {
-        let declared =
-            Declared { type_name: type_tokens(&init[2..target]).joined(), ..Declared::default() };
+        let inner_end = init.text(target).strip_prefix('>').unwrap_or_default();
+        let type_name = type_tokens(&init[2..target]).joined() + inner_end;
+        let declared = Declared { type_name, ..Declared::default() };
         return plain_type(&declared, 0, name, environment);
     }
     let unknown = || Unresolved::Unknown(name.to_owned());

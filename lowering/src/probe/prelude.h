@@ -53,7 +53,18 @@ SHIFTLINT_MARKERS(char32_t)
 typedef ptrdiff_t ssize_t;
 #ifdef __cplusplus
 namespace std {
-template <class T> struct make_unsigned { using type = __make_unsigned(T); };
+template <class T> struct make_unsigned { using type = T; };
+#define SHIFTLINT_MAKE_UNSIGNED(T) \
+    template <> struct make_unsigned<signed T> { using type = unsigned T; };
+SHIFTLINT_MAKE_UNSIGNED(char)
+SHIFTLINT_MAKE_UNSIGNED(short)
+SHIFTLINT_MAKE_UNSIGNED(int)
+SHIFTLINT_MAKE_UNSIGNED(long)
+SHIFTLINT_MAKE_UNSIGNED(long long)
+#ifdef __SIZEOF_INT128__
+SHIFTLINT_MAKE_UNSIGNED(__int128)
+#endif
+template <> struct make_unsigned<char> { using type = unsigned char; };
 template <class T> using make_unsigned_t = typename make_unsigned<T>::type;
 
 template <class T> struct numeric_limits {
