@@ -1,6 +1,6 @@
 //! Finds the definitions of a name in C or C++ text, without preprocessing it.
 
-use super::{Definition, Indexed, Meaning};
+use super::{Definition, Indexed, Meaning, NameHash};
 use crate::syntax::declaration::{declarators, type_tokens};
 use crate::syntax::function::{Scope, scope_of};
 use crate::text::{Brace, Branch, Directive, Text, Token, Tokens, find_word};
@@ -8,7 +8,7 @@ use crate::text::{Brace, Branch, Directive, Text, Token, Tokens, find_word};
 /// The most bytes from a name to the end of its declaration.
 const MAX_DECLARATION: usize = 600;
 
-pub fn meanings(file: &Indexed, name: &str) -> Vec<Meaning> {
+pub(super) fn meanings(file: &Indexed, name: &str, hash: NameHash) -> Vec<Meaning> {
     let bytes = &file.source.text[..];
     // Most mentions can be told from a definition without masking the file.
     let may_define = |&start: &usize| {
@@ -26,16 +26,18 @@ pub fn meanings(file: &Indexed, name: &str) -> Vec<Meaning> {
     };
     let starts: Vec<usize> = find_word(bytes, name).filter(may_define).collect();
     let mut found =
-        if file.macros().contains(name) { macro_meanings(file.text(), name) } else { Vec::new() };
+        if file.may_define_macro(hash) { macro_meanings(file, name) } else { Vec::new() };
     found.extend(starts.into_iter().filter_map(|start| meaning_at(file.text(), name, start)));
     found
 }
 
-pub fn macro_meanings(text: &Text, name: &str) -> Vec<Meaning> {
-    let defines = text
-        .directives
-        .iter()
-        .filter(|directive| directive.code.contains(name) && directive.name() == "define");
+fn macro_meanings(file: &Indexed, name: &str) -> Vec<Meaning> {
+    let (text, bytes) = (file.text(), &file.source.text[..]);
+    let starts = find_word(bytes, name)
+        .filter(|&start| bytes[..start].trim_ascii_end().ends_with(b"define"));
+    let defines = starts
+        .filter_map(|start| text.directive_at(start))
+        .filter(|directive| directive.name() == "define");
     let meaning = |directive: &Directive| {
         let own = *directive.tokens().get(1).filter(|token| token.text == name)?;
         let tests_itself = |branch: &Branch| {

@@ -9,10 +9,12 @@ mod generics;
 mod resolve;
 mod rust;
 
-use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::ffi::OsString;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::{Arc, Mutex, OnceLock};
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use shiftlint_fixes::Span;
 
 use crate::Source;
@@ -60,8 +62,8 @@ pub struct Indexed {
     pub source: Source,
     is_rust: bool,
     text: OnceLock<Text>,
-    macros: OnceLock<HashSet<String>>,
-    meanings: Mutex<HashMap<String, Arc<Vec<Meaning>>>>,
+    macros: OnceLock<FxHashSet<NameHash>>,
+    meanings: Mutex<FxHashMap<NameHash, Box<[Meaning]>>>,
 }
 
 impl Indexed {
@@ -74,50 +76,59 @@ impl Indexed {
         self.text.get_or_init(|| Text::new(&self.source.text, self.is_rust))
     }
 
-    /// A superset, found without masking the file.
-    fn macros(&self) -> &HashSet<String> {
+    /// Whether it may define the macro, found without masking the file.
+    fn may_define_macro(&self, name: NameHash) -> bool {
         let bytes = &self.source.text[..];
         let name_after = |keyword: usize| {
             let rest = bytes[keyword + "define".len()..].trim_ascii_start();
-            String::from_utf8_lossy(
-                &rest[..rest.iter().take_while(|&&byte| is_name_byte(byte)).count()],
-            )
-            .into_owned()
+            NameHash::of(&rest[..rest.iter().take_while(|&&byte| is_name_byte(byte)).count()])
         };
-        self.macros.get_or_init(|| find_word(bytes, "define").map(name_after).collect())
+        self.macros
+            .get_or_init(|| find_word(bytes, "define").map(name_after).collect())
+            .contains(&name)
     }
 
-    pub fn meanings(&self, name: &str) -> Arc<Vec<Meaning>> {
-        if let Some(known) = self.meanings.lock().unwrap().get(name) {
-            return known.clone();
+    fn meanings(&self, name: &str, hash: NameHash) -> Vec<Meaning> {
+        if let Some(known) = self.meanings.lock().unwrap().get(&hash) {
+            return known.to_vec();
         }
-        let found = Arc::new(if self.is_rust {
+        let found = if self.is_rust {
             rust::meanings(self, name)
         } else {
-            c_family::meanings(self, name)
-        });
+            c_family::meanings(self, name, hash)
+        };
         let mut known = self.meanings.lock().unwrap();
         // An editor asks for a new name at every keystroke.
         if known.len() >= 1024 {
             known.clear();
         }
-        known.insert(name.to_owned(), found.clone());
+        known.insert(hash, found.clone().into());
         found
+    }
+}
+
+/// A name is hashed once, and then sought in thousands of headers.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct NameHash(u64);
+
+impl NameHash {
+    fn of(name: impl AsRef<[u8]>) -> Self {
+        Self(BuildHasherDefault::<DefaultHasher>::default().hash_one(name.as_ref()))
     }
 }
 
 /// The indexed headers of all files, each kept until it changes.
 #[derive(Default)]
-pub struct Shelf(Mutex<HashMap<PathBuf, Arc<Indexed>>>);
+pub struct Shelf(Mutex<FxHashMap<OsString, Arc<Indexed>>>);
 
 impl Shelf {
     pub fn index(&self, sources: &[Source], is_rust: bool) -> Vec<Arc<Indexed>> {
         let mut shelf = self.0.lock().unwrap();
-        let index = |source: &Source| match shelf.get(&source.path) {
+        let index = |source: &Source| match shelf.get(source.path.as_os_str()) {
             Some(known) if Arc::ptr_eq(&known.source.text, &source.text) => known.clone(),
             _ => {
                 let indexed = Arc::new(Indexed::new(source.clone(), is_rust));
-                shelf.insert(source.path.clone(), indexed.clone());
+                shelf.insert(source.path.clone().into(), indexed.clone());
                 indexed
             }
         };
@@ -156,8 +167,12 @@ impl<'a> Library<'a> {
     }
 
     fn others(&self) -> impl Iterator<Item = &Indexed> {
-        let others = self.others.get_or_init(&self.load).iter().map(Arc::as_ref);
-        others.filter(|other| other.source.path != self.own.source.path)
+        let is_other =
+            |file: &Arc<Indexed>| file.source.path.as_os_str() != self.own.source.path.as_os_str();
+        self.others
+            .get_or_init(|| (self.load)().into_iter().filter(is_other).collect())
+            .iter()
+            .map(Arc::as_ref)
     }
 
     pub fn files(&self) -> impl Iterator<Item = &Indexed> {
@@ -166,7 +181,7 @@ impl<'a> Library<'a> {
 
     /// The file's own definitions that can be seen from `offset`: the innermost, if any is local.
     pub fn own_meanings(&self, name: &str, offset: usize) -> Vec<Meaning> {
-        let own = self.own.meanings(name);
+        let own = self.own.meanings(name, NameHash::of(name));
         let visible = own
             .iter()
             .filter(|meaning| meaning.block.as_ref().is_none_or(|block| block.contains(&offset)));
@@ -176,7 +191,8 @@ impl<'a> Library<'a> {
     }
 
     pub fn foreign_meanings(&self, name: &str) -> Vec<Meaning> {
-        let all = self.others().flat_map(|other| Arc::unwrap_or_clone(other.meanings(name)));
+        let hash = NameHash::of(name);
+        let all = self.others().flat_map(|other| other.meanings(name, hash));
         all.filter(|meaning| meaning.block.is_none()).collect()
     }
 
@@ -202,8 +218,9 @@ impl<'a> Library<'a> {
 
     /// The bodies of the macros of this name.
     fn macro_texts(&self, name: &str) -> Vec<String> {
-        let defining = self.files().filter(|file| file.macros().contains(name));
-        let meanings = defining.flat_map(|file| c_family::macro_meanings(file.text(), name));
+        let hash = NameHash::of(name);
+        let defining = self.files().filter(|file| file.may_define_macro(hash));
+        let meanings = defining.flat_map(|file| file.meanings(name, hash));
         let text = |meaning: Meaning| match meaning.definition {
             Definition::Macro { text, .. } => Some(text),
             _ => None,
