@@ -183,12 +183,15 @@ impl Writer<'_> {
 
     fn converted(&self, code: Code, update: &Update) -> Code {
         match &update.type_name {
-            Some(type_name) => self
-                .spelling
-                .masked_to(&code, update)
-                .unwrap_or_else(|| self.spelling.cast(code, type_name)),
+            Some(type_name) => self.converted_to(code, type_name, update),
             None => code,
         }
+    }
+
+    fn converted_to(&self, code: Code, type_name: &str, update: &Update) -> Code {
+        self.spelling
+            .masked_to(&code, update)
+            .unwrap_or_else(|| self.spelling.cast(code, type_name))
     }
 
     fn narrows(&self, update: &Update) -> bool {
@@ -242,7 +245,7 @@ impl Writer<'_> {
                 let amount = self.linear(steps, amount, stride);
                 match self.spelling.addend_type(update) {
                     _ if !in_place => self.converted(amount, update),
-                    Some(type_name) => self.spelling.cast(amount, type_name),
+                    Some(type_name) => self.converted_to(amount, type_name, update),
                     None => amount,
                 }
             }

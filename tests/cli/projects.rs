@@ -59,11 +59,12 @@ fn clang_tells_a_type_that_only_a_call_gives() {
 #[test]
 fn a_header_for_both_languages_gets_a_fix_that_neither_warns_of() {
     let header = format!(
-        "#include <stddef.h>\n#ifdef __cplusplus\n#endif\ntypedef unsigned word;\nstatic inline {SIZE_OF_WORD}"
+        "#include <stddef.h>\n#ifdef __cplusplus\n#endif\ntypedef unsigned word;\nstatic inline {SIZE_OF_WORD}\
+         static inline size_t add(word v, size_t n) {{ while (v) {{ v >>= 4; n++; }} return n; }}\n"
     );
     let sandbox = Sandbox::with(&[("a.h", &header)]);
     sandbox.lint("--fix").exits(0);
-    assert!(sandbox.read("a.h").contains("__builtin_clzll"));
+    assert!(!sandbox.read("a.h").contains("while"));
     let strict = "-fsyntax-only -Werror -Wconversion -Wsign-conversion";
     sandbox
         .shell(&format!("gcc {strict} -x c a.h && g++ {strict} -Wold-style-cast -x c++ a.h"))
