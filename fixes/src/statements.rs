@@ -251,11 +251,13 @@ impl Writer<'_> {
             }
             _ => {
                 let type_name = update.type_name.as_deref();
-                self.linear(
-                    type_name.map_or(steps.clone(), |name| self.spelling.cast(steps, name)),
-                    amount,
-                    None,
-                )
+                let steps = type_name.map_or(steps.clone(), |name| self.spelling.cast(steps, name));
+                let amount = self.linear(steps, amount, None);
+                if self.narrows(update) && !in_place {
+                    self.converted(amount, update)
+                } else {
+                    amount
+                }
             }
         };
         let (operator, verb) = if subtracts { ("-", "sub") } else { ("+", "add") };

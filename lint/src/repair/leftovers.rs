@@ -102,9 +102,12 @@ pub(super) fn tidy(
         let outside = [local.scope.start..removed.start, removed.end..local.scope.end];
         let is_named = outside.iter().any(|span| body.is_named_in(binding, span));
         let is_overwritten = |span: &Span| {
-            body.mentions_in(binding, span)
-                .iter()
-                .all(|&index| body.use_at(index) == Use::Overwritten)
+            body.mentions_in(binding, span).iter().all(|&index| match body.use_at(index) {
+                Use::Overwritten => true,
+                // A macro may do nothing but set its argument.
+                Use::Modified | Use::Lent => !body.is_rust(),
+                Use::Read => false,
+            })
         };
         let is_only_set = outside.iter().all(is_overwritten)
             && outside.iter().any(|span| !body.mentions_in(binding, span).is_empty());

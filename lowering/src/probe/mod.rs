@@ -67,7 +67,8 @@ impl Unit {
         let language = match self.language {
             Language::Rust => {
                 "--crate-type=lib --crate-name=probes --edition=2021 --emit=llvm-bc -Copt-level=0 \
-                 -Cdebug-assertions=off -Cpanic=abort -Ccodegen-units=1 --cap-lints=allow \
+                 -Cdebug-assertions=off -Cpanic=abort -Ccodegen-units=1 -Awarnings \
+                 -Aarithmetic_overflow -Aunconditional_panic \
                  --error-format=short"
             }
             Language::C => {
