@@ -1,7 +1,8 @@
 //! Tidies what a removed loop leaves behind, so that the fix adds no warning.
 
 use shiftlint_fixes::layout::Layout;
-use shiftlint_fixes::{Destination, Edit, Plan, Span};
+use shiftlint_fixes::{Destination, Edit, Plan, Span, Update};
+use shiftlint_recurrence::Outcome;
 
 use crate::finding::JointEdit;
 use crate::site::{Site, Variable};
@@ -137,6 +138,19 @@ pub(super) fn tidy(
             }
             _ if is_unused => leftovers.lines.push(keep(&body.spelling(&local.name.span()))),
             _ => {}
+        }
+        // rustc warns of a start value that the rewrite only overwrites.
+        let is_reset = |update: &Update| {
+            matches!(update.outcome, Outcome::Constant(_))
+                && update.destination == Destination::Modified(variable.text.clone())
+        };
+        let mentions = written.iter().filter(|token| token.text == local.name.text).count();
+        if body.is_rust()
+            && variable.binding.is_some()
+            && mentions == 1
+            && plan.updates.iter().any(is_reset)
+        {
+            leftovers.lines.push(keep(&variable.text));
         }
         if let Some(span) = local.mutability.clone().filter(|_| {
             variable.binding.is_some() && !variable.escapes && !is_stored(plan, variable)
