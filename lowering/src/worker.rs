@@ -143,7 +143,8 @@ impl Worker {
         let mut pool = self.pool();
         pool.busy -= 1;
         self.returned.notify_one();
-        let (reply, child) = outcome?;
+        // What stopped one child may have stopped the others, so the next request gets a new one.
+        let (reply, child) = outcome.inspect_err(|_| pool.idle.clear())?;
         pool.idle.push(child);
         Ok(reply)
     }
