@@ -82,7 +82,7 @@ pub fn parameter(body: &Body, at: NodeId, name: &str) -> Option<Parameter> {
         });
         limits.extend(confinement(header, name).into_iter().filter(|_| constrains));
     }
-    for (child, parent) in std::iter::once(at).chain(body.ancestors(at)).zip(body.ancestors(at)) {
+    for (child, parent) in body.steps_up(at) {
         let outer = &body.nodes[parent];
         if let Some(condition) =
             outer.condition.as_ref().filter(|_| outer.kind == Kind::If && outer.then == Some(child))

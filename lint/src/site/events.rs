@@ -21,9 +21,7 @@ pub(super) enum Event {
 
 pub(super) fn events_up_to(body: &Body, region: NodeId) -> Vec<Event> {
     let mut events = Vec::new();
-    for (child, parent) in
-        std::iter::once(region).chain(body.ancestors(region)).zip(body.ancestors(region))
-    {
+    for (child, parent) in body.steps_up(region) {
         let (inner, outer) = (&body.nodes[child], &body.nodes[parent]);
         match (outer.kind, &outer.condition) {
             (Kind::Block | Kind::Label, _) => {

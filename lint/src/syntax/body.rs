@@ -224,6 +224,11 @@ impl<'a> Body<'a> {
         std::iter::successors(self.nodes[node].parent, |&id| self.nodes[id].parent)
     }
 
+    /// Each child and its parent, from `node` up to the root.
+    pub fn steps_up(&self, node: NodeId) -> impl Iterator<Item = (NodeId, NodeId)> {
+        std::iter::once(node).chain(self.ancestors(node)).zip(self.ancestors(node))
+    }
+
     /// The nodes around `offset`, innermost first.
     pub fn nodes_around(&self, offset: usize) -> impl Iterator<Item = NodeId> {
         let last = self.nodes.partition_point(|node| node.span.start <= offset).saturating_sub(1);

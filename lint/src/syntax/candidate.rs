@@ -100,7 +100,7 @@ impl Body<'_> {
             Kind::Match => self.nodes[child].kind == Kind::Arm,
             _ => false,
         };
-        let mut path = std::iter::once(id).chain(self.ancestors(id)).zip(self.ancestors(id));
+        let mut path = self.steps_up(id);
         match path.find(|&step| !passes_up(step)) {
             _ if !self.is_rust() => false,
             None => self.header.has("->"),

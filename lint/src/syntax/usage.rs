@@ -317,9 +317,7 @@ impl Body<'_> {
         // Past a jump or a throw, a later overwrite or return may be bypassed.
         let mut is_certain = !self.may_jump(&(user..user));
         let mut is_reset = false;
-        for (child, parent) in
-            std::iter::once(last).chain(self.ancestors(last)).zip(self.ancestors(last))
-        {
+        for (child, parent) in self.steps_up(last) {
             let (inner, outer) = (&self.nodes[child], &self.nodes[parent]);
             if scope.end <= inner.span.end {
                 return false;
