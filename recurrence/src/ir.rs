@@ -154,6 +154,12 @@ impl Function {
         }
     }
 
+    /// Adds a block that nothing leads to yet.
+    pub fn push_block(&mut self, instructions: Vec<ValueId>, terminator: Terminator) -> BlockId {
+        self.blocks.push(Block { instructions, terminator, position: None });
+        self.blocks.len() - 1
+    }
+
     /// Adds a value that is in no block yet.
     pub fn push(&mut self, width: u32, op: Op) -> ValueId {
         self.values.push(Value { width, op });
@@ -178,6 +184,35 @@ impl Op {
             Self::Opaque { operands, .. } => operands.clone(),
         }
     }
+
+    /// Leaves a phi alone, whose operands go with its edges.
+    pub fn rename_operands(&mut self, mut rename: impl FnMut(ValueId) -> ValueId) {
+        let operands: Vec<&mut ValueId> = match self {
+            Self::Constant(_) | Self::Undefined | Self::Phi(_) => Vec::new(),
+            Self::Binary(_, _, left, right)
+            | Self::Compare(_, left, right)
+            | Self::Overflows { left, right, .. } => vec![left, right],
+            Self::Cast(_, operand)
+            | Self::LeadingZeros { operand, .. }
+            | Self::Lookup { index: operand, .. }
+            | Self::Input { start: operand, .. }
+            | Self::Output { value: operand, .. } => vec![operand],
+            Self::Select(condition, then, otherwise) => vec![condition, then, otherwise],
+            Self::Opaque { operands, .. } => operands.iter_mut().collect(),
+        };
+        operands.into_iter().for_each(|operand| *operand = rename(*operand));
+    }
+
+    /// IR's integers have no sign, but what is done with them has.
+    pub fn reads_as_signed(&self, value: ValueId) -> bool {
+        use Predicate::*;
+        match *self {
+            Self::Binary(BinaryOp::AShr | BinaryOp::SDiv, _, operand, _)
+            | Self::Cast(Cast::SignExtend, operand) => operand == value,
+            Self::Compare(Slt | Sle | Sgt | Sge, left, right) => left == value || right == value,
+            _ => false,
+        }
+    }
 }
 
 impl Terminator {
@@ -191,5 +226,35 @@ impl Terminator {
             Self::Return(_) | Self::Trap => Vec::new(),
             Self::Other(targets) => targets.clone(),
         }
+    }
+
+    /// The value that is tested or returned.
+    pub fn operand(&self) -> Option<ValueId> {
+        match *self {
+            Self::Branch(value, ..) | Self::Switch { value, .. } => Some(value),
+            Self::Return(value) => value,
+            Self::Jump(_) | Self::Trap | Self::Other(_) => None,
+        }
+    }
+
+    pub fn rename(
+        &mut self,
+        value: impl FnOnce(ValueId) -> ValueId,
+        block: impl Fn(BlockId) -> BlockId,
+    ) {
+        let (operand, targets): (Option<&mut ValueId>, Vec<&mut BlockId>) = match self {
+            Self::Jump(target) => (None, vec![target]),
+            Self::Branch(condition, then, otherwise) => (Some(condition), vec![then, otherwise]),
+            Self::Switch { value, cases, default } => {
+                (Some(value), cases.iter_mut().map(|case| &mut case.1).chain([default]).collect())
+            }
+            Self::Return(value) => (value.as_mut(), Vec::new()),
+            Self::Trap => (None, Vec::new()),
+            Self::Other(targets) => (None, targets.iter_mut().collect()),
+        };
+        if let Some(operand) = operand {
+            *operand = value(*operand);
+        }
+        targets.into_iter().for_each(|target| *target = block(*target));
     }
 }

@@ -1,5 +1,6 @@
 //! The mathematics of shiftlint. Nothing here does I/O or knows of source text or LLVM.
 
+pub mod certificate;
 pub mod count;
 pub mod folds;
 pub mod integer;

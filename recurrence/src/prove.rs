@@ -12,6 +12,7 @@ const MAX_PIECES: usize = 8192;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Proof {
+    /// The ranges on which the two were compared. With none, nothing is proved.
     pub pieces: usize,
     /// Inputs on which the original has no result, so that nothing was compared.
     pub excluded: Vec<Excluded>,
@@ -66,11 +67,13 @@ pub fn prove(
         domain.into_iter().flat_map(|whole| whole.without(*hole)).collect()
     });
     let mut proof = Proof::default();
-    for piece in cover(domain, compare_on) {
-        proof.pieces += 1;
+    for (index, piece) in cover(domain, compare_on).enumerate() {
         match piece {
-            Ok((_, Ok(verdict))) if proof.pieces <= MAX_PIECES => verdict?,
-            Ok((inputs, Err(fault))) if proof.pieces <= MAX_PIECES => {
+            Ok((_, Ok(verdict))) if index < MAX_PIECES => {
+                verdict?;
+                proof.pieces += 1;
+            }
+            Ok((inputs, Err(fault))) if index < MAX_PIECES => {
                 Excluded { inputs, fault }.add_to(&mut proof.excluded);
             }
             _ => return Err(Refutation::Undecided),

@@ -11,7 +11,7 @@ use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 use shiftlint_recurrence::ir::{
-    BinaryOp, Block, BlockId, Cast, Flags, Function, Op, Predicate, Terminator, ValueId,
+    BinaryOp, Block, BlockId, Flags, Function, Op, Terminator, ValueId,
 };
 
 use super::graph::{Graph, Loop};
@@ -86,7 +86,7 @@ impl Cut<'_> {
         let Loop { header, latches, .. } = self.found;
         for &block in self.graph.predecessors[*header].iter().filter(|it| !latches.contains(it)) {
             let target = |target| if target == *header { fork } else { target };
-            rename_terminator(&mut self.function.blocks[block].terminator, |id| id, target);
+            self.function.blocks[block].terminator.rename(|id| id, target);
         }
         let (mut merges, mut starts) = (Vec::new(), HashMap::new());
         for (phi, incoming) in self.graph.phis(*header) {
@@ -128,14 +128,14 @@ impl Cut<'_> {
                 edges.extend(starts.get(&id).map(|&start| (entry, self.enter(id, start))));
                 op = Op::Phi(edges);
             } else {
-                rename_operands(&mut op, |operand| self.copy_of(operand));
+                op.rename_operands(|operand| self.copy_of(operand));
             }
             self.function.values[self.copies[&id]].op = op;
         }
         let target = |to| renamed.get(&to).copied().unwrap_or(if to == join { exit } else { to });
         let copy = |block: BlockId| {
             let mut terminator = original.blocks[block].terminator.clone();
-            rename_terminator(&mut terminator, |condition| self.copy_of(condition), target);
+            terminator.rename(|condition| self.copy_of(condition), target);
             (self.graph.instructions(&[block]).map(|id| self.copies[&id]).collect(), terminator)
         };
         blocks.into_iter().map(copy).collect()
@@ -196,16 +196,10 @@ impl Cut<'_> {
         marker
     }
 
-    /// IR's integers have no sign, but what the loop does with them has.
     fn is_signed(&self, value: ValueId) -> bool {
-        use Predicate::*;
         let function = self.graph.function;
-        self.graph.instructions(&self.found.blocks).any(|id| match function.values[id].op {
-            Op::Binary(BinaryOp::AShr | BinaryOp::SDiv, _, operand, _)
-            | Op::Cast(Cast::SignExtend, operand) => operand == value,
-            Op::Compare(Slt | Sle | Sgt | Sge, left, right) => left == value || right == value,
-            _ => false,
-        })
+        let mut instructions = self.graph.instructions(&self.found.blocks);
+        instructions.any(|id| function.values[id].op.reads_as_signed(value))
     }
 
     /// Marks what later code reads, but for what is left of the stepped value.
@@ -264,42 +258,4 @@ impl Cut<'_> {
         let sources = carried.filter(|&phi| comes_from(function, value, phi, STEP_DISTANCE));
         sources.exactly_one().is_ok_and(|phi| is_stepped(function, phi))
     }
-}
-
-fn rename_operands(op: &mut Op, mut rename: impl FnMut(ValueId) -> ValueId) {
-    let operands: Vec<&mut ValueId> = match op {
-        Op::Constant(_) | Op::Undefined | Op::Phi(_) => Vec::new(),
-        Op::Binary(_, _, left, right)
-        | Op::Compare(_, left, right)
-        | Op::Overflows { left, right, .. } => vec![left, right],
-        Op::Cast(_, operand)
-        | Op::LeadingZeros { operand, .. }
-        | Op::Lookup { index: operand, .. }
-        | Op::Input { start: operand, .. }
-        | Op::Output { value: operand, .. } => vec![operand],
-        Op::Select(condition, then, otherwise) => vec![condition, then, otherwise],
-        Op::Opaque { operands, .. } => operands.iter_mut().collect(),
-    };
-    operands.into_iter().for_each(|operand| *operand = rename(*operand));
-}
-
-fn rename_terminator(
-    terminator: &mut Terminator,
-    mut value: impl FnMut(ValueId) -> ValueId,
-    block: impl Fn(BlockId) -> BlockId,
-) {
-    let targets: Vec<&mut BlockId> = match terminator {
-        Terminator::Jump(target) => vec![target],
-        Terminator::Branch(condition, then, otherwise) => {
-            *condition = value(*condition);
-            vec![then, otherwise]
-        }
-        Terminator::Switch { value: tested, cases, default } => {
-            *tested = value(*tested);
-            cases.iter_mut().map(|case| &mut case.1).chain([default]).collect()
-        }
-        Terminator::Return(_) | Terminator::Trap => Vec::new(),
-        Terminator::Other(targets) => targets.iter_mut().collect(),
-    };
-    targets.into_iter().for_each(|target| *target = block(*target));
 }
