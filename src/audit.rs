@@ -63,11 +63,11 @@ pub fn run(arguments: &AuditArguments) -> anyhow::Result<Status> {
     let roots = roots.into_iter().unique_by(|root| paths::resolved(root)).collect_vec();
     arguments.html.as_deref().map(require_page_path).transpose()?;
     let mut survey = Survey::default();
-    with_progress("Auditing", None, |on_file| {
+    with_progress("Auditing", None, |progress| {
         let names = project_names(&roots);
         let mut projects = roots.iter().zip(names);
         projects
-            .try_for_each(|(root, name)| add_project(&mut survey, arguments, root, name, on_file))
+            .try_for_each(|(root, name)| add_project(&mut survey, arguments, root, name, progress))
     })?;
     Stream::Stdout.print(match arguments.format {
         Format::Human => text::for_terminal(&survey, arguments.summary),
@@ -116,11 +116,11 @@ fn add_project(
     arguments: &AuditArguments,
     root: &PathBuf,
     name: String,
-    on_file: &(dyn Fn() + Sync),
+    progress: &(dyn Fn(shiftlint_lint::Progress) + Sync),
 ) -> anyhow::Result<()> {
     let roots = std::slice::from_ref(root);
     let linter = linter_for(&arguments.linter, root)?;
-    let report = linter.check_paths(roots, on_file);
+    let report = linter.check_paths(roots, progress);
     let vendored = Vendored::new(roots, false);
     let files = report.files.iter().sorted_by_key(|file| &file.source.path);
     let sites = files.flat_map(|it| Site::all_in(&name, it, vendored.contains(&it.source.path)));

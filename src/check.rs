@@ -39,14 +39,18 @@ pub fn run(arguments: &CheckArguments) -> anyhow::Result<Status> {
         let is_due =
             |file: &mut FileReport| fixer.offers(file) && !vendored.protects(&file.source.path);
         let files: Vec<_> = report.files.extract_if(.., is_due).collect();
-        rewrites = with_progress("Fixing", Some(files.len()), |on_file| {
-            fixer.rewrite(files, on_file, &mut report.errors)
+        rewrites = with_progress("Fixing", Some(files.len()), |progress| {
+            fixer.rewrite(files, progress, &mut report.errors)
         });
     }
 
     let mut stream = Stream::Stdout;
     if arguments.diff {
         Stream::Stdout.print(patch::render(&rewrites))?;
+        // A patch changes no file, so the places are those from before it.
+        let files = report.files.iter().chain(rewrites.iter().map(|it| &it.before)).cloned();
+        let unpatched = Report { files: files.collect(), ..Report::default() };
+        Stream::Stderr.print(Outcome::new(unpatched, 0, &vendored, false).refusals())?;
     } else if arguments.fix {
         if let Some(source) = &stdin {
             let result = rewrites.first().map_or(source, |rewrite| &rewrite.after.source);
@@ -112,8 +116,8 @@ fn check(
     roots.retain(|root| !(force_exclude && settings.is_within_excluded(root)));
     let mut report = match stdin {
         _ if roots.is_empty() => Report::default(),
-        Some(source) => linter.check_sources(vec![source.clone()], Depth::InContext),
-        None => with_progress("Checking", None, |on_file| linter.check_paths(&roots, on_file)),
+        Some(source) => linter.check_sources(vec![source.clone()], Depth::Fixes),
+        None => with_progress("Checking", None, |progress| linter.check_paths(&roots, progress)),
     };
     report.errors.extend(settings.errors());
     report

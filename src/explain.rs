@@ -69,7 +69,7 @@ pub fn run(arguments: &ExplainArguments) -> anyhow::Result<Status> {
     let name = paths::relative(&roots[0]).to_string_lossy().into_owned();
     ensure!(!roots[0].is_dir(), "{name} is a folder. Name a file and a line in it");
     let linter = linter_for(&arguments.linter, &roots[0])?;
-    let report = linter.check_paths(&roots, &|| ());
+    let report = linter.check_paths(&roots, &|_| ());
     let errors = describe_errors(report.errors);
     errors.iter().for_each(|error| print_error(error));
     if report.files_checked == 0 {

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 use shiftlint_lint::linter::Depth;
-use shiftlint_lint::{Applicability, Edit, Error, FileReport, Finding, Fixed, Linter, Source};
+use shiftlint_lint::{
+    Applicability, Edit, Error, FileReport, Finding, Fixed, Linter, Progress, Source,
+};
 
 /// A file on its way from the text that was read to the text that will be written.
 pub struct Rewrite {
@@ -35,16 +37,16 @@ impl Fixer<'_> {
     pub fn rewrite(
         &self,
         files: Vec<FileReport>,
-        on_file: &(dyn Fn() + Sync),
+        progress: &(dyn Fn(Progress) + Sync),
         errors: &mut Vec<Error>,
     ) -> Vec<Rewrite> {
         let mut rewrites: Vec<_> = files.into_iter().map(Rewrite::new).collect();
         let mut open: Vec<_> = rewrites.iter_mut().collect();
         for round in 0..Self::MAX_ROUNDS {
             let fix = |file: &FileReport| {
-                let fixed = self.linter.fix(file, &file.findings, self.allowed, Depth::InContext);
+                let fixed = self.linter.fix(file, &file.findings, self.allowed);
                 if round == 0 {
-                    on_file();
+                    progress(Progress::File);
                 }
                 fixed
             };
@@ -66,7 +68,7 @@ impl Fixer<'_> {
             return;
         }
         let sources = rewrites.iter().map(|rewrite| rewrite.after.source.clone()).collect();
-        let report = self.linter.check_sources(sources, Depth::InContext);
+        let report = self.linter.check_sources(sources, Depth::Fixes);
         errors.extend(report.errors);
         let mut files: HashMap<PathBuf, FileReport> =
             report.files.into_iter().map(|file| (file.source.path.clone(), file)).collect();
@@ -88,6 +90,9 @@ impl Rewrite {
     /// Takes the new text, and tells whether it must be checked again.
     fn advance(&mut self, fixed: Fixed) -> bool {
         let FileReport { source, findings, unconfirmed, skipped, notices } = &self.after;
+        for (index, reason) in fixed.refused.iter().filter(|_| self.applied == 0) {
+            self.before.findings[*index].fix = Err(reason.clone());
+        }
         let refused = fixed.refused.into_iter();
         self.refusals.extend(refused.map(|(at, why)| (findings[at].location.span.start, why)));
         if fixed.applied.is_empty() {

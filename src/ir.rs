@@ -65,9 +65,14 @@ pub fn run(arguments: &IrArguments) -> anyhow::Result<Status> {
     let mut scan = Scan::default();
     let files = find_files(&existing_paths(&arguments.paths)?, &mut scan.errors);
     let worker = Worker::default();
-    let results: Vec<_> = with_progress("Scanning", Some(files.len()), |on_file| {
+    let results: Vec<_> = with_progress("Scanning", Some(files.len()), |progress| {
         let read = |(path, project): &(PathBuf, String)| hits_in(&worker, path, project);
-        files.par_iter().with_max_len(1).map(read).inspect(|_| on_file()).collect()
+        files
+            .par_iter()
+            .with_max_len(1)
+            .map(read)
+            .inspect(|_| progress(shiftlint_lint::Progress::File))
+            .collect()
     });
     for ((path, _), result) in files.iter().zip(results) {
         match result {

@@ -2,11 +2,13 @@
 
 use std::borrow::Cow;
 use std::io::{self, Write};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use clap::ColorChoice;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use shiftlint_lint::Progress;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stream {
@@ -65,14 +67,14 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 pub fn with_progress<T>(
     verb: &'static str,
     total: Option<usize>,
-    work: impl FnOnce(&(dyn Fn() + Sync)) -> T,
+    work: impl FnOnce(&(dyn Fn(Progress) + Sync)) -> T,
 ) -> T {
     const QUIET: Duration = Duration::from_millis(500);
     const TICK: Duration = Duration::from_millis(100);
 
     let template = match total {
         Some(_) => "{spinner} {msg} [{bar:30}] {pos}/{len} files, {elapsed}",
-        None => "{spinner} {msg}: {human_pos} files, {elapsed}",
+        None => "{spinner} {msg}: {human_pos} files{prefix}, {elapsed}",
     };
     let style = ProgressStyle::with_template(template).expect("the template is valid");
     let bar = ProgressBar::with_draw_target(
@@ -94,6 +96,17 @@ pub fn with_progress<T>(
             bar.finish_and_clear();
         });
         let _running = running;
-        work(&|| bar.inc(1))
+        let certifying = Mutex::new((0, 0));
+        let count = |done: usize, found: usize| {
+            let mut counts = certifying.lock().unwrap();
+            *counts = (counts.0 + done, counts.1 + found);
+            bar.set_prefix(format!(", certifying fixes in {} of {}", counts.0, counts.1));
+        };
+        work(&|progress| match progress {
+            Progress::File => bar.inc(1),
+            Progress::ToCertify(0) => {}
+            Progress::ToCertify(files) => count(0, files),
+            Progress::Certified => count(1, 0),
+        })
     })
 }

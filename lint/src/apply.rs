@@ -1,13 +1,12 @@
-//! Applies a file's fixes to its text, once the compiler has accepted them in context.
-
-use std::collections::BTreeMap;
+//! Applies a file's fixes to its text, once the compiler has certified them together.
 
 use itertools::Itertools;
 use shiftlint_fixes::{Edit, apply};
 
+use crate::certify::{Verdict, compatible};
 use crate::finding::JointEdit;
-use crate::source::FileKind;
-use crate::{Applicability, Depth, Error, FileReport, Finding, Fix, Linter};
+use crate::pipeline::Context;
+use crate::{Applicability, Error, FileReport, Finding, Fix, Linter};
 
 /// A file after its fixes.
 #[derive(Debug)]
@@ -17,37 +16,11 @@ pub struct Fixed {
     pub edits: Vec<Edit>,
     /// Indices into the findings that were given.
     pub applied: Vec<usize>,
-    /// Those whose fix failed the check in context, with the reason.
+    /// Those whose fix no longer holds, with the reason. Any other fix waits for the next round.
     pub refused: Vec<(usize, String)>,
 }
 
 type Chosen<'a> = (usize, &'a Fix);
-
-fn edits_of<'a>(fixes: &'a [Chosen]) -> impl Iterator<Item = &'a Edit> {
-    fixes.iter().flat_map(|(_, fix)| &fix.edits)
-}
-
-/// Leaves out each fix that overlaps an earlier one. Equal edits do not conflict.
-fn compatible<'a>(fixes: impl Iterator<Item = Chosen<'a>>) -> Vec<Chosen<'a>> {
-    let mut taken: BTreeMap<usize, &Edit> = BTreeMap::new();
-    let fits = |&(_, fix): &Chosen<'a>| {
-        let conflicts = |edit: &Edit| {
-            taken
-                .range(..edit.span.end)
-                .next_back()
-                .is_some_and(|(_, other)| other.overlaps(edit) && *other != edit)
-        };
-        let fits = !fix.edits.iter().any(conflicts);
-        taken.extend(
-            fix.edits
-                .iter()
-                .filter(|edit| fits && !edit.span.is_empty())
-                .map(|edit| (edit.span.start, edit)),
-        );
-        fits
-    };
-    fixes.filter(fits).collect()
-}
 
 /// The joint edits for which every other change lies in a loop whose fix asks for them too.
 fn joint_edits<'a>(fixes: &[Chosen<'a>], findings: &[Finding]) -> Vec<&'a Edit> {
@@ -68,51 +41,61 @@ fn joint_edits<'a>(fixes: &[Chosen<'a>], findings: &[Finding]) -> Vec<&'a Edit> 
         .collect()
 }
 
+/// Why the verdict does not bear out what the finding says of the fix.
+fn objection(fix: &Fix, verdict: &Verdict) -> Option<String> {
+    match verdict {
+        Verdict::Refused { refusal, .. } => Some(refusal.to_string()),
+        Verdict::NotCompiled(reason) if fix.is_certified => {
+            Some(format!("its function no longer compiles: {reason}"))
+        }
+        Verdict::Certified(certificate)
+            if fix.applicability() == Applicability::Safe
+                && (certificate.adds_access || !certificate.excluded.is_empty()) =>
+        {
+            Some("it is no longer proved for every input".to_owned())
+        }
+        Verdict::NotCompiled(_) | Verdict::Certified(_) => None,
+    }
+}
+
 impl Linter {
-    /// Applies the fixes up to `allowed` of some of a report's findings. At `Depth::InContext` it
-    /// first checks that the file still compiles. It writes nothing.
+    /// Applies the fixes up to `allowed` of some of a report's findings: as many as the compiler
+    /// accepts together, in the very text that is returned. It writes nothing.
     pub fn fix(
         &self,
         report: &FileReport,
         findings: &[Finding],
         allowed: Applicability,
-        depth: Depth,
     ) -> Result<Fixed, Error> {
         let source = &report.source;
-        let fixes = findings
-            .iter()
-            .enumerate()
-            .filter_map(|(index, finding)| Some((index, finding.fix.as_ref().ok()?)));
-        let mut fixes = compatible(fixes.filter(|(_, fix)| fix.applicability() <= allowed));
+        let context = Context::of(self, source, &*self.settings.for_file(&source.path)?)?;
+        let offered = findings.iter().enumerate().filter_map(|(index, finding)| {
+            Some((index, finding.fix.as_ref().ok().filter(|fix| fix.applicability() <= allowed)?))
+        });
+        let offered = offered.collect_vec();
+        let fitting = compatible(offered.iter().map(|(_, fix)| &fix.change));
+        let mut fixes = fitting.into_iter().map(|position| offered[position]).collect_vec();
         let mut refused = Vec::new();
-        if depth == Depth::InContext
-            && !fixes.is_empty()
-            && FileKind::of(&source.path) != Some(FileKind::Rust)
-        {
-            let build = self.projects.build(source, &*self.settings.for_file(&source.path)?)?;
-            let mut suspects = vec![&fixes[..]];
-            while let Some(group) = suspects.pop() {
-                match (
-                    self.projects.new_diagnostic(
-                        &self.compilers,
-                        source,
-                        &build,
-                        &apply(&source.text, edits_of(group)),
-                    )?,
-                    group,
-                ) {
-                    (None, _) => {}
-                    (Some(diagnostic), [(index, _)]) => {
-                        refused.push((*index, format!("clang would then say: {diagnostic}")))
+        while !fixes.is_empty() {
+            let changes = fixes.iter().map(|(_, fix)| &fix.change).collect_vec();
+            let trial = self.try_together(source, &context, &changes)?;
+            let mut verdicts = trial.verdicts.iter().enumerate();
+            fixes.retain(|&(index, fix)| {
+                let (own, verdict) = verdicts.next().expect("one verdict a fix");
+                match (verdict.half_of_suspects(own), objection(fix, verdict)) {
+                    (Some(half), _) => half == 0,
+                    (None, Some(reason)) => {
+                        refused.push((index, reason));
+                        false
                     }
-                    (Some(_), _) => suspects.extend(group.chunks(group.len().div_ceil(2)).rev()),
+                    (None, None) => true,
                 }
-            }
-            fixes.retain(|(index, _)| {
-                refused.binary_search_by_key(index, |refusal| refusal.0).is_err()
             });
+            if fixes.len() == changes.len() {
+                break;
+            }
         }
-        let edits = edits_of(&fixes)
+        let edits = (fixes.iter().flat_map(|(_, fix)| &fix.change.edits))
             .chain(joint_edits(&fixes, findings))
             .sorted_by_key(|edit| (edit.span.start, edit.span.end, &edit.text))
             .dedup()

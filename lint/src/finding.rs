@@ -5,6 +5,7 @@ use shiftlint_fixes::{Edit, Span};
 use shiftlint_lowering::{Cost, Language};
 use shiftlint_recurrence::Recurrence;
 
+use crate::certify::Change;
 use crate::{Error, Rule, Source};
 
 #[derive(Debug, Default)]
@@ -66,8 +67,9 @@ pub enum Applicability {
 pub struct Fix {
     /// Why the fix is unsafe, each as a clause. A safe fix has none.
     pub assumptions: Vec<String>,
-    /// In source order; they do not overlap.
-    pub edits: Vec<Edit>,
+    pub(crate) change: Change,
+    /// Its real function was compiled and compared.
+    pub is_certified: bool,
     /// Further edits, for when other fixes are applied with this one.
     pub joint_edits: Vec<JointEdit>,
     /// What was proved, as a sentence.
@@ -86,6 +88,11 @@ pub struct JointEdit {
 }
 
 impl Fix {
+    /// In source order; they do not overlap.
+    pub fn edits(&self) -> &[Edit] {
+        &self.change.edits
+    }
+
     pub fn applicability(&self) -> Applicability {
         if self.assumptions.is_empty() { Applicability::Safe } else { Applicability::Unsafe }
     }

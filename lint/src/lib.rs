@@ -11,7 +11,9 @@ pub mod source;
 pub mod suppression;
 
 mod apply;
+mod certify;
 mod names;
+mod other_builds;
 mod pipeline;
 mod repair;
 mod site;
@@ -21,7 +23,7 @@ mod text;
 pub use finding::{
     Applicability, FileReport, Finding, Fix, Location, Notice, Probe, Report, Skipped, Unconfirmed,
 };
-pub use linter::{Depth, Fixed, Linter, Options};
+pub use linter::{Depth, Fixed, Linter, Options, Progress};
 pub use rule::Rule;
 pub use settings::Settings;
 pub use shiftlint_fixes::{Edit, Span};

@@ -28,16 +28,25 @@ pub struct Options {
     pub roots: Vec<PathBuf>,
 }
 
-/// How far a check may go for what a file's own text leaves open.
+/// How far a check goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Depth {
-    /// Like `Probes`, but no fix is proved, so no finding has one. A new loop then takes one
-    /// compiler run rather than four.
+    /// Probes and remembered answers only. No finding has a fix, and a loop whose types only the
+    /// real translation unit can tell may be unconfirmed.
     Findings,
-    /// Probes and remembered answers only. The rest is unconfirmed.
-    Probes,
-    /// Also compile the real translation unit.
-    InContext,
+    /// Also compile the real translation units, and certify the fixes.
+    Fixes,
+}
+
+/// What a long check has just done.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    /// It is done with one more file.
+    File,
+    /// It has found fixes to certify in this many more files.
+    ToCertify(usize),
+    /// It has certified those of one file.
+    Certified,
 }
 
 /// Settings and build files are read once: make a new one when they change.
@@ -53,7 +62,10 @@ pub struct Linter {
 impl Linter {
     /// Fails on an unknown target.
     pub fn new(options: Options) -> Result<Self, Error> {
-        let worker = Worker::default();
+        Self::with_worker(options, Worker::default())
+    }
+
+    pub fn with_worker(options: Options, worker: Worker) -> Result<Self, Error> {
         options.overrides.targets.iter().try_for_each(|target| worker.validate(target))?;
         Ok(Self {
             settings: Resolver::new(options.overrides),
@@ -65,12 +77,12 @@ impl Linter {
         })
     }
 
-    /// Checks files and folders. `on_file` is called as each file is read.
-    pub fn check_paths(&self, paths: &[PathBuf], on_file: &(dyn Fn() + Sync)) -> Report {
+    /// Checks files and folders.
+    pub fn check_paths(&self, paths: &[PathBuf], progress: &(dyn Fn(Progress) + Sync)) -> Report {
         let (flagged, errors, count) =
             (Mutex::new(Vec::new()), Mutex::new(Vec::new()), AtomicUsize::new(0));
         let visit = |path: &Path, text: &[u8]| {
-            on_file();
+            progress(Progress::File);
             match self.flag(path, text, || Source::new(path.to_owned(), text.to_vec())) {
                 Ok(found) => {
                     count.fetch_add(1, Ordering::Relaxed);
@@ -83,7 +95,7 @@ impl Linter {
         all_errors.extend(errors.into_inner().unwrap().into_iter().chain(self.settings.errors()));
         let report =
             Report { files: Vec::new(), files_checked: count.into_inner(), errors: all_errors };
-        self.check(flagged.into_inner().unwrap(), Depth::InContext, report)
+        self.check(flagged.into_inner().unwrap(), Depth::Fixes, report, progress)
     }
 
     /// Checks snapshots, such as standard input or an editor's buffer.
@@ -103,7 +115,7 @@ impl Linter {
                 Err(error) => report.errors.push(error),
             }
         }
-        self.check(flagged, depth, report)
+        self.check(flagged, depth, report, &|_| ())
     }
 
     fn flag(
@@ -120,7 +132,13 @@ impl Linter {
         Ok(flagged)
     }
 
-    fn check(&self, mut flagged: Vec<Flagged>, depth: Depth, mut report: Report) -> Report {
+    fn check(
+        &self,
+        mut flagged: Vec<Flagged>,
+        depth: Depth,
+        mut report: Report,
+        progress: &(dyn Fn(Progress) + Sync),
+    ) -> Report {
         flagged.sort_by(|left, right| left.source.path.cmp(&right.source.path));
         while !flagged.is_empty() {
             let totals = flagged.iter().scan(0, |bytes, next| {
@@ -128,7 +146,8 @@ impl Linter {
                 Some(*bytes)
             });
             let size = totals.take_while(|bytes| *bytes < BATCH_BYTES).count().max(1);
-            let (files, errors) = pipeline::check(self, flagged.drain(..size).collect(), depth);
+            let (files, errors) =
+                pipeline::check(self, flagged.drain(..size).collect(), depth, progress);
             report.files.extend(files);
             report.errors.extend(errors);
             if !flagged.is_empty() {

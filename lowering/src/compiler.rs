@@ -1,4 +1,4 @@
-//! Finds and runs clang and rustc.
+//! Finds and runs rustc, and the installed clang, which only links timing programs.
 
 mod lookup;
 #[cfg(test)]
@@ -9,18 +9,21 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
-use std::{env, fs, thread};
+use std::{env, fs};
 
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, process};
-use lookup::{LLVM_VERSION, SearchPath};
+use lookup::SearchPath;
 
 /// A probe takes a twentieth of a second, so only a compiler that hangs gets here.
 const PROBE_LIMIT: Duration = Duration::from_secs(10);
 const CONTEXT_LIMIT: Duration = Duration::from_secs(20);
 /// For this long after a probe has timed out, its compiler is not tried again.
 const PAUSE: Duration = Duration::from_secs(60);
+
+/// Where the linked-in clang takes itself to be if none is installed.
+const DEFAULT_DRIVER: &str = "/usr/bin/clang";
 
 /// Prefixes of the variables through which the environment adds flags, plugins or log files.
 const IGNORED_VARIABLES: [&str; 6] =
@@ -45,15 +48,16 @@ pub struct Compilers {
     chosen_clang: Option<PathBuf>,
     search_path: SearchPath,
     probe_limit: Duration,
+    driver: Mutex<Option<PathBuf>>,
     clang: Compiler,
     rustc: Compiler,
+    rustc_version: Mutex<Option<u32>>,
 }
 
 /// What is known of one compiler so far.
 #[derive(Default)]
 struct Compiler {
     path: Mutex<Option<PathBuf>>,
-    version: Mutex<Option<u32>>,
     timed_out: Mutex<Option<Instant>>,
 }
 
@@ -63,22 +67,41 @@ impl Compilers {
             chosen_clang: clang,
             search_path: SearchPath::new(&env::var_os("PATH").unwrap_or_default()),
             probe_limit: PROBE_LIMIT,
+            driver: Mutex::default(),
             clang: Compiler::default(),
             rustc: Compiler::default(),
+            rustc_version: Mutex::default(),
         }
     }
 
     /// Changes when the compiler does. Cheap: for cache keys.
     pub fn identity(&self, language: Language) -> Result<String, Error> {
+        if language != Language::Rust {
+            return Ok(self.clang_driver()?.display().to_string());
+        }
         let path = self.path(language)?;
         let file = fs::metadata(&path).map_err(|error| missing(language, &path, error))?;
         Ok(format!("{} {} {}.{}", path.display(), file.len(), file.mtime(), file.mtime_nsec()))
     }
 
+    /// The first word of the linked-in clang's command line, near which it seeks system headers.
+    /// It is never run, and need not exist unless the user has named it.
+    pub fn clang_driver(&self) -> Result<PathBuf, Error> {
+        remember(&self.driver, || match self.path(Language::C) {
+            Ok(path) => Ok(path.canonicalize().unwrap_or(path)),
+            Err(error) if self.chosen_clang.is_some() => Err(error),
+            Err(_) => Ok(DEFAULT_DRIVER.into()),
+        })
+    }
+
     /// The minor version of the installed rustc: 95 for 1.95.
     pub fn rustc_version(&self) -> Result<u32, Error> {
         let path = self.path(Language::Rust)?;
-        remember(&self.rustc.version, || Ok(self.ask_version(Language::Rust, &path, "rustc ")?.1))
+        remember(&self.rustc_version, || {
+            let banner = self.ask(Language::Rust, &path, "--version")?;
+            let unknown = || missing(Language::Rust, &path, "its --version does not say \"rustc\"");
+            lookup::rust_minor_version(&banner).ok_or_else(unknown)
+        })
     }
 
     /// Runs the language's compiler on a probe. A rejected input is no `Err`; a crash is.
@@ -93,7 +116,7 @@ impl Compilers {
         self.compile(language, arguments, stdin, self.probe_limit)
     }
 
-    /// Like [`Self::run`] for a real translation unit, which may be slow through no fault of the
+    /// Like [`Self::run`] for a whole program, which may be slow through no fault of the
     /// compiler: it gets longer, and a time-out is not held against the next one.
     pub fn run_in_context(
         &self,
@@ -120,14 +143,7 @@ impl Compilers {
             command.current_dir(&scratch).args(arguments);
             return self.execute(language, &mut command, stdin, limit);
         }
-        if arguments.first().is_none_or(|first| first != "-cc1") {
-            command.arg("-fno-crash-diagnostics");
-        }
-        thread::scope(|scope| {
-            let version = scope.spawn(|| self.clang_version(&path));
-            let output = self.execute(language, command.args(arguments), stdin, limit);
-            version.join().expect("asking for a version does not panic").and(output)
-        })
+        self.execute(language, command.arg("-fno-crash-diagnostics").args(arguments), stdin, limit)
     }
 
     fn compiler(&self, language: Language) -> &Compiler {
@@ -142,7 +158,7 @@ impl Compilers {
     }
 
     fn find_clang(&self) -> Result<PathBuf, Error> {
-        let path = match &self.chosen_clang {
+        match &self.chosen_clang {
             Some(chosen) => self
                 .search_path
                 .find(chosen)
@@ -151,17 +167,7 @@ impl Compilers {
                 .search_path
                 .find_clang()
                 .ok_or_else(|| missing(Language::C, Path::new("clang"), "it is not on the PATH")),
-        }?;
-        if let Some(version) = lookup::clang_version_in_path(&path) {
-            remember(&self.clang.version, || require_readable(&path, version))?;
         }
-        Ok(path)
-    }
-
-    fn clang_version(&self, path: &Path) -> Result<u32, Error> {
-        remember(&self.clang.version, || {
-            require_readable(path, self.ask_version(Language::C, path, "clang version ")?.0)
-        })
     }
 
     fn find_rustc(&self) -> Result<PathBuf, Error> {
@@ -175,23 +181,6 @@ impl Compilers {
         }
         let sysroot = self.ask(Language::Rust, &path, "--print=sysroot")?;
         Ok(Path::new(sysroot.trim_end()).join("bin/rustc"))
-    }
-
-    fn ask_version(
-        &self,
-        language: Language,
-        path: &Path,
-        prefix: &str,
-    ) -> Result<(u32, u32), Error> {
-        lookup::version_in_banner(&self.ask(language, path, "--version")?, prefix).ok_or_else(
-            || {
-                missing(
-                    language,
-                    path,
-                    format!("its --version does not say \"{}\"", prefix.trim_end()),
-                )
-            },
-        )
     }
 
     /// Asks from the root folder, where no project has a say in the toolchain.
@@ -270,24 +259,15 @@ fn remember<T: Clone>(
     }
 }
 
-fn require_readable(clang: &Path, version: u32) -> Result<u32, Error> {
-    if version <= LLVM_VERSION {
-        return Ok(version);
-    }
-    let cause = format!("clang {version} is too new, as LLVM {LLVM_VERSION} cannot read its IR");
-    Err(missing(Language::C, clang, cause))
-}
-
 fn missing(language: Language, program: &Path, cause: impl ToString) -> Error {
     let remedy = match language {
         Language::Rust => {
             "Install Rust (https://rustup.rs), or choose a toolchain with `rustup default stable`"
                 .to_owned()
         }
-        Language::C | Language::Cpp => format!(
-            "Install clang {LLVM_VERSION} or older (`apt install clang-{LLVM_VERSION}`), \
-             or name one with --clang PATH"
-        ),
+        Language::C | Language::Cpp => {
+            "Install clang (`apt install clang`), or name one with --clang PATH".to_owned()
+        }
     };
     Error::MissingCompiler {
         program: program.display().to_string(),

@@ -1,5 +1,7 @@
 //! Source text to IR to recurrences, and what a closed form costs on a target.
 
+pub mod clang;
+pub mod comparison;
 pub mod compiler;
 pub mod cost;
 pub mod flags;

@@ -1,4 +1,4 @@
-//! Runs LLVM in a child process, because bad input can crash or hang it.
+//! Runs LLVM and clang in a child process, because bad input can crash or hang it.
 
 mod child;
 #[cfg(test)]
@@ -13,20 +13,24 @@ use std::sync::{Condvar, Mutex, MutexGuard, OnceLock, mpsc};
 use std::time::Duration;
 use std::{env, io, thread};
 
+use inkwell::context::Context;
+use inkwell::module::Module;
 use inkwell::support::error_handling::install_fatal_error_handler;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use shiftlint_recurrence::ir::Function;
 
+use crate::clang::{self, Diagnostic, Job, Product, Report};
+use crate::comparison::{self, Comparison};
 use crate::{Cost, CostQuery, Error, Target, cost, process, translate};
 use child::{Child, read_frame, write_frame};
 
 /// The hidden argument that makes the `shiftlint` binary call [`serve`].
 pub const WORKER_ARGUMENT: &str = "__llvm-worker";
 
-/// A request takes milliseconds, so more children would only cost their start and their memory.
-const MOST_CHILDREN: usize = 4;
 const TIME_LIMIT: Duration = Duration::from_secs(10);
+/// For each real translation unit, which may be slow through no fault of clang.
+const UNIT_TIME_LIMIT: Duration = Duration::from_secs(20);
 /// A user's module may be a whole program.
 const EXTRA_TIME_PER_MEGABYTE: Duration = Duration::from_secs(2);
 /// LLVM's passes recurse along chains of instructions.
@@ -41,10 +45,23 @@ pub enum Origin {
     File,
 }
 
+/// Probes, on their way to IR.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Probes {
+    Bitcode(Vec<u8>),
+    Source(Job),
+}
+
+/// What the probes give, or else what clang says of them.
+pub type Compiled<T> = Result<T, Vec<Diagnostic>>;
+
 #[derive(Serialize, Deserialize)]
 enum Request<'a> {
     Read(&'a [u8], Origin),
-    Print(&'a [u8]),
+    Lower(Probes),
+    Print(Probes),
+    Check(Job),
+    Compare(Job, Job),
     Validate(Target),
     Cost(Target, CostQuery),
 }
@@ -103,9 +120,23 @@ impl Worker {
         self.ask(&Request::Read(&ir, origin))
     }
 
-    /// The probes in this bitcode as LLVM prints them, after the passes that the matcher sees.
-    pub fn print(&self, ir: &[u8]) -> Result<String, Error> {
-        self.ask(&Request::Print(ir))
+    pub fn lower(&self, probes: Probes) -> Result<Compiled<Vec<Function>>, Error> {
+        self.ask(&Request::Lower(probes))
+    }
+
+    /// The probes as LLVM prints them, after the passes that the matcher sees.
+    pub fn print(&self, probes: Probes) -> Result<Compiled<String>, Error> {
+        self.ask(&Request::Print(probes))
+    }
+
+    /// What clang says of a translation unit.
+    pub fn check(&self, job: Job) -> Result<Report, Error> {
+        self.ask(&Request::Check(job))
+    }
+
+    /// Certifies the functions around the sites of two versions of a source.
+    pub fn compare(&self, before: Job, after: Job) -> Result<Comparison, Error> {
+        self.ask(&Request::Compare(before, after))
     }
 
     /// Fails on a triple, CPU or feature that LLVM does not know.
@@ -135,7 +166,12 @@ impl Worker {
     fn exchange(&self, request: &Request) -> Result<Vec<u8>, String> {
         let Some(program) = &self.program else { return Ok(answer(request)) };
         let frame = encode(request);
-        let limit = self.time_limit + EXTRA_TIME_PER_MEGABYTE * (frame.len() >> 20) as u32;
+        let limit = match request {
+            Request::Check(_) => UNIT_TIME_LIMIT,
+            Request::Compare(..) => 2 * UNIT_TIME_LIMIT + self.time_limit,
+            _ => self.time_limit,
+        };
+        let limit = limit + EXTRA_TIME_PER_MEGABYTE * (frame.len() >> 20) as u32;
 
         let child = self.take_turn().map_or_else(|| Child::start(program), Ok);
         let outcome = child.and_then(|child| child.exchange(frame, limit));
@@ -151,7 +187,7 @@ impl Worker {
 
     /// Waits until the pool has room, and gives an idle child if there is a usable one.
     fn take_turn(&self) -> Option<Child> {
-        let pool = self.returned.wait_while(self.pool(), |pool| pool.busy >= MOST_CHILDREN);
+        let pool = self.returned.wait_while(self.pool(), |pool| pool.busy >= most_children());
         let mut pool = pool.expect("no holder panics");
         pool.busy += 1;
         pool.idle.retain_mut(Child::is_usable);
@@ -161,6 +197,12 @@ impl Worker {
     fn pool(&self) -> MutexGuard<'_, Pool> {
         self.pool.lock().expect("no holder panics")
     }
+}
+
+/// One for each core, and some to spare, so that a probe need not wait for real translation units.
+fn most_children() -> usize {
+    static CORES: OnceLock<usize> = OnceLock::new();
+    CORES.get_or_init(|| thread::available_parallelism().map_or(1, usize::from)) + 2
 }
 
 /// The child's side: answers requests on standard input until it closes.
@@ -203,10 +245,35 @@ fn keep_fatal_errors_visible() -> io::Result<()> {
 
 fn answer(request: &Request) -> Vec<u8> {
     match request {
-        Request::Read(ir, origin) => encode(&translate::read(ir, *origin)),
-        Request::Print(ir) => encode(&translate::print(ir)),
+        Request::Read(ir, origin) => {
+            let context = Context::create();
+            encode(&translate::parse(ir, &context).and_then(|it| translate::read(&it, *origin)))
+        }
+        Request::Lower(probes) => {
+            encode(&compiled(probes, |it| translate::read(it, Origin::Probes)))
+        }
+        Request::Print(probes) => encode(&compiled(probes, translate::print)),
+        Request::Check(job) => {
+            let report = clang::compile(job, Product::Diagnostics, &Context::create()).0;
+            encode(&Ok::<_, Error>(report))
+        }
+        Request::Compare(before, after) => encode(&comparison::compare(before, after)),
         Request::Validate(target) => encode(&cost::validate(target)),
         Request::Cost(target, query) => encode(&cost::measure(target, query)),
+    }
+}
+
+fn compiled<T>(
+    probes: &Probes,
+    convert: impl Fn(&Module) -> Result<T, Error>,
+) -> Result<Compiled<T>, Error> {
+    let context = Context::create();
+    match probes {
+        Probes::Bitcode(ir) => convert(&translate::parse(ir, &context)?).map(Ok),
+        Probes::Source(job) => match clang::compile(job, Product::Module, &context) {
+            (report, Some(module)) if report.errors().next().is_none() => convert(&module).map(Ok),
+            (report, _) => Ok(Err(report.diagnostics)),
+        },
     }
 }
 

@@ -40,17 +40,18 @@ pub async fn list(workspace: &Workspace, params: CodeActionParams) -> Option<Vec
         only.as_ref().is_none_or(|wanted| wanted.iter().any(|it| is_within(kind, it)))
     };
     let document = workspace.document(&params.text_document.uri)?;
-    let mut analysis = document.analysis(Stage::Proved).await?;
+    let mut analysis = document.analysis(Stage::Found).await?;
     let selection = analysis.revision.snapshot.text.span(params.range);
 
-    // Editors ask whenever the cursor moves, and that must not start a compiler. A user's own
-    // request, and a save, get the last word on a fix.
-    let is_fix_on_save = wants(&FIX_ALL) && !wants(&CodeActionKind::QUICKFIX);
+    // Editors ask whenever the cursor moves, and away from a finding that must not start a
+    // compiler. No fix is offered before it is certified, so all other requests wait for that.
     let is_invoked = trigger_kind != Some(CodeActionTriggerKind::AUTOMATIC);
-    let report = &analysis.report;
-    let unconfirmed = report.unconfirmed.iter().map(|it| &it.location.span);
-    let mut loops = report.findings.iter().map(|it| &it.location.span).chain(unconfirmed);
-    if is_fix_on_save || is_invoked && loops.any(|span| touches(&analysis, span, &selection)) {
+    let is_fix_on_save = wants(&FIX_ALL) && !wants(&CodeActionKind::QUICKFIX);
+    let mut findings = analysis.report.findings.iter();
+    if is_invoked
+        || is_fix_on_save
+        || findings.any(|it| touches(&analysis, &it.location.span, &selection))
+    {
         analysis = document.analysis(Stage::Settled).await?;
     }
 
@@ -63,7 +64,7 @@ pub async fn list(workspace: &Workspace, params: CodeActionParams) -> Option<Vec
         {
             if let Ok(fix) = &finding.fix {
                 let scope = Scope::Loop(finding.location.span.start);
-                actions.extend(fixer.offer(fixer.fix(finding, fix), scope, Depth::Probes).await);
+                actions.extend(fixer.offer(fixer.fix(finding, fix), scope).await);
             }
             actions.push(fixer.allow(finding));
         }
@@ -74,8 +75,7 @@ pub async fn list(workspace: &Workspace, params: CodeActionParams) -> Option<Vec
             kind: Some(FIX_ALL),
             ..Default::default()
         };
-        let depth = if is_fix_on_save { Depth::InContext } else { Depth::Probes };
-        actions.extend(fixer.offer(action, Scope::AllSafe, depth).await);
+        actions.extend(fixer.offer(action, Scope::AllSafe).await);
     }
     fixer.is_current().then_some(actions)
 }
@@ -89,7 +89,7 @@ pub async fn resolve(workspace: &Workspace, mut action: CodeAction) -> Result<Co
     }
     let analysis = document.analysis(Stage::Settled).await.ok_or_else(Error::content_modified)?;
     let fixer = Fixer { workspace, document, analysis };
-    let edit = fixer.edit(ticket.scope, Depth::InContext).await;
+    let edit = fixer.edit(ticket.scope).await;
     if !fixer.is_current() {
         return Err(Error::content_modified());
     }
@@ -140,24 +140,24 @@ impl Fixer<'_> {
     }
 
     /// Completes an action with its edit, or with a ticket for it.
-    async fn offer(&self, action: CodeAction, scope: Scope, depth: Depth) -> Option<CodeAction> {
+    async fn offer(&self, action: CodeAction, scope: Scope) -> Option<CodeAction> {
         if self.workspace.editor.abilities.resolves_edits {
             let (uri, snapshot) = (self.document.uri.clone(), self.analysis.revision.snapshot.id);
             let data = serde_json::to_value(Ticket { uri, snapshot, scope }).ok();
             Some(CodeAction { data, ..action })
         } else {
-            Some(CodeAction { edit: Some(self.edit(scope, depth).await.ok()?), ..action })
+            Some(CodeAction { edit: Some(self.edit(scope).await.ok()?), ..action })
         }
     }
 
     /// The edits that `--fix` writes, or why it writes none.
-    async fn edit(&self, scope: Scope, depth: Depth) -> std::result::Result<WorkspaceEdit, String> {
+    async fn edit(&self, scope: Scope) -> std::result::Result<WorkspaceEdit, String> {
         let _progress = self.workspace.editor.progress("checking the fix".into());
         let (pipeline, analysis) = (self.workspace.pipeline(), self.analysis.clone());
-        let outcome = pipeline.run(depth, move |linter| {
+        let outcome = pipeline.run(Depth::Fixes, move |linter| {
             let edits = match scope {
-                Scope::Loop(start) => fixing::one(linter, &analysis.report, start, depth),
-                Scope::AllSafe => fixing::all_safe(linter, &analysis.report, depth).map(Ok),
+                Scope::Loop(start) => fixing::one(linter, &analysis.report, start),
+                Scope::AllSafe => fixing::all_safe(linter, &analysis.report).map(Ok),
             };
             edits.map_err(|error| error.to_string())
         });

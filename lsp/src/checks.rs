@@ -1,7 +1,7 @@
 //! The task that keeps one document's diagnostics up to date.
 //!
 //! ```text
-//! edit → findings → publish → pause → proofs → in context → publish if different
+//! edit → findings → publish → pause → certified fixes → publish if different
 //! ```
 //!
 //! A newer edit ends the sequence wherever it is, and edits that arrive during a check are
@@ -12,14 +12,14 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use shiftlint_lint::Depth;
-use tokio::time::{Instant, timeout_at};
+use tokio::time::timeout;
 
 use crate::analysis::Analysis;
 use crate::diagnostics;
 use crate::document::{Document, Revision, Stage};
 use crate::workspace::Workspace;
 
-/// Proving fixes or compiling a whole file any sooner would take a core from the next keystroke's check.
+/// Compiling a whole file any sooner would take a core from the next keystroke's check.
 const TYPING_PAUSE: Duration = Duration::from_millis(500);
 
 pub async fn keep_checked(workspace: Arc<Workspace>, document: Arc<Document>) {
@@ -48,20 +48,19 @@ struct Checks {
 }
 
 impl Checks {
-    /// Takes each further stage once typing has paused, or a request waits for it.
-    async fn settle(&mut self, mut shown: Arc<Analysis>, is_typing: bool) {
-        let paused = Instant::now() + if is_typing { TYPING_PAUSE } else { Duration::ZERO };
-        while shown.stage < Stage::Settled {
-            timeout_at(paused, self.document.wanted_beyond(shown.stage)).await.ok();
-            let depth = if shown.stage == Stage::Found { Depth::Probes } else { Depth::InContext };
-            let next = self.analyse(&shown.revision, depth).await;
-            if self.document.accept(&next) && diagnostics::of(&next) != diagnostics::of(&shown) {
-                self.publish(&next).await;
-                if self.document.is_pulled.load(Ordering::Relaxed) {
-                    self.workspace.ask_for_pull();
-                }
+    /// Certifies the fixes once typing has paused, or a request waits for them.
+    async fn settle(&mut self, shown: Arc<Analysis>, is_typing: bool) {
+        if shown.stage == Stage::Settled {
+            return;
+        }
+        let pause = if is_typing { TYPING_PAUSE } else { Duration::ZERO };
+        timeout(pause, self.document.wanted_settled()).await.ok();
+        let next = self.analyse(&shown.revision, Depth::Fixes).await;
+        if self.document.accept(&next) && diagnostics::of(&next) != diagnostics::of(&shown) {
+            self.publish(&next).await;
+            if self.document.is_pulled.load(Ordering::Relaxed) {
+                self.workspace.ask_for_pull();
             }
-            shown = next;
         }
     }
 

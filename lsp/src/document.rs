@@ -46,9 +46,7 @@ impl PartialEq for Revision {
 pub enum Stage {
     /// Enough for diagnostics.
     Found,
-    /// With fixes.
-    Proved,
-    /// After the check in context, if one is needed.
+    /// With certified fixes, and the loops that only the real translation unit confirms.
     Settled,
 }
 
@@ -174,8 +172,8 @@ impl Document {
         self.until(|state| !state.is_open || state.revision != *revision).await;
     }
 
-    pub async fn wanted_beyond(&self, stage: Stage) {
-        self.until(|state| state.wanted > stage).await;
+    pub async fn wanted_settled(&self) {
+        self.until(|state| state.wanted == Stage::Settled).await;
     }
 
     async fn until(&self, condition: impl FnMut(&State) -> bool) {

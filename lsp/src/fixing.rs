@@ -10,21 +10,19 @@ pub fn one(
     linter: &Linter,
     report: &FileReport,
     start: usize,
-    depth: Depth,
 ) -> Result<Result<Vec<Edit>, String>, Error> {
     let Some(finding) = report.findings.iter().find(|it| it.location.span.start == start) else {
         return Ok(Err("the loop is no longer a finding".into()));
     };
-    let mut fixed =
-        linter.fix(report, std::slice::from_ref(finding), Applicability::Unsafe, depth)?;
+    let mut fixed = linter.fix(report, std::slice::from_ref(finding), Applicability::Unsafe)?;
     let refusal = fixed.refused.pop().map(|(_, reason)| reason).or(finding.fix.clone().err());
     Ok(refusal.map_or(Ok(fixed.edits), Err))
 }
 
 /// Fixes that overlap take a round each, and then come as one edit.
-pub fn all_safe(linter: &Linter, report: &FileReport, depth: Depth) -> Result<Vec<Edit>, Error> {
+pub fn all_safe(linter: &Linter, report: &FileReport) -> Result<Vec<Edit>, Error> {
     let fix = |report: &FileReport| {
-        let fixed = linter.fix(report, &report.findings, Applicability::Safe, depth)?;
+        let fixed = linter.fix(report, &report.findings, Applicability::Safe)?;
         let offered = report.findings.iter().filter(|it| has_safe_fix(it)).count();
         Ok::<_, Error>((fixed.applied.len() + fixed.refused.len() == offered, fixed))
     };
@@ -34,7 +32,9 @@ pub fn all_safe(linter: &Linter, report: &FileReport, depth: Depth) -> Result<Ve
     }
     for _ in 1..MAX_ROUNDS {
         let source = Source::new(report.source.path.clone(), fixed.text.clone());
-        let Some(next) = linter.check_sources(vec![source], depth).files.pop() else { break };
+        let Some(next) = linter.check_sources(vec![source], Depth::Fixes).files.pop() else {
+            break;
+        };
         let is_done;
         (is_done, fixed) = fix(&next)?;
         if is_done {

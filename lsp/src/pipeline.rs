@@ -41,7 +41,7 @@ impl Pipeline {
             let linter = this.linter()?;
             Ok(match depth {
                 Depth::Findings => job(&linter),
-                Depth::Probes | Depth::InContext => BACKGROUND.install(|| job(&linter)),
+                Depth::Fixes => BACKGROUND.install(|| job(&linter)),
             })
         });
         job.await.unwrap_or_else(|_| {

@@ -170,7 +170,7 @@ impl LanguageServer for Server {
         let Some(document) = self.workspace().document(&text_document.uri) else { return Ok(None) };
         let as_markdown = self.workspace().editor.abilities.renders_markdown;
         Ok(document
-            .analysis(Stage::Proved)
+            .analysis(Stage::Settled)
             .await
             .and_then(|it| hover::at(&it, position, as_markdown)))
     }

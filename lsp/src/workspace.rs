@@ -27,8 +27,7 @@ pub struct Workspace {
     pub editor: Editor,
     state: Mutex<State>,
     finding_turns: Arc<Semaphore>,
-    proof_turns: Arc<Semaphore>,
-    context_turns: Arc<Semaphore>,
+    fixing_turns: Arc<Semaphore>,
 }
 
 struct State {
@@ -54,8 +53,7 @@ impl Workspace {
             editor,
             state: Mutex::new(state),
             finding_turns: Arc::new(Semaphore::new(CONCURRENT_PROBES)),
-            proof_turns: Arc::new(Semaphore::new(CONCURRENT_PROBES)),
-            context_turns: Arc::new(Semaphore::new(1)),
+            fixing_turns: Arc::new(Semaphore::new(1)),
         }
     }
 
@@ -99,8 +97,7 @@ impl Workspace {
     pub async fn turn(&self, depth: Depth) -> OwnedSemaphorePermit {
         let turns = match depth {
             Depth::Findings => &self.finding_turns,
-            Depth::Probes => &self.proof_turns,
-            Depth::InContext => &self.context_turns,
+            Depth::Fixes => &self.fixing_turns,
         };
         turns.clone().acquire_owned().await.expect("the semaphore is never closed")
     }

@@ -161,7 +161,7 @@ impl Site {
             Err(reason) => return Self { reasons: vec![reason.clone()], ..self },
         };
         let gap = vec![(ChangeTag::Equal, "⋮".to_owned())];
-        let runs = excerpt::rewrite(text, &fix.edits).into_iter();
+        let runs = excerpt::rewrite(text, fix.edits()).into_iter();
         self.diff = Itertools::intersperse(runs, gap).concat();
         let without = |tag| self.diff.iter().filter(|it| it.0 != tag).map(|it| &it.1).join("\n");
         (self.before, self.after) = (without(ChangeTag::Insert), Some(without(ChangeTag::Delete)));

@@ -103,7 +103,7 @@ impl Sections<'_> {
     }
 
     pub fn diff(&mut self, name: &str, text: &[u8], fix: &Fix, status: Status) {
-        let fixed = shiftlint_fixes::apply(text, &fix.edits);
+        let fixed = shiftlint_fixes::apply(text, fix.edits());
         let [old, new] = [text, &fixed].map(|it| it.strip_prefix(b"\xef\xbb\xbf").unwrap_or(it));
         let diff = TextDiff::from_lines(old.to_str_lossy(), new.to_str_lossy());
         let patch = diff.unified_diff().header(name, name).to_string();

@@ -66,7 +66,7 @@ impl File {
             let occurrence = twins.entry(identity.finalize()).or_default();
             *occurrence += 1;
             let fingerprint = identity.update(&occurrence.to_le_bytes()).finalize().to_hex();
-            let edits = item.fix().into_iter().flat_map(|fix| &fix.edits);
+            let edits = item.fix().into_iter().flat_map(|fix| fix.edits());
             Entry {
                 file: self,
                 item,

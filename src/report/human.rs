@@ -74,7 +74,7 @@ impl Printer {
         for assumption in &fix.assumptions {
             self.note("assumes", assumption);
         }
-        let runs = excerpt::rewrite(&entry.file.report.source.text, &fix.edits);
+        let runs = excerpt::rewrite(&entry.file.report.source.text, fix.edits());
         for (index, run) in runs.into_iter().enumerate() {
             if index > 0 {
                 self.text += "    ⋮\n";

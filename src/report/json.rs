@@ -65,7 +65,7 @@ fn fix(fix: &Fix, entry: &Entry) -> Value {
         "applicability": fix.applicability(),
         "assumptions": fix.assumptions,
         "proof": fix.proof,
-        "edits": fix.edits.iter().zip(&entry.edit_regions).map(edit).collect::<Value>(),
+        "edits": fix.edits().iter().zip(&entry.edit_regions).map(edit).collect::<Value>(),
     })
 }
 

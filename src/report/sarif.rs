@@ -91,7 +91,8 @@ fn fix(fix: &Fix, entry: &Entry) -> Value {
             format!("Use the closed form (unsafe, assumes: {})", fix.assumptions.join("; "))
         }
     };
-    let replacements: Value = fix.edits.iter().zip(&entry.edit_regions).map(replacement).collect();
+    let replacements: Value =
+        fix.edits().iter().zip(&entry.edit_regions).map(replacement).collect();
     json!({
         "description": message(&description),
         "artifactChanges": [{ "artifactLocation": artifact(entry), "replacements": replacements }],

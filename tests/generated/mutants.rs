@@ -124,7 +124,7 @@ fn try_batch(seed: u64) -> Vec<(bool, bool)> {
     let batch = Batch::new(seed);
     let linter = linter(&batch.subject);
     let source = Source::new(batch.subject.path(), batch.subject.text());
-    let report = linter.check_sources(vec![source], Depth::InContext);
+    let report = linter.check_sources(vec![source], Depth::Fixes);
     assert!(report.errors.is_empty(), "seed {seed}: {:?}", report.errors);
     let mutants = judge(&linter, &report.files[0].findings, seed);
     let originals = mutants.iter().map(|it| (it.finding, &*it.finding.probe.text));

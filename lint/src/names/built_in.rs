@@ -55,7 +55,7 @@ pub(super) const RUST_WORDS: [&str; 18] = [
 ];
 
 /// The names of `<stdint.h>`, `<stddef.h>` and `<limits.h>`, which every probe has.
-pub(super) fn is_standard(name: &str) -> bool {
+pub fn is_standard(name: &str) -> bool {
     static STANDARD: LazyLock<Regex> = LazyLock::new(|| {
         let types = r"u?int(_least)?(8|16|32|64)_t|u?int(max|ptr)_t|s?size_t|ptrdiff_t|wchar_t";
         let macros = r"U?INT(8|16|32|64|MAX|PTR)_(C|MAX|MIN)|(U?(CHAR|SHRT|INT|LONG|LLONG)|SCHAR|SIZE)_(MAX|MIN)|CHAR_BIT";

@@ -47,7 +47,8 @@ fn macro_meanings(file: &Indexed, name: &str) -> Vec<Meaning> {
             text: directive.code[own.span().end - directive.span.start..].replace('\n', " "),
             is_default: text.branches_around(directive.span.start).take(3).any(tests_itself),
         };
-        Some(Meaning { definition, owner: Scope::Namespace, block: None, item: String::new() })
+        let (owner, (block, item, file)) = (Scope::Namespace, Default::default());
+        Some(Meaning { definition, owner, block, item, file, offset: own.start })
     };
     defines.filter_map(meaning).collect()
 }
@@ -81,7 +82,8 @@ fn meaning_at(text: &Text, name: &str, start: usize) -> Option<Meaning> {
     let owner = outer.map_or(owner, |brace| scope_of(text, brace));
     let is_local_variable =
         block.is_some() && matches!(definition, Definition::Variable(_)) && owner == Scope::Code;
-    (!is_local_variable).then_some(Meaning { definition, owner, block, item: String::new() })
+    let (item, file) = Default::default();
+    (!is_local_variable).then_some(Meaning { definition, owner, block, item, file, offset: start })
 }
 
 fn declared(text: &Text, start: usize, owner: &Scope) -> Option<Definition> {

@@ -1,5 +1,7 @@
 //! The definitions that a probe needs, with every alternative that some build may have.
 
+use std::path::PathBuf;
+
 use super::built_in::{C_WORDS, RUST_WORDS, is_standard};
 use super::generics::{self, Parameter, Signs};
 use super::{Definition, Library, PRIMITIVES};
@@ -41,6 +43,8 @@ pub struct Name {
     /// A constant, so that a compiler warns when nothing uses it.
     pub warns_if_unused: bool,
     pub has_count_type: bool,
+    /// The files and offsets of the definitions that the alternatives come from.
+    pub origins: Vec<(PathBuf, usize)>,
     /// Where it was looked for, if it has definitions in other places too.
     pub(super) found_in: Option<Vec<String>>,
 }
@@ -206,6 +210,7 @@ impl<'a> Environment<'a> {
             aliased,
             warns_if_unused,
             has_count_type,
+            origins: Vec::new(),
             found_in: None,
         });
         self.names.last_mut().expect("just pushed")

@@ -33,7 +33,8 @@ fn signs_of(word: &str) -> Option<Signs> {
 pub fn concept_signs(tokens: &[Token]) -> Option<Signs> {
     let concept = tokens.iter().position(|token| signs_of(token.text).is_some())?;
     signs_of(tokens.text(concept))
-        .filter(|_| tokens.before(concept) != "::" || tokens.before(concept - 1) == "std")
+        // A project's own trait of that name may let a class through.
+        .filter(|_| tokens.before(concept) == "::" && tokens.before(concept - 1) == "std")
 }
 
 /// What a condition that holds says of the type `name`.

@@ -12,6 +12,7 @@ mod rust;
 use std::collections::HashSet;
 use std::ffi::OsString;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -22,6 +23,7 @@ use crate::syntax::declaration::Declared;
 use crate::syntax::function::Scope;
 use crate::text::{Text, find_word, is_name_byte, tokenize};
 
+pub use built_in::is_standard;
 pub use rust::PRIMITIVES;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -55,6 +57,10 @@ pub struct Meaning {
     pub block: Option<Span>,
     /// A Rust item as it can stand in a copy of a function.
     pub item: String,
+    /// Empty for what a flag defines.
+    pub file: PathBuf,
+    /// That of its name, or in Rust that of its keyword.
+    pub offset: usize,
 }
 
 /// A file with what has been looked up in it.
@@ -88,15 +94,20 @@ impl Indexed {
             .contains(&name)
     }
 
+    pub fn meanings_of(&self, name: &str) -> Vec<Meaning> {
+        self.meanings(name, NameHash::of(name))
+    }
+
     fn meanings(&self, name: &str, hash: NameHash) -> Vec<Meaning> {
         if let Some(known) = self.meanings.lock().unwrap().get(&hash) {
             return known.to_vec();
         }
-        let found = if self.is_rust {
+        let mut found = if self.is_rust {
             rust::meanings(self, name)
         } else {
             c_family::meanings(self, name, hash)
         };
+        found.iter_mut().for_each(|meaning| meaning.file = self.source.path.clone());
         let mut known = self.meanings.lock().unwrap();
         // An editor asks for a new name at every keystroke.
         if known.len() >= 1024 {
@@ -181,7 +192,7 @@ impl<'a> Library<'a> {
 
     /// The file's own definitions that can be seen from `offset`: the innermost, if any is local.
     pub fn own_meanings(&self, name: &str, offset: usize) -> Vec<Meaning> {
-        let own = self.own.meanings(name, NameHash::of(name));
+        let own = self.own.meanings_of(name);
         let visible = own
             .iter()
             .filter(|meaning| meaning.block.as_ref().is_none_or(|block| block.contains(&offset)));
@@ -196,12 +207,24 @@ impl<'a> Library<'a> {
         all.filter(|meaning| meaning.block.is_none()).collect()
     }
 
-    /// Every definition that some build may use at `offset`.
+    /// Each definition that can be seen from `offset`, with its file, whatever may hide it.
+    pub fn all_meanings(&self, name: &str, offset: usize) -> Vec<(&Indexed, Meaning)> {
+        let hash = NameHash::of(name);
+        let all = self
+            .files()
+            .flat_map(|it| it.meanings(name, hash).into_iter().map(move |meaning| (it, meaning)));
+        let is_visible = |(file, meaning): &(&Indexed, Meaning)| {
+            let is_own = std::ptr::eq(*file, &self.own);
+            meaning.block.as_ref().is_none_or(|block| is_own && block.contains(&offset))
+        };
+        all.filter(is_visible).collect()
+    }
+
+    /// Every definition that some build may use at `offset`. Only one in a block hides others.
     pub fn meanings(&self, name: &str, offset: usize) -> Vec<Meaning> {
         let mut found = self.own_meanings(name, offset);
         let is_settled = |meaning: &Meaning| {
-            !matches!(meaning.definition, Definition::Macro { is_default: true, .. })
-                && meaning.owner.names().is_empty()
+            meaning.block.is_some() || (self.own.is_rust && meaning.owner.names().is_empty())
         };
         if !found.iter().any(is_settled) {
             found.extend(self.foreign_meanings(name));
@@ -212,12 +235,14 @@ impl<'a> Library<'a> {
                 owner: Scope::Namespace,
                 block: None,
                 item: String::new(),
+                file: PathBuf::new(),
+                offset: 0,
             });
         from_flags.chain(found).collect()
     }
 
     /// The bodies of the macros of this name.
-    fn macro_texts(&self, name: &str) -> Vec<String> {
+    pub fn macro_texts(&self, name: &str) -> Vec<String> {
         let hash = NameHash::of(name);
         let defining = self.files().filter(|file| file.may_define_macro(hash));
         let meanings = defining.flat_map(|file| file.meanings(name, hash));

@@ -184,6 +184,7 @@ impl Environment<'_> {
             _ => _ = self.define(name, lines, Freedom::Fixed),
         }
         let known = self.names.last_mut().expect("just defined");
+        known.origins = meanings.iter().map(|it| (it.file.clone(), it.offset)).collect();
         known.found_in = has_several.then_some(scopes);
         known.warns_if_unused =
             used.iter().any(|definition| matches!(definition, Definition::Constant { .. }));

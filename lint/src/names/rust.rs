@@ -81,5 +81,5 @@ fn meaning_at(text: &Text, keyword: &str, start: usize) -> Option<Meaning> {
             _ => {}
         }
     }
-    Some(Meaning { definition, owner, block, item })
+    Some(Meaning { definition, owner, block, item, file: Default::default(), offset: start })
 }

@@ -72,7 +72,7 @@ impl Run<'_> {
         false
     }
 
-    fn matches<'a>(&self, sites: Vec<Located<'a>>) -> Vec<Confirmed<'a>> {
+    pub(super) fn matches<'a>(&self, sites: Vec<Located<'a>>) -> Vec<Confirmed<'a>> {
         let questions_of = |Located { site, .. }: &Located| {
             let unit = Unit { language: site.body.language, model: site.models()[0], header: None };
             let question = |variant| Question {

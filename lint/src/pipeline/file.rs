@@ -39,6 +39,15 @@ pub enum Context {
     Rust(Crate),
 }
 
+impl Context {
+    pub fn of(linter: &Linter, source: &Source, settings: &Settings) -> Result<Self, Error> {
+        Ok(match FileKind::of(&source.path) {
+            Some(FileKind::Rust) => Self::Rust(linter.projects.rust_crate(source, settings)?),
+            _ => Self::C(linter.projects.build(source, settings)?),
+        })
+    }
+}
+
 pub struct File<'l> {
     linter: &'l Linter,
     pub library: Library<'l>,
@@ -57,13 +66,8 @@ impl<'l> File<'l> {
         linter: &'l Linter,
         Flagged { source, settings, hits }: Flagged,
     ) -> Result<Self, Error> {
-        let (projects, is_rust) =
-            (&linter.projects, FileKind::of(&source.path) == Some(FileKind::Rust));
-        let context = if is_rust {
-            Context::Rust(projects.rust_crate(&source, &settings)?)
-        } else {
-            Context::C(projects.build(&source, &settings)?)
-        };
+        let (projects, context) = (&linter.projects, Context::of(linter, &source, &settings)?);
+        let is_rust = matches!(context, Context::Rust(_));
         let (own, built) = (source.clone(), context.clone());
         let load = move || match &built {
             Context::C(build) => linter.shelf.index(&projects.headers(&own, build), false),

@@ -1,129 +1,161 @@
-//! Weighs each confirmed loop, and makes it a finding with the first rewrite that is proved.
+//! Gives each confirmed loop the best rewrite that is proved and certified, and makes it a finding.
+
+use std::collections::HashMap;
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use shiftlint_lowering::CostQuery;
-use shiftlint_recurrence::{Count, Excluded, Shape};
+use shiftlint_recurrence::Shape;
 
+use super::assumptions;
 use super::confirm::Confirmed;
-use super::proof::Proved;
 use super::sites::Located;
+use super::weigh::Pending;
 use super::{Judgement, Run, at};
-use crate::cache::Key;
+use crate::certify::{Refusal, Verdict};
 use crate::names::environment::Freedom;
-use crate::repair::{self, Attempt};
-use crate::{Cost, Error, Finding, Fix, Rule, Skipped, Verdict};
+use crate::other_builds::{Doubts, Reading};
+use crate::{Applicability, Depth, Finding, Fix, Progress, Rule};
 
-pub struct Pending<'a> {
-    pub confirmed: Confirmed<'a>,
-    costs: Vec<Cost>,
-    /// In order of preference.
-    pub attempts: Vec<Attempt>,
-    pub proved: Result<Proved, String>,
+/// The standard library, the project's helper and the builtin.
+const MAX_STYLES_TRIED: usize = 3;
+
+/// What a loop's rewrites came to.
+struct Offer {
+    fix: Result<Fix, String>,
+    /// It failed, or is in doubt, for relying on the code around the loop.
+    blames_context: bool,
 }
 
-fn worst(costs: &[Cost]) -> Option<&Cost> {
-    costs.iter().rev().max_by_key(|cost| cost.verdict)
+impl Offer {
+    fn none(reason: &str) -> Self {
+        Self { fix: Err(reason.to_owned()), blames_context: false }
+    }
+
+    /// The lower, the better.
+    fn rank(&self) -> (bool, usize) {
+        (self.fix.is_err(), self.fix.as_ref().map_or(0, |fix| fix.assumptions.len()))
+    }
+}
+
+fn key(Located { parsed, site }: &Located) -> (usize, usize) {
+    (parsed.index, site.candidate.shown.start)
 }
 
 impl Run<'_> {
     pub(super) fn fix(&self, confirmed: Vec<Confirmed>) {
-        let mut pending: Vec<Pending> =
-            confirmed.into_par_iter().filter_map(|confirmed| self.weigh(confirmed)).collect();
-        if self.depth != crate::Depth::Findings {
+        let mut pending = self.weigh_all(confirmed);
+        let offers = match self.depth {
+            Depth::Findings => {
+                pending.iter().map(|_| Offer::none("it is not proved yet")).collect()
+            }
+            Depth::Fixes => self.best_offers(&mut pending),
+        };
+        for (pending, offer) in pending.into_iter().zip(offers) {
+            let file = pending.confirmed.located.parsed.index;
+            self.judge(file, Judgement::Finding(Box::new(finding(pending, offer.fix))));
+        }
+    }
+
+    /// A rewrite that relies on its surroundings reads better, so a self-contained one comes second.
+    fn best_offers(&self, pending: &mut [Pending]) -> Vec<Offer> {
+        let mut offers = self.offers(pending);
+        let blamed = pending.iter().zip(&offers).filter(|(_, offer)| offer.blames_context);
+        let sites = blamed.map(|(pending, _)| pending.confirmed.located.self_contained()).collect();
+        // That a loop is no idiom without its surroundings is no judgement on it.
+        let aside = self.aside();
+        let mut second = aside.weigh_all(aside.matches(sites));
+        let second_offers = aside.offers(&mut second);
+        let keys = second.iter().map(|pending| key(&pending.confirmed.located));
+        let mut others: HashMap<_, _> = keys.zip(second_offers).collect();
+        for (pending, offer) in pending.iter().zip(&mut offers) {
+            let other = others.remove(&key(&pending.confirmed.located));
+            if let Some(other) = other.filter(|other| other.rank() < offer.rank()) {
+                *offer = other;
+            }
+        }
+        self.errors.lock().unwrap().extend(aside.errors.into_inner().unwrap());
+        offers
+    }
+
+    fn offers(&self, pending: &mut [Pending]) -> Vec<Offer> {
+        let mut offers: Vec<Option<Offer>> = pending.iter().map(|_| None).collect();
+        let mut open: Vec<(&mut Pending, &mut Option<Offer>)> =
+            pending.iter_mut().zip(&mut offers).collect();
+        for _ in 0..MAX_STYLES_TRIED {
+            let mut unproved = open.iter_mut().map(|it| &mut *it.0).collect_vec();
             // Nearly every first attempt holds, so the others wait for a second round.
-            self.prove(&mut pending, 0..1);
-            self.prove(&mut pending, 1..8);
+            self.prove(&mut unproved, 0..1);
+            self.prove(&mut unproved, 1..8);
+            open.retain_mut(|(pending, offer)| {
+                let Err(reason) = &pending.proved else { return true };
+                offer.get_or_insert_with(|| Offer::none(reason));
+                false
+            });
+            let by_file = open.into_iter().into_group_map_by(|it| key(&it.0.confirmed.located).0);
+            (self.progress)(Progress::ToCertify(by_file.len()));
+            open = by_file
+                .into_par_iter()
+                .flat_map_iter(|(_, file)| self.certify_file(file))
+                .collect();
         }
-        for pending in pending {
-            self.judge(
-                pending.confirmed.located.parsed.index,
-                Judgement::Finding(Box::new(finding(pending))),
-            );
-        }
+        offers.into_iter().map(|offer| offer.expect("each has been tried")).collect()
     }
 
-    fn costs(&self, confirmed: &Confirmed, count: Count) -> Result<Vec<Cost>, Error> {
-        let (linter, Located { parsed, site }) = (self.linter, &confirmed.located);
-        let recurrence = &confirmed.matched[0];
-        let query = CostQuery {
-            is_pointer_sized: site.is_pointer_sized(recurrence.input),
-            ..CostQuery::new(recurrence, count)
+    /// Gives back those that are worth trying in another style.
+    fn certify_file<'p, 'a>(
+        &self,
+        mut sites: Vec<(&'p mut Pending<'a>, &'p mut Option<Offer>)>,
+    ) -> Vec<(&'p mut Pending<'a>, &'p mut Option<Offer>)> {
+        sites.sort_by_key(|it| key(&it.0.confirmed.located));
+        let file = sites[0].0.confirmed.located.parsed.file;
+        let proved = sites.iter().filter_map(|it| it.0.proved.as_ref().ok());
+        let changes = proved.map(|proved| &proved.attempt.change).collect_vec();
+        let results = self.linter.try_each(file.source(), &file.context, &changes);
+        (self.progress)(Progress::Certified);
+        let Ok(results) = results.map_err(|error| self.fail(error)) else {
+            sites
+                .into_iter()
+                .for_each(|it| *it.1 = Some(Offer::none("the compiler could not be run")));
+            return Vec::new();
         };
-        let cost = |target| {
-            let key = Key::of(&("cost", &target, &query));
-            linter.cache.get(key).map_or_else(
-                || linter.worker.cost(&target, &query).inspect(|cost| linter.cache.put(key, cost)),
-                Ok,
-            )
-        };
-        Ok(parsed.file.targets().into_iter().map(cost).try_collect()?)
-    }
-
-    /// `None` if no rewrite would pay.
-    fn weigh<'a>(&self, confirmed: Confirmed<'a>) -> Option<Pending<'a>> {
-        let Located { parsed, site } = &confirmed.located;
-        let weighed = || {
-            let version =
-                if site.body.is_rust() { self.linter.compilers.rustc_version()? } else { 0 };
-            let attempts = repair::attempts(site, parsed.file, &confirmed.matched, version);
-            let mut weighed = Vec::new();
-            for attempt in attempts.as_deref().unwrap_or_default() {
-                weighed.push((self.costs(&confirmed, attempt.count)?, attempt.clone()));
-            }
-            let weight = |costs: &[Cost]| {
-                (
-                    worst(costs).map(|cost| cost.verdict),
-                    costs.iter().map(|cost| cost.weight).sum::<u32>(),
-                )
-            };
-            weighed.sort_by_key(|(costs, attempt)| (attempt.group, weight(costs)));
-            let costs = match weighed.first() {
-                Some((costs, _)) => costs.clone(),
-                None => self.costs(&confirmed, confirmed.matched[0].count())?,
-            };
-            weighed.retain(|(own, _)| weight(own).0 <= weight(&costs).0);
-            Ok::<_, Error>((
-                costs,
-                weighed.into_iter().map(|weighed| weighed.1).collect_vec(),
-                attempts.err(),
-            ))
-        };
-        let judgement = match weighed() {
-            Ok((costs, attempts, reason)) => match worst(&costs)
-                .filter(|cost| cost.verdict == Verdict::Unfavourable)
-            {
-                None => {
-                    return Some(Pending {
-                        confirmed,
-                        costs,
-                        attempts,
-                        proved: Err(reason.unwrap_or_default()),
-                    });
+        let mut readings = HashMap::new();
+        let mut results = results.iter();
+        sites.retain_mut(|(pending, offer)| {
+            let (verdict, trial) = results.next().expect("one verdict a change");
+            let site = &pending.confirmed.located.site;
+            let proved = pending.proved.as_ref().expect("it is proved");
+            let mut doubts = Doubts::default();
+            match verdict {
+                Verdict::Refused { refusal, .. } => {
+                    let blames_context = !matches!(refusal, Refusal::ToolFailed(_));
+                    offer.get_or_insert(Offer { fix: Err(refusal.to_string()), blames_context });
+                    let group = proved.attempt.group;
+                    pending.attempts.retain(|attempt| attempt.group != group);
+                    pending.proved = Err(String::new());
+                    return matches!(refusal, Refusal::Diagnostic(_))
+                        && !pending.attempts.is_empty();
                 }
-                Some(cost) => Judgement::Skipped(Box::new(Skipped {
-                    location: at(&site.candidate.shown),
-                    reason: format!("a rewrite would not pay on {}: {}", cost.target, cost.reason),
-                    recurrence: Some(confirmed.matched[0].clone()),
-                    probe: Some(confirmed.probe.clone()),
-                    costs,
-                })),
-            },
-            Err(error) => {
-                self.fail(error);
-                Judgement::unconfirmed(
-                    &site.candidate.shown,
-                    "its cost could not be measured",
-                    "see the error",
-                )
+                Verdict::Certified(certificate) => {
+                    for report in certificate.readings.iter().map(|&index| &trial.readings[index]) {
+                        let reading = readings.entry(std::ptr::from_ref(report));
+                        let reading = reading.or_insert_with(|| Reading::new(self.linter, report));
+                        reading.add_doubts(site, &proved.attempt, &mut doubts);
+                    }
+                }
+                Verdict::NotCompiled(_) => {}
             }
-        };
-        self.judge(parsed.index, judgement);
-        None
+            let fix = assumptions::fix(pending, proved, verdict, &doubts);
+            let is_compiled = matches!(verdict, Verdict::Certified(_));
+            let blames_context = fix.applicability() == Applicability::Unsafe
+                && !(is_compiled && doubts.context.is_empty());
+            **offer = Some(Offer { fix: Ok(fix), blames_context });
+            false
+        });
+        sites
     }
 }
 
-fn finding(Pending { confirmed, costs, proved, .. }: Pending) -> Finding {
+fn finding(Pending { confirmed, costs, .. }: Pending, fix: Result<Fix, String>) -> Finding {
     let Confirmed { located, mut matched, probe } = confirmed;
     let (site, recurrence) = (&located.site, matched.swap_remove(0));
     let value = site.variables[recurrence.input].text.clone();
@@ -140,71 +172,10 @@ fn finding(Pending { confirmed, costs, proved, .. }: Pending) -> Finding {
         location: at(&site.candidate.shown),
         message: format!("this {kind} computes `{}` of `{value}`{instance}", recurrence.count()),
         function: site.body.name().to_owned(),
-        fix: proved.map(|proved| fix(&located, proved, &value, &costs)),
+        fix,
         value,
         recurrence,
         costs,
         probe,
     }
-}
-
-fn fix(Located { parsed, site }: &Located, proved: Proved, value: &str, costs: &[Cost]) -> Fix {
-    let names_with = |freedom| {
-        site.environment
-            .names
-            .iter()
-            .filter(move |name| name.freedom == freedom)
-            .map(|name| &name.name)
-    };
-    let mut assumptions = site.environment.assumptions.clone();
-    assumptions.extend(
-        names_with(Freedom::OpenType).map(|name| format!("`{name}` is a built-in integer type")),
-    );
-    assumptions.extend(exclusion(value, &proved.excluded));
-    assumptions.extend(site.body.oracle_assumption(parsed.file.is_test()));
-    let mixed = worst(costs).filter(|cost| cost.verdict == Verdict::Mixed);
-    assumptions
-        .extend(mixed.map(|cost| format!("it pays on {}, where {}", cost.target, cost.reason)));
-    assumptions.extend(proved.attempt.assumptions);
-    let generics = names_with(Freedom::OpenType).chain(names_with(Freedom::ConfinedType));
-    let over =
-        generics.map(|name| format!(", over the built-in integer types for `{name}`")).join("");
-    let inputs = if proved.excluded.is_empty() {
-        "every input"
-    } else {
-        "every input on which the loop has a result"
-    };
-    let builds =
-        if proved.builds == 1 { "1 build".to_owned() } else { format!("{} builds", proved.builds) };
-    let proof = format!("Proved equal for {inputs}{over}: {} ranges in {builds}.", proved.pieces);
-    Fix {
-        assumptions,
-        edits: proved.attempt.edits,
-        joint_edits: proved.attempt.joint_edits,
-        proof,
-        probe: proved.probe,
-        original: proved.original,
-    }
-}
-
-fn exclusion(value: &str, excluded: &[Excluded]) -> Option<String> {
-    let fault = excluded.first()?.fault;
-    let is_negative = |excluded: &&Excluded| excluded.inputs.max < 0;
-    let negative = excluded
-        .iter()
-        .filter(is_negative)
-        .map(|excluded| excluded.inputs)
-        .reduce(|all, more| all.hull(more));
-    let negative =
-        negative.map(|all| if all.max == -1 { "negative".to_owned() } else { all.to_string() });
-    let others = excluded
-        .iter()
-        .filter(|excluded| !is_negative(excluded))
-        .map(|excluded| excluded.inputs.to_string())
-        .unique();
-    let mut inputs = negative.into_iter().chain(others).collect_vec();
-    if inputs.len() > 3 {
-        inputs.splice(3.., ["the like".to_owned()]);
-    }
-    Some(format!("`{value}` is never {}, for which the loop {fault}", inputs.join(" or ")))
 }

@@ -1,12 +1,14 @@
-//! Files to candidates, to sites, to recurrences, to proved fixes. Each step takes a whole batch,
+//! Files to candidates, to sites, to recurrences, to certified fixes. Each step takes a whole batch,
 //! so that a compiler starts once for all of it.
 
+mod assumptions;
 mod compile;
 mod confirm;
 mod file;
 mod fixes;
 mod proof;
 mod sites;
+mod weigh;
 
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -14,7 +16,8 @@ use shiftlint_fixes::Span;
 
 use crate::finding::Lines;
 use crate::{
-    Depth, Error, FileReport, Finding, Linter, Location, Probe, Skipped, Unconfirmed, suppression,
+    Depth, Error, FileReport, Finding, Linter, Location, Probe, Progress, Skipped, Unconfirmed,
+    suppression,
 };
 pub use file::{Context, File, Flagged};
 
@@ -62,12 +65,18 @@ impl Judgement {
 struct Run<'l> {
     linter: &'l Linter,
     depth: Depth,
+    progress: &'l (dyn Fn(Progress) + Sync),
     errors: std::sync::Mutex<Vec<Error>>,
     /// With the index of the file.
     judgements: std::sync::Mutex<Vec<(usize, Judgement)>>,
 }
 
 impl Run<'_> {
+    /// A run like this one, whose judgements and errors are its own.
+    fn aside(&self) -> Self {
+        Self { errors: Default::default(), judgements: Default::default(), ..*self }
+    }
+
     fn judge(&self, file: usize, judgement: Judgement) {
         self.judgements.lock().unwrap().push((file, judgement));
     }
@@ -81,8 +90,10 @@ pub fn check(
     linter: &Linter,
     flagged: Vec<Flagged>,
     depth: Depth,
+    progress: &(dyn Fn(Progress) + Sync),
 ) -> (Vec<FileReport>, Vec<Error>) {
-    let run = Run { linter, depth, errors: Default::default(), judgements: Default::default() };
+    let run =
+        Run { linter, depth, progress, errors: Default::default(), judgements: Default::default() };
     let open = |flagged| File::open(linter, flagged).map_err(|error| run.fail(error)).ok();
     let files: Vec<File> = flagged.into_par_iter().filter_map(open).collect();
     let functions: Vec<sites::Parsed> = files

@@ -9,7 +9,7 @@ use shiftlint_recurrence::{Excluded, Interval, Proof, prove};
 
 use super::Run;
 use super::compile::{Lowered, Question};
-use super::fixes::Pending;
+use super::weigh::Pending;
 use crate::Probe;
 use crate::repair::Attempt;
 
@@ -19,6 +19,8 @@ pub struct Proved {
     pub original: Probe,
     pub builds: usize,
     pub pieces: usize,
+    /// In some build the loop itself does not compile, so nothing was proved there.
+    pub has_broken_build: bool,
     /// Inputs on which the loop has no result in some ordinary build.
     pub excluded: Vec<Excluded>,
 }
@@ -46,7 +48,9 @@ fn questions(pending: &Pending, attempt: &Attempt) -> Option<Vec<(Question<Detai
             site.probe(&variant, &attempt.original),
             site.probe(&variant, &attempt.replacement),
         ];
-        for &model in models {
+        // A target without 128-bit integers cannot build such a loop at all.
+        let is_wide = !site.body.is_rust() && probes[0].contains("int128");
+        for &model in &models[..if is_wide { 1 } else { models.len() }] {
             // Where Rust would panic, it wraps without checks. The fix excludes those inputs for both.
             let is_unchecked =
                 model == Model::NoOverflowChecks && pending.confirmed.matched.len() == 1;
@@ -70,7 +74,7 @@ fn questions(pending: &Pending, attempt: &Attempt) -> Option<Vec<(Question<Detai
 
 impl Run<'_> {
     /// Tries these attempts of every site that has no proved one yet.
-    pub(super) fn prove(&self, pending: &mut [Pending], attempts: Range<usize>) {
+    pub(super) fn prove(&self, pending: &mut [&mut Pending], attempts: Range<usize>) {
         let open = pending.iter().enumerate().filter(|(_, pending)| pending.proved.is_err());
         let tried = open.flat_map(|(index, pending)| {
             (attempts.start..attempts.end.min(pending.attempts.len()))
@@ -79,7 +83,7 @@ impl Run<'_> {
         let tried = tried.collect_vec();
         let asked: Vec<_> = tried
             .par_iter()
-            .map(|&(index, attempt)| questions(&pending[index], &pending[index].attempts[attempt]))
+            .map(|&(index, attempt)| questions(pending[index], &pending[index].attempts[attempt]))
             .collect();
         let sizes = asked.iter().map(|own| own.as_ref().map(Vec::len)).collect_vec();
         let (questions, counts): (Vec<_>, Vec<_>) = asked.into_iter().flatten().flatten().unzip();
@@ -122,17 +126,21 @@ fn conclude(
         original,
         builds: 0,
         pieces: 0,
+        has_broken_build: false,
         excluded: Vec::new(),
     };
     for (index, (verdict, &counts)) in verdicts.iter().zip(counts).enumerate() {
         let build = if index == 0 { "" } else { " in another build" };
         match verdict {
+            Some(Ok(Some(proof))) if index == 0 && proof.pieces == 0 => {
+                return Err("no input is known on which the loop has a result".to_owned());
+            }
             Some(Ok(Some(proof))) => {
                 proved.builds += 1;
                 proved.pieces += proof.pieces;
                 proved.excluded.extend(proof.excluded.iter().filter(|_| counts));
             }
-            Some(Ok(None)) if index > 0 => {}
+            Some(Ok(None)) if index > 0 => proved.has_broken_build = true,
             Some(Ok(None)) => return Err("the loop does not compile beside its rewrite".to_owned()),
             Some(Err(cause)) => return Err(format!("the rewrite is not proved{build}: {cause}")),
             None => return Err("the compiler could not be run".to_owned()),

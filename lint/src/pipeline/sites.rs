@@ -93,6 +93,12 @@ pub(super) fn parse<'a>(run: &Run, index: usize, file: &'a File<'a>) -> Vec<Pars
     functions.into_par_iter().filter_map(parse_function).collect()
 }
 
+impl Located<'_> {
+    pub(super) fn self_contained(&self) -> Self {
+        Self { parsed: self.parsed, site: self.site.self_contained(self.parsed.behind_macros()) }
+    }
+}
+
 impl<'a> Parsed<'a> {
     fn behind_macros(&self) -> &HashSet<String> {
         self.behind_macros.get_or_init(|| match self.body.is_rust() {
@@ -197,14 +203,7 @@ impl Run<'_> {
                 .map(move |open| TypeQuestion { at: statement.clone(), expression: open.0.clone() })
         });
         let questions = questions.collect_vec();
-        let answers = linter.projects.cached_types_in_context(
-            &linter.cache,
-            self.depth,
-            &linter.compilers,
-            file.source(),
-            build,
-            &questions,
-        );
+        let answers = linter.types_in_context(self.depth, file.source(), build, &questions);
         answers.map_err(|error| self.fail(error)).ok().flatten().unwrap_or_default()
     }
 

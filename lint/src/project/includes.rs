@@ -39,11 +39,6 @@ impl Closure {
     pub fn inferred_flags(&self) -> impl Iterator<Item = String> {
         self.resolutions.iter().flat_map(|it| &it.inferred_flags).unique().cloned()
     }
-
-    /// The system's headers, and the generated ones that are missing.
-    pub fn unresolved(&self) -> impl Iterator<Item = &String> {
-        self.resolutions.iter().flat_map(|it| &it.unresolved).unique()
-    }
 }
 
 /// Where the includes of one file lead.
@@ -53,7 +48,6 @@ pub struct Resolution {
     made: Instant,
     paths: Vec<PathBuf>,
     inferred_flags: Vec<String>,
-    unresolved: Vec<String>,
 }
 
 /// Resolves the includes that are met while compiling one file.
@@ -202,20 +196,17 @@ impl Search<'_> {
 
     fn resolve(&mut self, from: &Path, includes: &[Include]) -> Resolution {
         let made = Instant::now();
-        let (mut paths, mut inferred_flags, mut unresolved) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut paths, mut inferred_flags) = (Vec::new(), Vec::new());
         for include in includes {
             if let Some(path) = self.beside(from, include).or_else(|| self.along_flags(include)) {
                 paths.push(path);
                 continue;
             }
             let found = self.includes.by_suffix(from, include);
-            match found.first() {
-                Some(path) => inferred_flags.push(flag_for(include, path)),
-                None => unresolved.push(include.name.clone()),
-            }
+            inferred_flags.extend(found.first().map(|path| flag_for(include, path)));
             paths.extend(found);
         }
-        Resolution { setting: self.setting, made, paths, inferred_flags, unresolved }
+        Resolution { setting: self.setting, made, paths, inferred_flags }
     }
 
     fn beside(&mut self, from: &Path, include: &Include) -> Option<PathBuf> {

@@ -6,9 +6,8 @@
 //! | `portability(source, build, settings)` | Standard, MSVC | May read the tree, once |
 //! | `headers(source, build)` | Included texts | A `stat` an include |
 //! | `rust_crate(source, settings)`, `crate_sources(source)` | The same for Rust | A `stat` a file |
-//! | `types_in_context(compilers, source, build, questions)` | Types | A real compilation |
-//! | `cached_types_in_context(cache, depth, compilers, source, build, questions)` | The same, or `None` on a miss at `Depth::Probes` | A `stat` a header on a hit |
-//! | `new_diagnostic(compilers, source, build, fixed)` | What a fix breaks | One or two compilations |
+//! | `for_each_language(source, fixed, build, visit)` | The translation units to compile | May read the tree, once |
+//! | `slot(cache, source, build, question)` | What clang has said before | A `stat` a header |
 
 mod build;
 mod build_files;
@@ -17,6 +16,7 @@ mod includes;
 mod layout;
 mod memo;
 mod portability;
+mod remembered;
 mod rust;
 mod rust_modules;
 mod scan;
@@ -27,7 +27,6 @@ mod tree;
 mod type_probe;
 mod types;
 mod unit;
-mod warnings;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -37,6 +36,7 @@ use shiftlint_fixes::Span;
 use self::includes::Includes;
 use self::memo::{Memo, Snapshots};
 use self::tree::{Tree, Trees};
+pub use self::unit::Unit;
 use crate::source::FileKind;
 use crate::{Language, Source, files};
 
@@ -96,6 +96,8 @@ pub struct TypeQuestion {
 /// The types that an expression has, or why clang could not tell.
 pub type TypeAnswer = Result<Vec<String>, String>;
 
+/// What is added to the name of a generated header to give that of its template, or nothing.
+const TEMPLATE_ENDINGS: [&str; 5] = ["", "in", "cmake", "cmake.in", "meson"];
 /// How many of the files that include a fragment are taken as its context.
 const MAX_INCLUDERS: usize = 16;
 
@@ -130,6 +132,19 @@ impl Projects {
         }
         let headers = includes.closure(source, &includers).headers;
         headers.iter().map(|header| header.source.clone()).collect()
+    }
+
+    pub fn read(&self, path: &Path) -> Option<Source> {
+        self.snapshots.read(path).map(|snapshot| snapshot.source.clone())
+    }
+
+    /// The other files of `user`'s project that a build may take for `header`, or may make it from.
+    pub fn namesakes(&self, header: &Path, user: &Path) -> Vec<Source> {
+        let Some(tree) = self.tree_of(user) else { return Vec::new() };
+        let name = Path::new(tree::file_name(header));
+        let names = TEMPLATE_ENDINGS.map(|ending| name.with_added_extension(ending));
+        let paths = names.iter().flat_map(|name| tree.ending_with(name));
+        paths.filter(|path| *path != header).filter_map(|path| self.read(path)).collect()
     }
 
     /// The file's path from the root of its project.

@@ -32,14 +32,6 @@ pub fn includes(text: &[u8]) -> Vec<Include> {
     KEYWORD.find_iter(text).filter_map(include_at).collect()
 }
 
-/// The headers that `__has_include` asks about.
-pub fn optional_includes(text: &[u8]) -> impl Iterator<Item = Include> {
-    const KEYWORD: &str = "__has_include";
-    text.find_iter(KEYWORD).filter_map(|at| {
-        header_name(text[at + KEYWORD.len()..].trim_ascii_start().strip_prefix(b"(")?)
-    })
-}
-
 fn trim_blanks(text: &[u8]) -> &[u8] {
     &text[..text.iter().rposition(|byte| !b" \t".contains(byte)).map_or(0, |last| last + 1)]
 }

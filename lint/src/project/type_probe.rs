@@ -14,8 +14,8 @@ use std::collections::BTreeSet;
 
 use bstr::ByteSlice;
 use itertools::Itertools;
+use shiftlint_lowering::clang::{Diagnostic, Report, SOURCE, Severity};
 
-use super::unit::{Compilation, Diagnostic, Severity};
 use super::{TypeAnswer, TypeQuestion, scan};
 use crate::Source;
 
@@ -132,14 +132,14 @@ fn offset_in(whole: &[u8], part: &[u8]) -> usize {
 /// After an error clang goes on with `int` for a type alias that it could not read. It also shows
 /// as `unsigned int`, through `make_unsigned` or arithmetic.
 pub fn read_answers(
-    compilation: &Compilation,
+    report: &Report,
     source: &Source,
     questions: &[TypeQuestion],
 ) -> Vec<TypeAnswer> {
     let mut types = vec![Some(BTreeSet::new()); questions.len()];
     let (mut errors, mut alias_failed) = (0, false);
     let mut bit_field_lines = BTreeSet::new();
-    for diagnostic in &compilation.diagnostics {
+    for diagnostic in &report.diagnostics {
         if let Some((index, name)) = answer_in(diagnostic)
             && let Some(known) = types.get_mut(index)
         {
@@ -149,18 +149,23 @@ pub fn read_answers(
                 known.insert(name.to_owned());
             }
         } else if diagnostic.message.ends_with("'sizeof' to bit-field") {
-            bit_field_lines.insert(if diagnostic.in_source { diagnostic.line } else { 0 });
+            bit_field_lines.insert(if diagnostic.file == Some(SOURCE) {
+                diagnostic.line
+            } else {
+                0
+            });
         } else if diagnostic.severity == Severity::Error {
             errors += 1;
-            alias_failed =
-                alias_failed || errors > MAX_ERRORS_READ || may_be_in_alias(diagnostic, source);
+            alias_failed = alias_failed
+                || errors > MAX_ERRORS_READ
+                || may_be_in_alias(diagnostic, report, source);
         }
     }
     // Where one instantiation has a bit-field, the others must not pass for all.
     for index in questions_on(&bit_field_lines, source, questions) {
         types[index] = None;
     }
-    let cause = match (&compilation.missing_header, compilation.first_error()) {
+    let cause = match (report.missing_headers.first(), report.errors().next()) {
         (Some(name), Some(_)) => format!("the header {name} is missing"),
         (_, Some(error)) => format!("clang reports \"{}\"", error.message),
         (_, None) => "no unit that was tried compiles or instantiates this code".into(),
@@ -193,10 +198,12 @@ fn answer_in(diagnostic: &Diagnostic) -> Option<(usize, &str)> {
     Some((index.parse().ok()?, name))
 }
 
-fn may_be_in_alias(error: &Diagnostic, source: &Source) -> bool {
+fn may_be_in_alias(error: &Diagnostic, report: &Report, source: &Source) -> bool {
     const LINES_AROUND: usize = 2;
-    let on_disk = if error.in_source { None } else { std::fs::read(&error.file).ok() };
-    let Some(text) = on_disk.as_ref().or(error.in_source.then_some(&source.text)) else {
+    let other = error.file.filter(|&file| file != SOURCE);
+    let on_disk = other.and_then(|file| std::fs::read(&report.files[file].path).ok());
+    let Some(text) = on_disk.as_ref().or((error.file == Some(SOURCE)).then_some(&source.text))
+    else {
         return true;
     };
     let lines = text.lines().take(error.line).skip(error.line.saturating_sub(1 + LINES_AROUND));

@@ -1,12 +1,14 @@
 //! Puts a rewrite in the loop's place, and folds the counter's declaration and return into it.
 
 use itertools::Itertools;
-use shiftlint_fixes::layout::{Layout, in_block};
+use shiftlint_fixes::layout::{Layout, in_block, next_line};
 use shiftlint_fixes::{Plan, Rewrite, Span};
 use shiftlint_recurrence::{Affine, Count, Effect, Int, Outcome};
 
 use super::leftovers::{self, has_trivial_declaration, is_changed_elsewhere};
 use super::{Attempt, Style};
+use crate::certify::Change;
+use crate::names::environment::Freedom;
 use crate::site::probe::Subject;
 use crate::site::{Site, Type, Yield};
 use crate::syntax::body::{BindingId, Kind, NodeId};
@@ -71,7 +73,8 @@ fn fold(site: &Site, style: &Style, effect: &Effect) -> Option<Fold> {
         .filter(|_| body.is_in_block(candidate.first))?
         + 1..];
     let gap = body.nodes[declaration].span.end..init.span().end.max(candidate.region.start);
-    let is_straight = !body.labels.iter().any(|label| gap.contains(label))
+    // A jump to a later label would pass the moved declaration by.
+    let is_straight = !body.labels.iter().any(|label| local.scope.contains(label))
         && body.text.directives_in(&(local.name.start..gap.end)).is_empty();
     if body.is_named_in(binding, &gap)
         || !is_straight
@@ -94,11 +97,13 @@ fn fold(site: &Site, style: &Style, effect: &Effect) -> Option<Fold> {
             .collect_vec();
         match words[..] {
             ["return", name, ";"] | ["return", "(", name, ")", ";"] if name == local.name.text => {
-                return Some(Fold::Return {
-                    binding,
-                    statement,
-                    ty: site.return_type.clone().unwrap_or_else(|| variable.ty.clone()),
-                });
+                // The counter's own type may decide what an unknown return type makes of it.
+                let own = || {
+                    (body.is_rust() || variable.ty.in_source == "int").then(|| variable.ty.clone())
+                };
+                if let Some(ty) = site.return_type.clone().or_else(own) {
+                    return Some(Fold::Return { binding, statement, ty });
+                }
             }
             [name] if name == local.name.text && body.is_tail(statement) => {
                 return Some(Fold::Tail { binding, statement });
@@ -188,10 +193,9 @@ impl<'s, 'a> Rewriter<'s, 'a> {
             .all(|&id| body.nodes[id].kind == Kind::Declaration)
             && body.text.directives_in(&body.function.body).is_empty();
         // Another fix in the function might choose the same name for its temporary.
-        let is_only_loop = body
-            .nodes
-            .iter()
-            .all(|node| node.kind != Kind::Loop || covers(&candidate.region, &node.span));
+        let mut others =
+            self.hits.iter().map(Hit::start).filter(|it| !candidate.region.contains(it));
+        let is_only_loop = !others.any(|start| body.function.body.contains(&start));
         body.is_rust()
             || ((self.style.mixes_declarations || is_at_top)
                 && body.labels.is_empty()
@@ -252,7 +256,7 @@ impl<'s, 'a> Rewriter<'s, 'a> {
             &removed,
             &written,
             folded,
-            !self.style.is_guarded,
+            !self.style.is_guarded && !site.is_self_contained,
         );
         if let Some(name) = leftovers::unread_store(site, plan) {
             return Err(format!("rustc would warn that its rewrite's `{name}` is never read"));
@@ -291,9 +295,20 @@ impl<'s, 'a> Rewriter<'s, 'a> {
             own = in_block(own);
         }
         lines.extend(own);
-        let needs_scope =
-            (rewrite.declares || init_declares) && !self.may_declare_here(init.as_ref());
+        let declares = rewrite.declares || init_declares;
+        // Unseen code may govern just one statement here, or use the name of a temporary.
+        let needs_scope = match site.is_self_contained && !body.is_rust() {
+            true => declares || lines.iter().filter(|line| line.ends_with(b";")).count() > 1,
+            false => declares && !self.may_declare_here(init.as_ref()),
+        };
         let lines = self.fitted(lines, &rewrite, needs_scope, &replaced);
+        let rest_of_line = body.tokens_in(&(replaced.end..next_line(body.source, replaced.end)));
+        // After the `#endif` such a word would start a line, and gcc would find that misleading.
+        if self.style.is_guarded
+            && ["if", "else", "for", "while"].iter().any(|it| rest_of_line.has(it))
+        {
+            return Err("its rewrite cannot be fitted into these lines".to_owned());
+        }
         let next = body.tokens.get(body.index_at(replaced.end)).filter(|next| next.text == ",");
         // rustfmt puts no comma after an arm's block.
         let is_arm_block = body.tokens.before(body.index_at(replaced.start)) == "=>"
@@ -301,8 +316,9 @@ impl<'s, 'a> Rewriter<'s, 'a> {
         let comma = next.filter(|comma| is_arm_block && comma.start == replaced.end);
         let end = comma.map_or(replaced.end, |comma| comma.span().end);
         let layout = Layout::new(body.source, replaced.start..end);
-        let mut edits =
-            vec![if self.style.is_guarded { layout.guard(&lines) } else { layout.replace(&lines) }];
+        let main =
+            if self.style.is_guarded { layout.guard(&lines) } else { layout.replace(&lines) };
+        let mut edits = vec![main.clone()];
         let declaration = folded.and_then(|binding| body.bindings[binding].sole_statement);
         edits.extend(declaration.map(|statement| {
             Layout::new(body.source, body.nodes[statement].span.clone()).delete()
@@ -316,10 +332,18 @@ impl<'s, 'a> Rewriter<'s, 'a> {
             .adds_table
             .then(|| "a table of 20 powers of ten (160 bytes) may be added".to_owned());
         let replacement = Subject { code, ..original.clone() };
+        let is_generic = site.environment.names.iter().any(|name| name.freedom != Freedom::Fixed);
+        let change = Change {
+            rewrite: edits.iter().position(|edit| *edit == main).expect("it is among them"),
+            edits,
+            region: candidate.region.clone(),
+            init: body.nodes[candidate.first].init.clone(),
+            needs_includers: is_generic || self.style.include.is_some(),
+        };
         Ok(Attempt {
             count,
             group,
-            edits,
+            change,
             joint_edits: leftovers.joint_edits,
             original,
             replacement,

@@ -122,7 +122,9 @@ pub(super) fn tidy(
                 // What looks like a read of an array or a struct may only set a part of it.
                 None => !body.is_rust(),
             };
-        let is_unused = !written.has(local.name.text) && (!is_named || is_only_set || ends_unread);
+        let may_lack_uses = site.is_self_contained && !body.is_rust();
+        let is_unused = !written.has(local.name.text)
+            && (!is_named || is_only_set || ends_unread || may_lack_uses);
         let statement = local.sole_statement.map(|statement| body.nodes[statement].span.clone());
         let can_go =
             may_delete && !is_named && !variable.escapes && has_trivial_declaration(body, binding);
@@ -183,6 +185,8 @@ pub(super) fn tidy(
         let is_own = !site.library.own_meanings(&name.name, removed.start).is_empty();
         let others = find_word(code, &name.name)
             .filter(|&start| !removed.contains(&start) && !may_go(start))
+            // Some build lacks a use under an `#if`.
+            .filter(|&it| body.text.branches_around(it).all(|it| it.span.contains(&removed.start)))
             .take(2)
             .count();
         if others <= usize::from(is_own || body.is_rust()) && (is_own || body.is_rust()) {

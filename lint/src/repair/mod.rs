@@ -7,9 +7,10 @@ mod leftovers;
 
 use itertools::Itertools;
 use shiftlint_fixes::plan::TEMPORARIES;
-use shiftlint_fixes::{Destination, Edit, Named, Plan, Update, Value};
+use shiftlint_fixes::{Destination, Named, Plan, Update, Value};
 use shiftlint_recurrence::{Count, Effect, Outcome, Recurrence, Shape, Sign};
 
+use crate::certify::Change;
 use crate::finding::JointEdit;
 use crate::names::environment::Freedom;
 use crate::pipeline::File;
@@ -26,7 +27,7 @@ pub struct Attempt {
     pub count: Count,
     /// Attempts of one group differ only in how the count is spelt.
     pub group: usize,
-    pub edits: Vec<Edit>,
+    pub change: Change,
     pub joint_edits: Vec<JointEdit>,
     pub original: Subject,
     pub replacement: Subject,
@@ -100,7 +101,9 @@ pub fn attempts(
                 .and_then(|rewrite| rewriter.attempt(rewrite, &plan, count, group))
             {
                 Ok(mut attempt) => {
-                    attempt.assumptions.extend(blind_accesses(site, recurrence, &effects));
+                    if site.body.is_rust() {
+                        attempt.assumptions.extend(blind_accesses(site, recurrence, &effects));
+                    }
                     attempts.push(attempt);
                 }
                 Err(cause) => reason = cause,

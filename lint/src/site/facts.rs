@@ -50,7 +50,8 @@ struct Facts<'s, 'a> {
     out: String,
 }
 
-pub(super) fn before(site: &mut Site, behind_macros: &HashSet<String>) -> String {
+/// Sets the site's `facts` and `tracked`.
+pub(super) fn establish(site: &mut Site, behind_macros: &HashSet<String>) {
     let (body, region) = (site.body, site.candidate.region.clone());
     let own = site.variables.iter().filter(|variable| !variable.escapes).filter_map(|variable| {
         Some(Tracked {
@@ -67,7 +68,10 @@ pub(super) fn before(site: &mut Site, behind_macros: &HashSet<String>) -> String
         region,
         out: String::new(),
     };
-    let events = events_up_to(body, site.candidate.first);
+    let mut events = events_up_to(body, site.candidate.first);
+    if site.is_self_contained {
+        events.retain(|event| matches!(event, Event::Run(id) if declares_constant(body, *id)));
+    }
     let init = &body.nodes[site.candidate.first].init;
     if let Some(init) = init.as_ref().filter(|_| !is_hidden) {
         facts.track_others(init, behind_macros);
@@ -103,7 +107,15 @@ pub(super) fn before(site: &mut Site, behind_macros: &HashSet<String>) -> String
     if let Some(init) = init {
         facts.clause(init);
     }
-    facts.out
+    site.tracked = facts.tracked.iter().map(|tracked| tracked.binding).collect();
+    site.facts = facts.out;
+}
+
+/// Whether the statement declares one constant, from no variable.
+fn declares_constant(body: &Body, statement: NodeId) -> bool {
+    let mut tokens = body.tokens_in(&body.nodes[statement].span).iter();
+    body.bindings.iter().any(|it| it.sole_statement == Some(statement) && it.declared.is_const)
+        && tokens.all(|token| body.binding_at(token.start).is_none())
 }
 
 impl Facts<'_, '_> {

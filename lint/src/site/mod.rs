@@ -18,7 +18,7 @@ use shiftlint_recurrence::Shape;
 use crate::names::Library;
 use crate::names::environment::{Environment, Unresolved};
 use crate::project::TypeAnswer;
-use crate::syntax::body::{BindingId, Body, Kind};
+use crate::syntax::body::{Binding, BindingId, Body, Kind};
 use crate::syntax::candidate::Candidate;
 use crate::syntax::steps::{operand_after, own_steps};
 use crate::text::{Tokens, blank_span, tokenize};
@@ -59,6 +59,7 @@ pub struct Yield {
     pub is_function_result: bool,
 }
 
+#[derive(Clone)]
 pub struct Site<'a> {
     pub body: &'a Body<'a>,
     pub library: &'a Library<'a>,
@@ -74,6 +75,10 @@ pub struct Site<'a> {
     pub wrapper: Option<&'a str>,
     /// Probe statements for what the code before the region establishes.
     pub facts: String,
+    /// The locals that `facts` says something of.
+    pub tracked: Vec<BindingId>,
+    /// It relies on no code around the loop, and leaves every variable as the loop does.
+    pub is_self_contained: bool,
     /// The expressions whose types are only guessed, with the cause.
     pub open: Vec<(String, String)>,
     /// Why there can be no fix.
@@ -99,6 +104,8 @@ impl<'a> Site<'a> {
             yields: None,
             wrapper: None,
             facts: String::new(),
+            tracked: Vec::new(),
+            is_self_contained: false,
             open: Vec::new(),
             obstacle: None,
             candidate,
@@ -111,9 +118,23 @@ impl<'a> Site<'a> {
         site.find_result_types(answers)?;
         let hidden = behind_macros();
         site.judge_variables(hidden);
-        site.facts = facts::before(&mut site, hidden);
+        facts::establish(&mut site, hidden);
         site.obstacle = site.obstacle.take().or_else(|| obstacles::find(&site));
         Ok(site)
+    }
+
+    /// The same loop, as if any code could change its variables before it and read them after it.
+    pub fn self_contained(&self, behind_macros: &HashSet<String>) -> Self {
+        let mut site = Self { is_self_contained: true, ..self.clone() };
+        for variable in &mut site.variables {
+            let local = variable.binding.map(|id| &self.body.bindings[id]);
+            let is_outer = |it: &Binding| !self.candidate.region.contains(&it.name.start);
+            if local.is_some_and(|local| is_outer(local) && !local.declared.is_const) {
+                (variable.escapes, variable.is_live) = (true, true);
+            }
+        }
+        facts::establish(&mut site, behind_macros);
+        site
     }
 
     /// The first shift amount, unless it is a literal or a variable that the loop changes.

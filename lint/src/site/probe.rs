@@ -98,15 +98,7 @@ impl Site<'_> {
         let macros = chosen
             .filter(|(_, definition)| definition.starts_with('#'))
             .map(|(name, _)| format!("\n#undef {}", name.name));
-        let text = format!(
-            "SHIFTLINT_EXPORT void {NAME}(void) {{\n{inside}}}{}",
-            macros.collect::<String>()
-        );
-        if text.contains("int128") {
-            format!("#ifdef __SIZEOF_INT128__\n{text}\n#endif")
-        } else {
-            text
-        }
+        format!("SHIFTLINT_EXPORT void {NAME}(void) {{\n{inside}}}{}", macros.collect::<String>())
     }
 
     fn output(&self, slot: usize, name: &str) -> String {

@@ -25,6 +25,10 @@ pub const TYPE_WORDS: [&str; 20] = [
     "char32_t",
 ];
 
+pub fn names_integer(word: &str) -> bool {
+    TYPE_WORDS.contains(&word) || word.ends_with("_t")
+}
+
 const QUALIFIERS: [&str; 17] = [
     "const",
     "constexpr",

@@ -6,7 +6,7 @@ use shiftlint_fixes::Span;
 use shiftlint_lowering::Language;
 
 use super::body::{BindingId, Body, Kind, NodeId};
-use super::declaration::TYPE_WORDS;
+use super::declaration::names_integer;
 use super::steps::ASSIGNMENTS;
 use crate::text::{Lexeme, Token, Tokens, covers, find_word};
 
@@ -46,10 +46,6 @@ const READING_MACROS: [&str; 18] = [
 /// What turns a Rust borrow into a pointer, which the borrow checker does not follow.
 const POINTER_WORDS: [&str; 7] =
     ["raw", "*", "ptr", "from_mut", "from_ref", "NonNull", "transmute"];
-
-fn names_integer(word: &str) -> bool {
-    TYPE_WORDS.contains(&word) || word.ends_with("_t")
-}
 
 impl Body<'_> {
     /// What the mention at this token index does.

@@ -190,7 +190,9 @@ impl Text {
             self.directives.get(branch.directive + 1).filter(|next| next.name() == "define");
         branch.group == 0
             && defines.is_some_and(|define| {
-                self.directives[branch.directive].tokens().has(define.tokens().text(1))
+                let words = define.tokens();
+                self.directives[branch.directive].tokens().has(words.text(1))
+                    && matches!(words.text(2), "" | "1")
             })
             && is_blank(&self.code[..branch.span.start])
             && is_blank(&self.code[branch.span.end..])

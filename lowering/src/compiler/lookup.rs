@@ -5,9 +5,8 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::{env, fs, path};
 
-/// The LLVM that reads the IR. It reads that of older compilers too, but not of newer ones.
-pub(super) const LLVM_VERSION: u32 = 22;
-const OLDEST_CLANG: u32 = 11;
+/// The versions that a name such as `clang-22` is tried with.
+const CLANG_VERSIONS: std::ops::Range<u32> = 11..32;
 
 /// `PATH` without its relative entries, which may point into the checked tree.
 pub(super) struct SearchPath(OsString);
@@ -33,38 +32,16 @@ impl SearchPath {
         which::which_in_global(program, Some(&self.0)).ok()?.next()
     }
 
-    /// The newest clang that is not too new; failing that, any, so that the error can name it.
+    /// The plain name, or else the newest.
     pub(super) fn find_clang(&self) -> Option<PathBuf> {
-        let numbered = |version| self.find(format!("clang-{version}"));
-        numbered(LLVM_VERSION).or_else(|| {
-            let others = (OLDEST_CLANG..LLVM_VERSION).chain(LLVM_VERSION + 1..LLVM_VERSION + 9);
-            self.find("clang").into_iter().chain(others.filter_map(numbered)).max_by_key(|path| {
-                match clang_version_in_path(path) {
-                    Some(version) if version > LLVM_VERSION => 0,
-                    Some(version) => version,
-                    None => 1,
-                }
-            })
-        })
+        let numbered = CLANG_VERSIONS.rev().map(|version| format!("clang-{version}"));
+        std::iter::once("clang".to_owned()).chain(numbered).find_map(|name| self.find(name))
     }
 }
 
-/// The major version in a name such as `clang-22`, or in the `llvm-22/bin/clang` it links to.
-pub(super) fn clang_version_in_path(path: &Path) -> Option<u32> {
-    let version_after = |prefix: &str, path: &Path| -> Option<u32> {
-        let (name, version) = path.file_name()?.to_str()?.rsplit_once('-')?;
-        name.starts_with(prefix).then(|| version.split('.').next()?.parse().ok())?
-    };
-    let real = path.canonicalize().ok()?;
-    version_after("clang", &real)
-        .or_else(|| version_after("llvm", real.parent()?.parent()?))
-        .or_else(|| version_after("clang", path))
-}
-
-/// The numbers after `prefix` in the output of `--version`: major and minor.
-pub(super) fn version_in_banner(banner: &str, prefix: &str) -> Option<(u32, u32)> {
-    let mut numbers = banner.split_once(prefix)?.1.split('.');
-    Some((numbers.next()?.parse().ok()?, numbers.next()?.parse().ok()?))
+/// 95 for "rustc 1.95.0".
+pub(super) fn rust_minor_version(banner: &str) -> Option<u32> {
+    banner.split_once("rustc ")?.1.split('.').nth(1)?.parse().ok()
 }
 
 /// Whether `rustc` is a link to rustup, which lets the working folder pick the toolchain.

@@ -1,13 +1,15 @@
 //! Compiles many probes in one compiler run.
 
 use std::collections::HashMap;
+use std::ffi::OsString;
 use std::sync::LazyLock;
 
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 use shiftlint_recurrence::ir::Function;
 
-use crate::worker::Origin;
+use crate::clang::{Diagnostic, Job, SOURCE, Severity, VIRTUAL_FOLDER};
+use crate::worker::{Compiled, Probes};
 use crate::{Compilers, Error, Language, Worker};
 
 /// A probe's text names its function so.
@@ -59,8 +61,31 @@ impl Unit {
         probe: &str,
     ) -> Result<Option<String>, Error> {
         let (text, _) = self.text(&[probe], &[0]);
-        let output = compilers.run(self.language, &self.arguments(), text.as_bytes())?;
-        output.success.then(|| worker.print(&output.stdout)).transpose()
+        Ok(self.compile(compilers, text, |probes| worker.print(probes))?.ok())
+    }
+
+    /// rustc is a process of its own, and clang is in the worker.
+    fn compile<T>(
+        &self,
+        compilers: &Compilers,
+        text: String,
+        in_worker: impl FnOnce(Probes) -> Result<Compiled<T>, Error>,
+    ) -> Result<Compiled<T>, Error> {
+        if self.language == Language::Rust {
+            let output = compilers.run(self.language, &self.arguments(), text.as_bytes())?;
+            return match output.success {
+                true => in_worker(Probes::Bitcode(output.stdout)),
+                false => Ok(Err(rustc_diagnostics(&output.stderr))),
+            };
+        }
+        let path = OsString::from(format!("{VIRTUAL_FOLDER}/probes"));
+        let flags = self.arguments().into_iter().map(OsString::from);
+        let arguments = [compilers.clang_driver()?.into()].into_iter().chain(flags);
+        in_worker(Probes::Source(Job {
+            arguments: arguments.chain([path.clone()]).collect(),
+            files: vec![(path, text.into_bytes())],
+            ..Job::default()
+        }))
     }
 
     fn arguments(&self) -> Vec<String> {
@@ -85,13 +110,11 @@ impl Unit {
             Model::NoOverflowChecks => "-Coverflow-checks=off",
         };
         let compiler = match (self.language, &self.header) {
-            (Language::Rust, _) => "",
-            (_, Some(_)) => "-c -emit-llvm -O0 -w -ferror-limit=0 -fno-caret-diagnostics -DNDEBUG",
-            (_, None) => {
-                "-c -emit-llvm -O0 -w -ferror-limit=0 -fno-caret-diagnostics -ffreestanding -nostdlibinc"
-            }
+            (Language::Rust, _) => "-o - -",
+            (_, Some(_)) => "-O0 -w -ferror-limit=0 -DNDEBUG",
+            (_, None) => "-O0 -w -ferror-limit=0 -ffreestanding -nostdlibinc",
         };
-        let own = [language, model, compiler, "-o - -"].into_iter().flat_map(str::split_whitespace);
+        let own = [language, model, compiler].into_iter().flat_map(str::split_whitespace);
         self.header
             .iter()
             .flat_map(|header| header.1.clone())
@@ -127,23 +150,23 @@ impl Unit {
         let mut batch: Vec<usize> = (0..probes.len()).collect();
         while !batch.is_empty() {
             let (text, first_lines) = self.text(probes, &batch);
-            let output = compilers.run(self.language, &self.arguments(), text.as_bytes())?;
-            if output.success {
-                for function in worker.read(output.stdout, Origin::Probes)? {
-                    if let Some(Ok(index)) =
-                        function.name.strip_prefix(NAME_PREFIX).map(str::parse::<usize>)
-                    {
-                        results[index] = Ok(function);
+            let diagnostics = match self.compile(compilers, text, |probes| worker.lower(probes))? {
+                Err(diagnostics) => diagnostics,
+                Ok(functions) => {
+                    for function in functions {
+                        if let Some(Ok(index)) =
+                            function.name.strip_prefix(NAME_PREFIX).map(str::parse::<usize>)
+                        {
+                            results[index] = Ok(function);
+                        }
                     }
+                    break;
                 }
-                break;
-            }
-            let blamed = blame(&output.stderr, &first_lines);
+            };
+            let blamed = blame(&diagnostics, &first_lines);
             if blamed.is_empty() {
-                let problem = format!(
-                    "rejects the probes: {}",
-                    output.stderr.lines().next().unwrap_or("it gave no reason")
-                );
+                let reason = diagnostics.first().map_or("it gave no reason", |it| &it.message);
+                let problem = format!("rejects the probes: {reason}");
                 if self.header.is_some() {
                     return Ok(vec![Err(problem); probes.len()]);
                 }
@@ -162,21 +185,33 @@ impl Unit {
     }
 }
 
-/// The first error of each probe, by its position in the batch.
-fn blame(diagnostics: &str, first_lines: &[usize]) -> HashMap<usize, String> {
-    static LOCATED: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^(?:<stdin>|<anon>):(\d+):\d+: (?:fatal )?(error|note)[^:]*: (.*)")
-            .expect("a valid pattern")
+/// Reads `--error-format=short`.
+fn rustc_diagnostics(stderr: &str) -> Vec<Diagnostic> {
+    static LINE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^(?:<anon>:(\d+):\d+: )?error[^:]*: (.*)").expect("a valid pattern")
     });
+    let error = |found: regex::Captures| Diagnostic {
+        severity: Severity::Error,
+        file: found.get(1).map(|_| SOURCE),
+        line: found.get(1).and_then(|line| line.as_str().parse().ok()).unwrap_or(0),
+        offset: 0,
+        message: found[2].to_owned(),
+        option: String::new(),
+    };
+    stderr.lines().filter_map(|line| LINE.captures(line)).map(error).collect()
+}
+
+/// The first error of each probe, by its position in the batch.
+fn blame(diagnostics: &[Diagnostic], first_lines: &[usize]) -> HashMap<usize, String> {
     let mut blamed = HashMap::new();
     // An error in the prelude's templates belongs to the probe that a later note names.
     let mut unplaced = None;
-    for found in diagnostics.lines().filter_map(|line| LOCATED.captures(line)) {
-        let line: usize = found[1].parse().unwrap_or(0);
-        if &found[2] == "error" {
-            unplaced = Some(found[3].to_owned());
+    for diagnostic in diagnostics.iter().filter(|it| it.file == Some(SOURCE)) {
+        if diagnostic.severity == Severity::Error {
+            unplaced = Some(diagnostic.message.clone());
         }
-        if let Some(position) = first_lines.partition_point(|&first| first <= line).checked_sub(1)
+        let position = first_lines.partition_point(|&first| first <= diagnostic.line);
+        if let Some(position) = position.checked_sub(1)
             && let Some(message) = unplaced.take()
         {
             blamed.entry(position).or_insert(message);

@@ -9,42 +9,31 @@ use shiftlint_recurrence::ir::{
 };
 
 use super::raw::Value;
+use super::shim::UNSET;
 
 /// The longest constant array that a look-up is followed into.
 const MAX_TABLE: u32 = 256;
 
-#[derive(Default)]
+/// How much of LLVM's meaning is kept.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Fidelity {
+    /// For finding loops in an optimiser's output, whose promises about operands only hinder that.
+    Lenient,
+    /// For probes, which have markers.
+    Probe,
+    /// For the certificate: every effect stays, with all of its operands.
+    Exact,
+}
+
 pub(super) struct Translator {
-    function: Function,
-    values: HashMap<Value, ValueId>,
+    pub fidelity: Fidelity,
+    pub function: Function,
+    pub values: HashMap<Value, ValueId>,
+    /// Each instruction, with the one of LLVM that it is a part of.
+    pub origins: Vec<(ValueId, Value)>,
     blocks: HashMap<Value, BlockId>,
     /// The instructions of the block at hand.
     instructions: Vec<ValueId>,
-}
-
-pub(super) fn translate(function: Value) -> Function {
-    let mut translator =
-        Translator { blocks: function.blocks().zip(0..).collect(), ..Translator::default() };
-    translator.function.name = function.name();
-    for block in function.blocks() {
-        let mut instructions: Vec<Value> = block.instructions().collect();
-        let last = instructions.pop().expect("a verified block has a terminator");
-        for instruction in instructions {
-            if let Some(op) = translator.op(instruction) {
-                let id = translator.id(instruction);
-                translator.function.values[id].op = op;
-                translator.instructions.push(id);
-            }
-        }
-        let terminator = translator.terminator(last);
-        let instructions = std::mem::take(&mut translator.instructions);
-        translator.function.blocks.push(Block {
-            instructions,
-            terminator,
-            position: last.position(),
-        });
-    }
-    translator.function
 }
 
 fn binary_op(opcode: LLVMOpcode) -> Option<BinaryOp> {
@@ -67,12 +56,52 @@ fn binary_op(opcode: LLVMOpcode) -> Option<BinaryOp> {
 }
 
 impl Translator {
+    pub fn run(function: Value, fidelity: Fidelity) -> Self {
+        let (values, origins, instructions) = Default::default();
+        let mut translator = Self {
+            fidelity,
+            function: Function { name: function.name(), ..Function::default() },
+            values,
+            origins,
+            blocks: function.blocks().zip(0..).collect(),
+            instructions,
+        };
+        function.blocks().for_each(|block| translator.block(block));
+        translator
+    }
+
+    fn block(&mut self, block: Value) {
+        let mut instructions = block.instructions().peekable();
+        while let Some(instruction) = instructions.next() {
+            let earlier = self.instructions.len();
+            let terminator = instructions.peek().is_none().then(|| self.terminator(instruction));
+            if terminator.is_none()
+                && let Some(op) = self.op(instruction)
+            {
+                let op = self.unless_poison(instruction, op);
+                self.define(instruction, op);
+            }
+            self.origins.extend(self.instructions[earlier..].iter().map(|&id| (id, instruction)));
+            if let Some(terminator) = terminator {
+                let instructions = std::mem::take(&mut self.instructions);
+                let position = instruction.position();
+                self.function.blocks.push(Block { instructions, terminator, position });
+            }
+        }
+    }
+
+    fn define(&mut self, instruction: Value, op: Op) {
+        let id = self.id(instruction);
+        self.function.values[id].op = op;
+        self.instructions.push(id);
+    }
+
     /// An instruction's op is filled in when its turn comes, because a phi looks ahead.
     pub fn id(&mut self, value: Value) -> ValueId {
         *self.values.entry(value).or_insert_with(|| {
             let op = match value.constant() {
                 Some(bits) => Op::Constant(bits),
-                None if value.is_undefined() => Op::Undefined,
+                None if value.is_undefined() || is_unset(value) => Op::Undefined,
                 None => Op::Opaque { operands: Vec::new(), has_effect: false },
             };
             self.function.push(value.width(), op)
@@ -100,13 +129,24 @@ impl Translator {
     }
 
     pub fn opaque(&mut self, instruction: Value, has_effect: bool) -> Op {
-        let operands = instruction.operands().into_iter().map(|operand| self.id(operand)).collect();
+        let (operands, has_effect) = match self.fidelity {
+            Fidelity::Exact => {
+                let is_call = instruction.callee().is_some();
+                (instruction.all_operands(), has_effect || is_call || !instruction.is_pure())
+            }
+            Fidelity::Lenient | Fidelity::Probe => (instruction.operands(), has_effect),
+        };
+        let operands = operands.into_iter().map(|operand| self.id(operand)).collect();
         Op::Opaque { operands, has_effect }
     }
 
     /// `None` for an instruction that means nothing at run time.
     fn op(&mut self, instruction: Value) -> Option<Op> {
         let opcode = instruction.opcode()?;
+        let is_exact = self.fidelity == Fidelity::Exact;
+        if is_exact && (instruction.is_fixed_local() || is_unset(instruction)) {
+            return None;
+        }
         let operand = |index| instruction.operand(index);
         let is_integer = || instruction.width() > 0 && operand(0).width() > 0;
         if let Some(op) = binary_op(opcode).filter(|_| is_integer()) {
@@ -122,7 +162,7 @@ impl Translator {
             LLVMZExt if is_integer() => Op::Cast(Cast::ZeroExtend, self.id(operand(0))),
             LLVMSExt if is_integer() => Op::Cast(Cast::SignExtend, self.id(operand(0))),
             LLVMTrunc if is_integer() => Op::Cast(Cast::Truncate, self.id(operand(0))),
-            LLVMFreeze => self.copy(operand(0)),
+            LLVMFreeze if !is_exact => self.copy(operand(0)),
             LLVMSelect if operand(0).width() == 1 => {
                 Op::Select(self.id(operand(0)), self.id(operand(1)), self.id(operand(2)))
             }
@@ -136,9 +176,10 @@ impl Translator {
             LLVMExtractValue => {
                 self.field(instruction).unwrap_or_else(|| self.opaque(instruction, false))
             }
-            LLVMLoad if instruction.is_plain_access() => {
-                self.lookup(instruction).unwrap_or_else(|| self.opaque(instruction, false))
-            }
+            LLVMLoad if instruction.is_plain_access() => match instruction.loaded_constant() {
+                Some(constant) => self.copy(constant),
+                None => self.lookup(instruction).unwrap_or_else(|| self.opaque(instruction, false)),
+            },
             LLVMLoad | LLVMStore | LLVMFence | LLVMAtomicCmpXchg | LLVMAtomicRMW | LLVMVAArg => {
                 self.opaque(instruction, true)
             }
@@ -215,11 +256,15 @@ impl Translator {
             _ => {
                 // The arguments of an `invoke` may be the only readers of a count.
                 let reads = self.opaque(instruction, true);
-                self.emit(0, reads);
+                self.define(instruction, reads);
                 Terminator::Other(targets)
             }
         }
     }
+}
+
+fn is_unset(value: Value) -> bool {
+    value.callee().is_some_and(|callee| callee.starts_with(UNSET))
 }
 
 /// The contents of a constant global, or of a local that is filled from one and then only read.

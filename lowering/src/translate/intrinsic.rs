@@ -2,7 +2,7 @@
 
 use shiftlint_recurrence::ir::{BinaryOp, Flags, Op, Predicate};
 
-use super::function::{Translator, constant_array};
+use super::function::{Fidelity, Translator, constant_array};
 use super::raw::Value;
 
 /// The operation and signedness in a name such as `sadd`.
@@ -20,15 +20,13 @@ impl Translator {
     pub fn call(&mut self, call: Value) -> Option<Op> {
         let (callee, arguments) = (call.callee()?, call.operands());
         let Some(intrinsic) = callee.strip_prefix("llvm.") else {
-            return Some(
-                self.marker(&callee, &arguments).unwrap_or_else(|| self.opaque(call, true)),
-            );
+            let marker = self.marker(&callee, &arguments);
+            return Some(marker.unwrap_or_else(|| self.opaque(call, true)));
         };
         let words: Vec<&str> = intrinsic.split('.').collect();
         let known = match (&words[..], &arguments[..]) {
-            (["assume" | "lifetime" | "dbg", ..] | ["experimental", "noalias", ..], _) => {
-                return None;
-            }
+            (["dbg", ..] | ["experimental", "noalias", ..], _) => return None,
+            (["assume" | "lifetime", ..], _) if self.fidelity != Fidelity::Exact => return None,
             (["memcpy", ..], &[array, ..]) if constant_array(array).is_some() => return None,
             _ if call.width() == 0 => None,
             // Rust's `pow` asks this only to choose between equal loops.
@@ -43,13 +41,13 @@ impl Translator {
             }
             _ => None,
         };
-        let has_effect =
-            arguments.is_empty() || arguments.iter().any(|argument| argument.is_pointer());
-        Some(known.unwrap_or_else(|| self.opaque(call, has_effect)))
+        Some(known.unwrap_or_else(|| self.opaque(call, !call.is_pure())))
     }
 
     fn marker(&mut self, callee: &str, arguments: &[Value]) -> Option<Op> {
-        let &[slot, signed, value] = arguments else { return None };
+        let (&[slot, signed, value], Fidelity::Probe) = (arguments, self.fidelity) else {
+            return None;
+        };
         let (slot, signed) = (slot.constant()? as usize, signed.constant()? != 0);
         if callee.contains("shiftlint_in") {
             Some(Op::Input { slot, signed, start: self.id(value) })

@@ -1,60 +1,93 @@
 //! LLVM IR to the plain data of `shiftlint_recurrence::ir`.
 
+mod annotate;
 mod function;
 mod intrinsic;
+mod poison;
 mod raw;
+mod shim;
 
 use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::context::Context;
 use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::Module;
 use inkwell::values::{AnyValue, AsValueRef, FunctionValue};
+use shiftlint_recurrence::certificate::Annotated;
 use shiftlint_recurrence::folds::fold_shifted_comparisons;
 use shiftlint_recurrence::ir::Function;
 
 use crate::Error;
 use crate::probe::NAME_PREFIX;
 use crate::worker::Origin;
+use annotate::SiteAt;
+use function::{Fidelity, Translator};
 
 /// No `instcombine`: it deletes narrow loops and accumulators that the source still has.
 const PROBE_PASSES: &std::ffi::CStr = c"always-inline,globaldce,function(sroa,simplifycfg,sroa)";
 /// Changes nothing in optimised IR, and gives unoptimised IR its phis.
 const FILE_PASSES: &std::ffi::CStr = c"function(sroa)";
 
-pub(crate) fn read(ir: &[u8], origin: Origin) -> Result<Vec<Function>, Error> {
-    each_function(ir, origin, |function| {
-        let mut function = function::translate(raw::Value::new(function.as_value_ref()));
+fn unreadable(message: &str) -> Error {
+    Error::UnreadableIr(message.lines().next().unwrap_or("").into())
+}
+
+/// Bitcode or text.
+pub(crate) fn parse<'c>(ir: &[u8], context: &'c Context) -> Result<Module<'c>, Error> {
+    let buffer = MemoryBuffer::create_from_memory_range_copy(ir, "input");
+    context.create_module_from_ir(buffer).map_err(|error| unreadable(&error.to_string_lossy()))
+}
+
+pub(crate) fn read(module: &Module, origin: Origin) -> Result<Vec<Function>, Error> {
+    let fidelity = if origin == Origin::File { Fidelity::Lenient } else { Fidelity::Probe };
+    each_function(module, origin, |function| {
+        let mut function = Translator::run(raw_value(function), fidelity).function;
         fold_shifted_comparisons(&mut function);
         function
     })
 }
 
-pub(crate) fn print(ir: &[u8]) -> Result<String, Error> {
+pub(crate) fn print(module: &Module) -> Result<String, Error> {
     let text = |function: FunctionValue| function.print_to_string().to_string_lossy().into_owned();
-    Ok(each_function::<String>(ir, Origin::Probes, text)?.concat())
+    Ok(each_function(module, Origin::Probes, text)?.concat())
+}
+
+/// Real functions, for the certificate. Only `sroa` runs, so that no pass can hide a difference.
+pub(crate) fn annotated(module: &Module, site_at: SiteAt) -> Result<Vec<Annotated>, Error> {
+    module.verify().map_err(|error| unreadable(&error.to_string_lossy()))?;
+    let functions: Vec<FunctionValue> = defined_functions(module).collect();
+    for &function in &functions {
+        allow_passes(function);
+        annotate::inline_calls(raw_value(function), site_at);
+    }
+    functions.iter().for_each(|&function| raw_value(function).mark_unset_locals());
+    raw::run_passes(module, FILE_PASSES).map_err(|error| unreadable(&error))?;
+    Ok(functions.into_iter().map(|it| annotate::annotate(raw_value(it), site_at)).collect())
+}
+
+fn raw_value(function: FunctionValue) -> raw::Value {
+    raw::Value::new(function.as_value_ref())
+}
+
+fn allow_passes(function: FunctionValue) {
+    let optnone = Attribute::get_named_enum_kind_id("optnone");
+    function.remove_enum_attribute(AttributeLoc::Function, optnone);
 }
 
 fn each_function<T>(
-    ir: &[u8],
+    module: &Module,
     origin: Origin,
-    convert: fn(FunctionValue) -> T,
+    convert: impl Fn(FunctionValue) -> T,
 ) -> Result<Vec<T>, Error> {
-    let context = Context::create();
-    let buffer = MemoryBuffer::create_from_memory_range_copy(ir, "input");
-    let unreadable =
-        |message: &str| Error::UnreadableIr(message.lines().next().unwrap_or("").into());
-    let module = context
-        .create_module_from_ir(buffer)
-        .map_err(|error| unreadable(&error.to_string_lossy()))?;
+    let context = module.get_context();
     if origin == Origin::File {
         module.verify().map_err(|error| unreadable(&error.to_string_lossy()))?;
     }
     let is_wanted = |function: &FunctionValue| {
         origin == Origin::File || function.get_name().to_bytes().starts_with(NAME_PREFIX.as_bytes())
     };
-    for function in defined_functions(&module) {
+    for function in defined_functions(module) {
         let kind = Attribute::get_named_enum_kind_id;
-        function.remove_enum_attribute(AttributeLoc::Function, kind("optnone"));
+        allow_passes(function);
         if !is_wanted(&function) {
             // A probe is proved with the real bodies of `leading_zeros`, `ilog10` and their like.
             function.remove_enum_attribute(AttributeLoc::Function, kind("noinline"));
@@ -65,8 +98,8 @@ fn each_function<T>(
         }
     }
     let passes = if origin == Origin::File { FILE_PASSES } else { PROBE_PASSES };
-    raw::run_passes(&module, passes).map_err(|error| unreadable(&error))?;
-    Ok(defined_functions(&module).filter(is_wanted).map(convert).collect())
+    raw::run_passes(module, passes).map_err(|error| unreadable(&error))?;
+    Ok(defined_functions(module).filter(is_wanted).map(convert).collect())
 }
 
 fn defined_functions<'c>(module: &Module<'c>) -> impl Iterator<Item = FunctionValue<'c>> {

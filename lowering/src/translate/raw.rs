@@ -1,4 +1,4 @@
-//! The parts of LLVM's C API that inkwell does not wrap. All of the translator's `unsafe` is here.
+//! The parts of LLVM's C API that inkwell does not wrap.
 //!
 //! Every `Value` points into a module that outlives it, and each method is called only on the
 //! kind of value that it names.
@@ -9,7 +9,9 @@ use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::error::{LLVMDisposeErrorMessage, LLVMGetErrorMessage};
 use inkwell::llvm_sys::prelude::{LLVMTypeRef, LLVMValueRef};
 use inkwell::llvm_sys::transforms::pass_builder::*;
-use inkwell::llvm_sys::{LLVMAtomicOrdering, LLVMIntPredicate, LLVMOpcode, LLVMTypeKind};
+use inkwell::llvm_sys::{
+    LLVMAtomicOrdering, LLVMIntPredicate, LLVMLinkage, LLVMOpcode, LLVMTypeKind,
+};
 use inkwell::module::Module;
 use shiftlint_recurrence::ir::{Flags, Position};
 
@@ -32,6 +34,7 @@ pub fn run_passes(module: &Module, passes: &CStr) -> Result<(), String> {
 
 /// A function, block, instruction or constant.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[repr(transparent)]
 pub struct Value(LLVMValueRef);
 
 fn text(start: *const c_char, length: usize) -> String {
@@ -53,6 +56,10 @@ fn chain<T>(
 impl Value {
     pub fn new(value: LLVMValueRef) -> Self {
         Self(value)
+    }
+
+    pub fn non_null(self) -> Option<Self> {
+        (!self.0.is_null()).then_some(self)
     }
 
     fn is(self, test: unsafe extern "C" fn(LLVMValueRef) -> LLVMValueRef) -> bool {
@@ -96,8 +103,26 @@ impl Value {
             .unwrap_or(0)
     }
 
-    pub fn is_pointer(self) -> bool {
-        unsafe { LLVMGetTypeKind(LLVMTypeOf(self.0)) == LLVMTypeKind::LLVMPointerTypeKind }
+    pub fn is_argument(self) -> bool {
+        self.is(LLVMIsAArgument)
+    }
+
+    /// An `alloca` that runs once, with a known size.
+    pub fn is_fixed_local(self) -> bool {
+        self.is(LLVMIsAAllocaInst)
+            && self.operand(0).constant().is_some()
+            && unsafe { LLVMGetPreviousBasicBlock(LLVMGetInstructionParent(self.0)) }.is_null()
+    }
+
+    /// A variable that is defined here for good. A declaration may be another name for anything.
+    pub fn is_own_global(self) -> bool {
+        use LLVMLinkage::*;
+        self.is(LLVMIsAGlobalVariable)
+            && unsafe { LLVMIsDeclaration(self.0) } == 0
+            && !matches!(
+                unsafe { LLVMGetLinkage(self.0) },
+                LLVMWeakAnyLinkage | LLVMLinkOnceAnyLinkage | LLVMCommonLinkage
+            )
     }
 
     pub fn is_undefined(self) -> bool {
@@ -135,8 +160,15 @@ impl Value {
         (0..count).map(|index| self.operand(index)).collect()
     }
 
+    /// A callee too, but no blocks.
+    pub fn all_operands(self) -> Vec<Self> {
+        let all = (0..unsafe { LLVMGetNumOperands(self.0) } as u32).map(|it| self.operand(it));
+        all.filter(|operand| !operand.is(LLVMIsABasicBlock)).collect()
+    }
+
     pub fn callee(self) -> Option<String> {
-        self.is(LLVMIsACallInst).then(|| Self(unsafe { LLVMGetCalledValue(self.0) }).name())
+        (self.is(LLVMIsACallInst) || self.is(LLVMIsAInvokeInst))
+            .then(|| Self(unsafe { LLVMGetCalledValue(self.0) }).name())
     }
 
     pub fn predicate(self) -> LLVMIntPredicate {
@@ -145,7 +177,8 @@ impl Value {
 
     pub fn flags(self) -> Flags {
         use LLVMOpcode::*;
-        let wraps = matches!(self.opcode(), Some(LLVMAdd | LLVMSub | LLVMMul | LLVMShl));
+        let wraps =
+            matches!(self.opcode(), Some(LLVMAdd | LLVMSub | LLVMMul | LLVMShl | LLVMTrunc));
         let divides = matches!(self.opcode(), Some(LLVMUDiv | LLVMSDiv | LLVMLShr | LLVMAShr));
         Flags {
             no_signed_wrap: wraps && unsafe { LLVMGetNSW(self.0) } != 0,
@@ -154,7 +187,18 @@ impl Value {
         }
     }
 
-    /// Of a load: neither volatile nor atomic.
+    /// Whether it has `nneg`, `disjoint` or `samesign`.
+    pub fn promises_its_operands(self) -> bool {
+        use LLVMOpcode::*;
+        0 != match self.opcode() {
+            Some(LLVMZExt) => unsafe { LLVMGetNNeg(self.0) },
+            Some(LLVMOr) => unsafe { LLVMGetIsDisjoint(self.0) },
+            Some(LLVMICmp) => unsafe { LLVMGetICmpSameSign(self.0) },
+            _ => 0,
+        }
+    }
+
+    /// Of a load or a store: neither volatile nor atomic.
     pub fn is_plain_access(self) -> bool {
         unsafe {
             LLVMGetVolatile(self.0) == 0
@@ -197,8 +241,7 @@ impl Value {
 
     /// Of a global that never changes.
     pub fn initializer(self) -> Option<Self> {
-        let is_constant =
-            self.is(LLVMIsAGlobalVariable) && unsafe { LLVMIsGlobalConstant(self.0) } != 0;
+        let is_constant = self.is_own_global() && unsafe { LLVMIsGlobalConstant(self.0) } != 0;
         is_constant
             .then(|| unsafe { LLVMGetInitializer(self.0) })
             .filter(|value| !value.is_null())

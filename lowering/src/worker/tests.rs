@@ -46,7 +46,7 @@ fn many_threads_share_a_few_children() {
             scope.spawn(|| assert_eq!(worker.validate(&Target::host()), Ok(())));
         }
     });
-    assert!(starts(&folder) <= MOST_CHILDREN);
+    assert!(starts(&folder) <= most_children());
 }
 
 #[test]
@@ -77,7 +77,7 @@ fn a_fatal_error_in_the_back_end_blames_the_target() {
 #[test]
 fn a_missing_program_is_an_error() {
     let worker = Worker::with_program("/no/such/shiftlint".into());
-    for _ in 0..=MOST_CHILDREN {
+    for _ in 0..=most_children() {
         assert!(matches!(worker.validate(&Target::host()), Err(Error::Worker(_))));
     }
 }

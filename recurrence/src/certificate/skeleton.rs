@@ -64,7 +64,13 @@ fn runs(annotated: &Annotated, block: BlockId) -> Vec<(Kind, Vec<ValueId>)> {
         (Terminator::Return(_), _) | (_, None) => Kind::Step,
         (_, Some(site)) => Kind::Site(site),
     };
-    let mut runs = Vec::from_iter((block == 0).then(|| (Kind::Step, Vec::new())));
+    let mut runs = match own.terminator {
+        _ if block == 0 => vec![(Kind::Step, Vec::new())],
+        // The prover knows a panic by the block that a branch leads to.
+        Terminator::Trap => Vec::new(),
+        // Edges meet here, so that a site that starts the block has one way in.
+        _ => vec![(Kind::Pure, Vec::new())],
+    };
     let parts = own.instructions.iter().map(|&id| (kind_of(id), Some(id)));
     for (kind, instruction) in parts.chain([(last, None)]) {
         match runs.last_mut() {

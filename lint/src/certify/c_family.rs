@@ -1,0 +1,173 @@
+//! Tries changes to a C or C++ file in the translation units that hold it.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use shiftlint_lowering::clang::Job;
+
+use super::diagnostics::STRICT;
+use super::versions::{self, Version};
+use super::{Change, Refusal, Trial, Verdict, verdicts};
+use crate::project::{Build, Unit};
+use crate::text::Text;
+use crate::{Error, Linter, Source};
+
+/// How many of the files that include a header are compiled, if it stands alone and if it does not.
+const INCLUDERS_OF_HEADER: usize = 2;
+const INCLUDERS_OF_FRAGMENT: usize = 16;
+
+struct Session<'a> {
+    linter: &'a Linter,
+    driver: &'a Path,
+    source: &'a Source,
+    changes: &'a [&'a Change],
+    trial: Trial,
+    read: BTreeSet<PathBuf>,
+    /// A crash or a time-out may not come again, so it is not remembered.
+    has_failed: bool,
+}
+
+fn is_compiled(verdict: &Verdict) -> bool {
+    !matches!(verdict, Verdict::NotCompiled(_))
+}
+
+impl Linter {
+    pub(super) fn try_with_clang(
+        &self,
+        source: &Source,
+        build: &Build,
+        changes: &[&Change],
+    ) -> Result<Trial, Error> {
+        let driver = self.compilers.clang_driver()?;
+        let question = ("certificate", driver.as_os_str(), changes);
+        let slot = self.projects.slot(&self.cache, source, build, &question);
+        if let Some(trial) = slot.get() {
+            return Ok(trial);
+        }
+        let (trial, read, has_failed) = Default::default();
+        let mut session =
+            Session { linter: self, driver: &driver, source, changes, trial, read, has_failed };
+        let edits = changes.iter().flat_map(|change| &change.edits);
+        let fixed = Source::new(source.path.clone(), shiftlint_fixes::apply(&source.text, edits));
+        self.projects.for_each_language(source, &fixed, build, |units| session.try_language(units));
+        if !session.has_failed {
+            slot.put(&session.trial, session.read);
+        }
+        Ok(session.trial)
+    }
+}
+
+impl Session<'_> {
+    fn try_language(&mut self, units: &mut dyn Iterator<Item = Unit>) {
+        let alone = self.try_unit(&units.next().expect("a source can be read alone"));
+        let wanted = match () {
+            () if !alone.iter().all(is_compiled) => INCLUDERS_OF_FRAGMENT,
+            () if self.changes.iter().any(|change| change.needs_includers) => INCLUDERS_OF_HEADER,
+            () => 0,
+        };
+        let mut verdicts = alone.clone();
+        // Where a fragment has no IR in one of its includers, the others cannot speak for that one.
+        let mut gaps = vec![None; alone.len()];
+        for (index, unit) in units.take(wanted).enumerate() {
+            let is_open = |site: usize| !is_compiled(&alone[site]) && gaps[site].is_none();
+            if index >= INCLUDERS_OF_HEADER && !(0..alone.len()).any(is_open) {
+                break;
+            }
+            for (site, verdict) in self.try_unit(&unit).into_iter().enumerate() {
+                if !is_compiled(&verdict) && !is_compiled(&alone[site]) {
+                    gaps[site] = Some(verdict.clone());
+                }
+                verdicts[site].merge(verdict);
+            }
+        }
+        for (verdict, gap) in verdicts.iter_mut().zip(gaps) {
+            if let (Verdict::Certified(_), Some(gap)) = (&verdict, gap) {
+                *verdict = gap;
+            }
+        }
+        if self.trial.verdicts.is_empty() {
+            self.trial.verdicts = verdicts;
+        } else {
+            self.trial.verdicts.iter_mut().zip(verdicts).for_each(|(all, own)| all.merge(own));
+        }
+    }
+
+    /// A loop that this build leaves out is compiled with the `#if`s around it decided for it.
+    fn try_unit(&mut self, unit: &Unit) -> Vec<Verdict> {
+        let mut verdicts = self.try_standards(unit, &self.source.text);
+        if verdicts.iter().all(is_compiled) {
+            return verdicts;
+        }
+        let (text, mut tried) = (Text::new(&self.source.text, false), Vec::new());
+        for (site, change) in self.changes.iter().enumerate() {
+            let innermost = text.branches_around(change.region.start).next().map(|it| it.directive);
+            if is_compiled(&verdicts[site]) || innermost.is_none() || tried.contains(&innermost) {
+                continue;
+            }
+            tried.push(innermost);
+            let forced =
+                versions::with_branches_taken(&self.source.text, &text, change.region.start);
+            let found = self.try_standards(unit, &forced);
+            let open = verdicts.iter_mut().zip(found).filter(|(known, _)| !is_compiled(known));
+            open.for_each(|(known, verdict)| known.merge(verdict));
+        }
+        verdicts
+    }
+
+    /// Each loop is judged at the lowest standard at which its function compiles.
+    fn try_standards(&mut self, unit: &Unit, text: &[u8]) -> Vec<Verdict> {
+        let versions = versions::both(text, self.changes);
+        let mut best: Vec<(Verdict, bool)> = Vec::new();
+        for standard in &unit.standards {
+            // With assertions on, what only they read is seen to be read.
+            let flags = STRICT.split(' ').chain(["-UNDEBUG"]).map(str::to_owned);
+            let flags = flags.chain(standard.clone()).collect_vec();
+            let [before, after] = versions.each_ref().map(|it| self.job(unit, it, &flags));
+            let mut comparison = match self.linter.worker.compare(before, after) {
+                Ok(comparison) => comparison,
+                Err(error) => return self.fail(&error.to_string()),
+            };
+            self.read
+                .extend(comparison.before.headers().chain(comparison.after.headers()).cloned());
+            let sites = versions.each_ref().map(|version| &version.sites[..]);
+            let mut found = verdicts::of_comparison(&comparison, sites);
+            for verdict in &mut found {
+                if let Verdict::Certified(certificate) = verdict {
+                    certificate.readings.push(self.trial.readings.len());
+                }
+            }
+            let is_sound = sites[0].iter().map(|site| {
+                comparison.before.function_at(site.start).is_some_and(|it| it.fault.is_none())
+            });
+            for (site, judged) in found.into_iter().zip(is_sound).enumerate() {
+                match best.get_mut(site) {
+                    None => best.push(judged),
+                    Some(known) if !known.1 && judged.1 => *known = judged,
+                    Some(_) => {}
+                }
+            }
+            let is_done =
+                best.iter().all(|it| it.1) || !comparison.before.may_need_newer_standard();
+            comparison.before.diagnostics.clear();
+            self.trial.readings.push(comparison.before);
+            if is_done {
+                break;
+            }
+        }
+        best.into_iter().map(|judged| judged.0).collect()
+    }
+
+    fn job(&self, unit: &Unit, version: &Version, flags: &[String]) -> Job {
+        let (sites, line_marks) = (version.sites.clone(), version.line_marks.clone());
+        Job { sites, line_marks, ..unit.job(self.driver, version.text.clone(), flags) }
+    }
+
+    /// Fewer changes would fare no better, so each is refused on its own.
+    fn fail(&mut self, cause: &str) -> Vec<Verdict> {
+        self.has_failed = true;
+        let refusal = Refusal::ToolFailed(cause.to_owned());
+        let refused = |site| Verdict::Refused { refusal: refusal.clone(), suspects: vec![site] };
+        (0..self.changes.len()).map(refused).collect()
+    }
+}

@@ -1,0 +1,153 @@
+//! Has the compiler build the real functions with the exact bytes of some fixes, and compare them.
+
+mod c_family;
+mod diagnostics;
+mod verdicts;
+mod versions;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use shiftlint_fixes::{Edit, Span};
+use shiftlint_lowering::clang::Report;
+use shiftlint_recurrence::Excluded;
+use shiftlint_recurrence::certificate::Mismatch;
+
+use crate::pipeline::Context;
+use crate::{Error, Linter, Source};
+
+/// The edits of one fix, and which of their bytes are the loop and its rewrite.
+#[derive(Clone, Debug, Serialize)]
+pub struct Change {
+    /// In source order; they do not overlap.
+    pub edits: Vec<Edit>,
+    /// The loop, or the ladder.
+    pub region: Span,
+    /// The first clause of a `for`, which runs before the loop and may do anything.
+    pub init: Option<Span>,
+    /// The index of the edit that replaces the region.
+    pub rewrite: usize,
+    /// A template's instances, and the place of a new `#include`, show only in a file's includers.
+    pub needs_includers: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Verdict {
+    Certified(Certificate),
+    /// There is no IR of the loop, for this reason. The fix adds no diagnostic.
+    NotCompiled(String),
+    /// `suspects` are the changes that share the blame, this one among them.
+    Refused {
+        refusal: Refusal,
+        suspects: Vec<usize>,
+    },
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Certificate {
+    /// How many functions of the IR were compared: one for each instance and translation unit.
+    pub functions: usize,
+    pub excluded: Vec<Excluded>,
+    pub adds_access: bool,
+    /// Indices into [`Trial::readings`]: the units in which the function was compiled.
+    pub readings: Vec<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+pub enum Refusal {
+    #[error("the compiler would then say: {0}")]
+    Diagnostic(String),
+    #[error("its rewrite would change the type of {name} from `{before}` to `{after}`")]
+    Type { name: String, before: String, after: String },
+    #[error("its rewrite is not proved in the real function: {0}")]
+    Mismatch(Mismatch),
+    #[error("its function could not be certified: {0}")]
+    ToolFailed(String),
+}
+
+/// What came of applying some changes together.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Trial {
+    /// One for each change.
+    pub verdicts: Vec<Verdict>,
+    /// What clang has read of the source as it is.
+    pub readings: Vec<Report>,
+}
+
+/// The indices of the changes that overlap no earlier one. Equal edits do not conflict.
+pub fn compatible<'a>(changes: impl IntoIterator<Item = &'a Change>) -> Vec<usize> {
+    let mut taken: BTreeMap<usize, &Edit> = BTreeMap::new();
+    let fits = |change: &'a Change| {
+        let conflicts = |edit: &Edit| {
+            let last = taken.range(..edit.span.end).next_back();
+            last.is_some_and(|(_, other)| other.overlaps(edit) && *other != edit)
+        };
+        let fits = !change.edits.iter().any(conflicts);
+        let edits = change.edits.iter().filter(|edit| fits && !edit.span.is_empty());
+        taken.extend(edits.map(|edit| (edit.span.start, edit)));
+        fits
+    };
+    changes.into_iter().positions(fits).collect()
+}
+
+impl Verdict {
+    /// If it is refused together with others: 0 in the first half of those, and 1 in the second.
+    pub fn half_of_suspects(&self, own: usize) -> Option<usize> {
+        match self {
+            Self::Refused { suspects, .. } if suspects.len() > 1 => {
+                Some(usize::from(own >= suspects[suspects.len() / 2]))
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Linter {
+    /// `changes` must be compatible, and in source order.
+    pub(crate) fn try_together(
+        &self,
+        source: &Source,
+        context: &Context,
+        changes: &[&Change],
+    ) -> Result<Trial, Error> {
+        match context {
+            Context::C(build) => self.try_with_clang(source, build, changes),
+            Context::Rust(_) => {
+                let verdict = Verdict::NotCompiled(String::new());
+                Ok(Trial { verdicts: vec![verdict; changes.len()], readings: Vec::new() })
+            }
+        }
+    }
+
+    /// A verdict that is each change's own, with the trial that gave it. All are tried together,
+    /// and those that fail together are tried again in halves.
+    pub(crate) fn try_each(
+        &self,
+        source: &Source,
+        context: &Context,
+        changes: &[&Change],
+    ) -> Result<Vec<(Verdict, Arc<Trial>)>, Error> {
+        let mut results = vec![None; changes.len()];
+        let mut pending = vec![(0..changes.len()).collect_vec()];
+        while let Some(group) = pending.pop() {
+            let fitting = compatible(group.iter().map(|&index| changes[index]));
+            let together = fitting.iter().map(|&position| changes[group[position]]).collect_vec();
+            let trial = Arc::new(self.try_together(source, context, &together)?);
+            let mut again = [Vec::new(), Vec::new(), Vec::new()];
+            for (position, &index) in group.iter().enumerate() {
+                let Ok(own) = fitting.binary_search(&position) else {
+                    again[2].push(index);
+                    continue;
+                };
+                match trial.verdicts[own].half_of_suspects(own) {
+                    Some(half) => again[half].push(index),
+                    None => results[index] = Some((trial.verdicts[own].clone(), trial.clone())),
+                }
+            }
+            pending.extend(again.into_iter().filter(|group| !group.is_empty()));
+        }
+        Ok(results.into_iter().map(|result| result.expect("each group shrinks")).collect())
+    }
+}

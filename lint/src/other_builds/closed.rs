@@ -1,0 +1,122 @@
+//! The one kind of fix that is safe where its function cannot be compiled.
+
+use crate::names::is_standard;
+use crate::site::Site;
+use crate::syntax::body::{BindingId, Kind};
+use crate::syntax::declaration::TYPE_WORDS;
+use crate::text::{Token, Tokens};
+
+/// Whether the site is self-contained, and every name in its loop is a local that is declared once,
+/// with a built-in or standard integer type written out.
+pub fn is_closed(site: &Site) -> bool {
+    let (body, region) = (site.body, &site.candidate.region);
+    let is_plain_name = |token: &Token| {
+        let is_declared_here = || body.bindings.iter().position(|local| local.name == *token);
+        match body.binding_at(token.start).or_else(is_declared_here) {
+            Some(binding) => is_plain_local(site, binding),
+            None => is_plain_word(site, token.text),
+        }
+    };
+    let tokens = body.tokens_in(region);
+    // A result would take the function's return type, which is no part of the loop.
+    let leaves_plainly = site.yields.is_none() && (!tokens.has("return") || has_plain_result(site));
+    site.is_self_contained
+        && site.open.is_empty()
+        && leaves_plainly
+        && site.variables.iter().all(|variable| variable.binding.is_some())
+        && tokens.iter().filter(|token| token.is_name()).all(is_plain_name)
+}
+
+/// A keyword or a standard name that nothing at hand redefines.
+fn is_plain_word(site: &Site, word: &str) -> bool {
+    let offset = site.candidate.region.start;
+    (site.environment.is_built_in(word) || word == "std")
+        && !matches!(word, "auto" | "decltype" | "__typeof__" | "likely" | "unlikely")
+        && !site.library.is_macro(word)
+        && (!is_standard(word) || site.library.all_meanings(word, offset).is_empty())
+}
+
+fn is_plain_type(site: &Site, tokens: &[Token]) -> bool {
+    let is_type = |token: &Token| TYPE_WORDS.contains(&token.text) || is_standard(token.text);
+    let is_plain = |(index, token): (usize, &Token)| match token.text {
+        "::" => tokens.before(index) == "std",
+        word => is_plain_word(site, word),
+    };
+    tokens.iter().any(is_type) && tokens.iter().enumerate().all(is_plain)
+}
+
+fn has_plain_result(site: &Site) -> bool {
+    let body = site.body;
+    let is_in_lambda =
+        body.ancestors(site.candidate.first).any(|it| body.nodes[it].kind == Kind::Lambda);
+    let before_name = body.header.iter().take_while(|token| token.text != body.name());
+    let is_specifier = |token: &&Token| matches!(token.text, "static" | "inline" | "extern");
+    let words: Vec<Token> = before_name.filter(|token| !is_specifier(token)).copied().collect();
+    !is_in_lambda && is_plain_type(site, &words)
+}
+
+fn is_plain_local(site: &Site, binding: BindingId) -> bool {
+    let (body, local) = (site.body, &site.body.bindings[binding]);
+    let is_parameter = local.name.start < body.function.body.start;
+    let all = if is_parameter { &body.header[..] } else { &body.tokens[..] };
+    let Some(index) = all.iter().position(|token| *token == local.name) else { return false };
+    let is_start =
+        |word: &str| matches!(word, ";" | "{" | "}" | "(") || (is_parameter && word == ",");
+    let start = (0..index).rfind(|&it| is_start(all.text(it))).map_or(0, |found| found + 1);
+    // In `int a = 0, n = 0;` the type ends before the first name.
+    let is_name = |token: &Token| body.bindings.iter().any(|other| other.name == *token);
+    let written = all[start..=index].split(is_name).next().unwrap_or_default();
+    let whole = all[start].start..all[index].span().end;
+    let has_known_value = !local.declared.is_const
+        || local.init.iter().flat_map(|init| body.tokens_in(init)).all(|token| {
+            !token.is_name()
+                || body.binding_at(token.start).is_some()
+                || is_plain_word(site, token.text)
+        });
+    is_plain_type(site, written)
+        && has_known_value
+        && (all.before(index) == "," || written.len() == index - start)
+        && matches!(all.text(index + 1), "=" | "," | ";" | ")" | "{" | "(")
+        && (!is_parameter || body.text.directives_in(&body.header.span()).is_empty())
+        && !local.declared.is_shared
+        && !body.is_conditional(&whole, site.candidate.region.start)
+        && !site.library.is_macro(local.name.text)
+        && body.bindings.iter().filter(|other| other.name.text == local.name.text).count() == 1
+        && !may_be_declared_again(site, binding, &|_| true)
+}
+
+/// Whether something between a local and the loop may declare its name in an inner scope, where our
+/// reading would not see it. Only the places that `is_unsure` accepts count.
+pub(super) fn may_be_declared_again(
+    site: &Site,
+    binding: BindingId,
+    is_unsure: &dyn Fn(usize) -> bool,
+) -> bool {
+    let (body, start) = (site.body, site.candidate.region.start);
+    let (tokens, name) = (&body.tokens[..], body.bindings[binding].name);
+    let home = name.start.max(body.function.body.start + 1);
+    let inner_blocks = body.text.braces_around(start).take_while(|it| it.span.start >= home);
+    let outermost = inner_blocks.last().map_or(start, |brace| brace.span.start);
+    // In the local's own block a second declaration would not compile.
+    let first = body.text.lead_up_to(outermost).start.max(name.span().end);
+    let may_declare = |index: usize| {
+        let (token, before) = (tokens[index], tokens.before(index));
+        if token.text != name.text {
+            let behind = || site.library.names_behind_macros([token.text.to_owned()].into_iter());
+            return token.is_name()
+                && site.library.is_macro(token.text)
+                && behind().contains(name.text);
+        }
+        let is_call = |open: usize| {
+            tokens.text(open) == "("
+                && body.ends_operand(open)
+                && !matches!(tokens.before(open), "for" | "switch" | "sizeof")
+        };
+        body.brackets_around(index).any(is_call)
+            || (index > 0 && tokens[index - 1].is_name() && body.ends_operand(index))
+            || matches!(before, "*" | "&" | "&&" | "," | "[" | "::")
+            || (before == ">" && matches!(tokens.text(index + 1), "=" | ";" | "{" | "(" | ":"))
+    };
+    let mut between = body.index_at(first)..body.index_at(start);
+    between.any(|index| may_declare(index) && is_unsure(tokens[index].start))
+}

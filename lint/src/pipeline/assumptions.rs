@@ -1,0 +1,106 @@
+//! Makes a fix of a proved rewrite: what is known of it, and all that it still assumes.
+
+use itertools::Itertools;
+use shiftlint_recurrence::Excluded;
+
+use super::proof::Proved;
+use super::sites::Located;
+use super::weigh::{Pending, worst};
+use crate::Fix;
+use crate::certify::Verdict;
+use crate::names::environment::Freedom;
+use crate::other_builds::{Doubts, is_closed};
+use crate::site::Site;
+
+fn names_with<'a>(site: &'a Site, freedom: Freedom) -> impl Iterator<Item = &'a String> {
+    site.environment.names.iter().filter(move |it| it.freedom == freedom).map(|it| &it.name)
+}
+
+/// `verdict` is no refusal.
+pub(super) fn fix(pending: &Pending, proved: &Proved, verdict: &Verdict, doubts: &Doubts) -> Fix {
+    let Located { parsed, site } = &pending.confirmed.located;
+    let value = &site.variables[pending.confirmed.matched[0].input].text;
+    let mut assumptions = site.environment.assumptions.clone();
+    let open_types = names_with(site, Freedom::OpenType);
+    assumptions.extend(open_types.map(|name| format!("`{name}` is a built-in integer type")));
+    let mut excluded = &proved.excluded;
+    match verdict {
+        Verdict::Certified(certificate) => {
+            excluded = if excluded.is_empty() { &certificate.excluded } else { excluded };
+            let memory = site.variables.iter().filter(|it| it.escapes || it.binding.is_none());
+            let memory = memory.map(|variable| format!("`{}`", variable.text)).join(" and ");
+            assumptions.extend(
+                certificate
+                    .adds_access
+                    .then(|| format!("{memory} can be written even when the loop runs no round")),
+            );
+        }
+        Verdict::NotCompiled(reason) if !site.body.is_rust() && !is_closed(site) => assumptions
+            .push(format!(
+                "its function, which does not compile here ({reason}), means what it seems to"
+            )),
+        _ => {}
+    }
+    if proved.has_broken_build {
+        assumptions
+            .push("no build has the definitions with which the loop does not compile".into());
+    }
+    assumptions.extend(exclusion(value, excluded));
+    assumptions.extend(site.body.oracle_assumption(parsed.file.is_test()));
+    let mixed = worst(&pending.costs).filter(|cost| cost.verdict == crate::Verdict::Mixed);
+    assumptions
+        .extend(mixed.map(|cost| format!("it pays on {}, where {}", cost.target, cost.reason)));
+    assumptions.extend(
+        proved.attempt.assumptions.iter().chain(&doubts.names).chain(&doubts.context).cloned(),
+    );
+    Fix {
+        assumptions: assumptions.into_iter().unique().collect(),
+        change: proved.attempt.change.clone(),
+        joint_edits: proved.attempt.joint_edits.clone(),
+        is_certified: matches!(verdict, Verdict::Certified(_)),
+        proof: proof(site, proved, excluded.is_empty(), verdict),
+        probe: proved.probe.clone(),
+        original: proved.original.clone(),
+    }
+}
+
+fn proof(site: &Site, proved: &Proved, is_total: bool, verdict: &Verdict) -> String {
+    let generics =
+        names_with(site, Freedom::OpenType).chain(names_with(site, Freedom::ConfinedType));
+    let over =
+        generics.map(|name| format!(", over the built-in integer types for `{name}`")).join("");
+    let inputs =
+        if is_total { "every input" } else { "every input on which the loop has a result" };
+    let builds =
+        if proved.builds == 1 { "1 build".to_owned() } else { format!("{} builds", proved.builds) };
+    let real = match verdict {
+        Verdict::Certified(_) => " Certified in the real function.",
+        _ if is_closed(site) => {
+            " Its function does not compile here, and the fix relies on none of it."
+        }
+        _ => "",
+    };
+    format!("Proved equal for {inputs}{over}: {} ranges in {builds}.{real}", proved.pieces)
+}
+
+fn exclusion(value: &str, excluded: &[Excluded]) -> Option<String> {
+    let fault = excluded.first()?.fault;
+    let is_negative = |excluded: &&Excluded| excluded.inputs.max < 0;
+    let negative = excluded
+        .iter()
+        .filter(is_negative)
+        .map(|excluded| excluded.inputs)
+        .reduce(|all, more| all.hull(more));
+    let negative =
+        negative.map(|all| if all.max == -1 { "negative".to_owned() } else { all.to_string() });
+    let others = excluded
+        .iter()
+        .filter(|excluded| !is_negative(excluded))
+        .map(|excluded| excluded.inputs.to_string())
+        .unique();
+    let mut inputs = negative.into_iter().chain(others).collect_vec();
+    if inputs.len() > 3 {
+        inputs.splice(3.., ["the like".to_owned()]);
+    }
+    Some(format!("`{value}` is never {}, for which the loop {fault}", inputs.join(" or ")))
+}

@@ -1,0 +1,59 @@
+//! A real function, with nothing left out that the certificate must compare.
+
+use shiftlint_recurrence::certificate::{Annotated, Note, SiteId};
+use shiftlint_recurrence::ir::Op;
+
+use super::function::{Fidelity, Translator};
+use super::raw::Value;
+
+/// From an instruction's line and column to its site.
+pub(crate) type SiteAt<'a> = &'a dyn Fn(u32, u32) -> Option<SiteId>;
+
+/// `ilog10` and `std::bit_ceil` are five calls deep.
+const MAX_INLINING_ROUNDS: usize = 16;
+/// A site that grows past this many calls in one round is recursive.
+const MAX_CALLS: usize = 4096;
+
+/// The starts of the symbols of `std::min` and `std::max`, in libstdc++ and in libc++.
+const MIN_AND_MAX: [&str; 4] = ["_ZSt3min", "_ZSt3max", "_ZNSt3__13min", "_ZNSt3__13max"];
+
+fn site_of(instruction: Value, site_at: SiteAt) -> Option<SiteId> {
+    let (line, column) = instruction.outermost_position();
+    site_at(line, column)
+}
+
+/// Inlines what the sites call, and `std::min` and `std::max`, which would keep locals in memory.
+pub(super) fn inline_calls(function: Value, site_at: SiteAt) {
+    for _ in 0..MAX_INLINING_ROUNDS {
+        let is_wanted = |call: &Value| {
+            call.callee().is_some_and(|callee| {
+                site_of(*call, site_at).is_some()
+                    || MIN_AND_MAX.iter().any(|start| callee.starts_with(start))
+            })
+        };
+        let instructions = function.blocks().flat_map(Value::instructions);
+        let calls: Vec<Value> = instructions.filter(is_wanted).collect();
+        if calls.len() > MAX_CALLS || calls.into_iter().filter(|call| call.inline()).count() == 0 {
+            break;
+        }
+    }
+}
+
+pub(super) fn annotate(function: Value, site_at: SiteAt) -> Annotated {
+    let translator = Translator::run(function, Fidelity::Exact);
+    let mut notes = vec![Note::default(); translator.function.values.len()];
+    for &(id, instruction) in &translator.origins {
+        notes[id].site = site_of(instruction, site_at);
+    }
+    for (value, &id) in &translator.values {
+        if matches!(translator.function.values[id].op, Op::Opaque { .. }) {
+            (notes[id].identity, notes[id].role) = (value.identity(), value.role());
+        }
+    }
+    let last = |block: Value| block.instructions().last().expect("a block has a terminator");
+    let terminator_sites = function.blocks().map(|it| site_of(last(it), site_at)).collect();
+    let (signature, mut function) = (function.signature(), translator.function);
+    // An edit moves all that follows it.
+    function.blocks.iter_mut().for_each(|block| block.position = None);
+    Annotated { function, signature, notes, terminator_sites }
+}
