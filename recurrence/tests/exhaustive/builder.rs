@@ -14,13 +14,20 @@ pub struct Builder {
 }
 
 impl Builder {
+    /// A function whose first values come from outside it, and have these widths.
+    pub fn new(widths: impl IntoIterator<Item = u32>) -> Self {
+        let mut builder = Self { function: Function::default(), block: 0, types: Vec::new() };
+        builder.new_block();
+        for width in widths {
+            builder.function.push(width, Op::Opaque { operands: Vec::new(), has_effect: false });
+        }
+        builder
+    }
+
     /// A probe with an argument for each slot. Also gives the marked inputs.
     pub fn probe(types: &[IntType]) -> (Self, Vec<ValueId>) {
-        let mut builder = Self { function: Function::default(), block: 0, types: types.to_vec() };
-        builder.new_block();
-        for ty in types {
-            builder.function.push(ty.width, Op::Opaque { operands: Vec::new(), has_effect: false });
-        }
+        let mut builder =
+            Self { types: types.to_vec(), ..Self::new(types.iter().map(|ty| ty.width)) };
         let mark = |(slot, ty): (usize, &IntType)| {
             builder.add(ty.width, Op::Input { slot, signed: ty.signed, start: slot })
         };

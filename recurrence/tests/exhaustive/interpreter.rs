@@ -3,7 +3,7 @@
 use shiftlint_recurrence::ir::{
     BinaryOp, Cast, Flags, Function, Op, Predicate, Terminator, ValueId,
 };
-use shiftlint_recurrence::{Fault, Int};
+use shiftlint_recurrence::{Fault, Int, RETURNED};
 
 /// For each bit of the first argument: more than any loop here runs, if it ends.
 const BLOCKS_PER_BIT: u32 = 64;
@@ -11,20 +11,39 @@ const BLOCKS_PER_BIT: u32 = 64;
 /// The bits of each output, by slot.
 pub type Results = Vec<(usize, u128)>;
 
+/// Gives the result of an opaque instruction from its operands.
+pub type Outside<'a> = dyn FnMut(ValueId, &[Option<u128>]) -> Result<Option<u128>, Fault> + 'a;
+
 /// The first values of `function` are its arguments. Code that is not reached has no outputs.
 pub fn run(function: &Function, arguments: &[Int]) -> Result<Results, Fault> {
+    let arguments = arguments.iter().zip(&function.values);
+    let arguments: Vec<u128> = arguments.map(|(&number, value)| cut(number, value.width)).collect();
+    let blocks = BLOCKS_PER_BIT * function.values[0].width;
+    run_with(function, &arguments, blocks, &mut |_, _| Ok(None))
+}
+
+/// The same on bits, for at most so many `blocks`, and with a meaning for what is opaque.
+pub fn run_with(
+    function: &Function,
+    arguments: &[u128],
+    blocks: u32,
+    outside: &mut Outside,
+) -> Result<Results, Fault> {
     let constants = (0..function.values.len()).map(|id| function.constant(id));
     let mut machine = Machine { function, values: constants.collect(), results: Vec::new() };
     for (id, &argument) in arguments.iter().enumerate() {
-        machine.values[id] = Some(cut(argument, function.values[id].width));
+        machine.values[id] = Some(argument);
     }
     let (mut from, mut block) = (0, 0);
-    for _ in 0..BLOCKS_PER_BIT * function.values[0].width {
+    for _ in 0..blocks {
         let before = machine.values.clone();
         let current = &function.blocks[block];
         for &id in &current.instructions {
             machine.values[id] = match &function.values[id].op {
                 Op::Phi(edges) => before[edges.iter().find(|edge| edge.0 == from).unwrap().1],
+                Op::Opaque { operands, .. } => {
+                    outside(id, &operands.iter().map(|&it| machine.values[it]).collect::<Vec<_>>())?
+                }
                 _ => machine.evaluate(id)?,
             };
         }
@@ -39,7 +58,12 @@ pub fn run(function: &Function, arguments: &[Int]) -> Result<Results, Fault> {
                     let value = machine.defined(*value)?;
                     cases.iter().find(|case| case.0 == value).map_or(*default, |case| case.1)
                 }
-                Terminator::Return(_) => return Ok(machine.results),
+                Terminator::Return(value) => {
+                    if let Some(value) = *value {
+                        machine.results.push((RETURNED, machine.defined(value)?));
+                    }
+                    return Ok(machine.results);
+                }
                 Terminator::Trap if current.instructions.is_empty() => {
                     return Err(Fault::Undefined);
                 }

@@ -1,6 +1,7 @@
-//! The matcher and the prover against plain evaluation, on every input at small widths.
+//! The matcher, the prover and the certificate against plain evaluation, on every small input.
 
 mod builder;
+mod certificate;
 mod formulas;
 mod interpreter;
 mod matcher;
