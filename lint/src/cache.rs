@@ -23,7 +23,9 @@ const ENTRY_OVERHEAD: usize = 128;
 const SHARDS: u16 = 512;
 /// A file that outgrows this keeps its newer half.
 const SHARD_BYTES: usize = 128 << 10;
-const MAX_STORED_ANSWER: usize = SHARD_BYTES / 2 - 128;
+/// A longer answer is stored in parts.
+const PART_BYTES: usize = SHARD_BYTES / 8;
+const MAX_PARTS: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Key(blake3::Hash);
@@ -122,7 +124,34 @@ impl Disk {
         (key, self.folder.join(format!("{shard:03x}.answers")))
     }
 
+    /// The first record ends with the hashes of the other parts, and with their number.
     fn get(&self, key: Key) -> Option<Arc<[u8]>> {
+        let record = self.get_record(key)?;
+        let (&count, rest) = record.split_last()?;
+        let (first, hashes) = rest.split_at(rest.len().checked_sub(usize::from(count) * 32)?);
+        let mut answer = first.to_vec();
+        for hash in hashes.as_chunks().0 {
+            answer.extend(self.get_record(Key(blake3::Hash::from_bytes(*hash)))?);
+        }
+        Some(answer.into())
+    }
+
+    fn put(&self, key: Key, answer: &[u8]) -> io::Result<()> {
+        if answer.len() > MAX_PARTS * PART_BYTES {
+            return Ok(());
+        }
+        let (first, rest) = answer.split_at(answer.len().min(PART_BYTES));
+        let mut record = first.to_vec();
+        for part in rest.chunks(PART_BYTES) {
+            let hash = blake3::hash(part);
+            self.put_record(Key(hash), part)?;
+            record.extend(hash.as_bytes());
+        }
+        record.push(rest.len().div_ceil(PART_BYTES) as u8);
+        self.put_record(key, &record)
+    }
+
+    fn get_record(&self, key: Key) -> Option<Vec<u8>> {
         let (key, path) = self.locate(key);
         let records = read_shard(&path).ok()?;
         let starts: Vec<_> = memchr::memmem::find_iter(&records, &key).collect();
@@ -133,10 +162,7 @@ impl Disk {
         })
     }
 
-    fn put(&self, key: Key, answer: &[u8]) -> io::Result<()> {
-        if answer.len() > MAX_STORED_ANSWER {
-            return Ok(());
-        }
+    fn put_record(&self, key: Key, answer: &[u8]) -> io::Result<()> {
         let (key, path) = self.locate(key);
         let open = || File::options().append(true).create(true).open(&path);
         let mut file =
@@ -177,6 +203,14 @@ mod tests {
         assert_eq!(cache_in(&folder, "a").get(Key::of(&1)), Some(String::from("second")));
         assert_eq!(cache_in(&folder, "a").get::<String>(Key::of(&2)), None);
         assert_eq!(cache_in(&folder, "b").get::<String>(Key::of(&1)), None);
+    }
+
+    #[test]
+    fn an_answer_longer_than_a_file_is_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let answer: Vec<usize> = (0..SHARD_BYTES).collect();
+        cache_in(folder.path(), "a").put(Key::of(&1), &answer);
+        assert_eq!(cache_in(folder.path(), "a").get(Key::of(&1)), Some(answer));
     }
 
     #[test]

@@ -139,11 +139,19 @@ private:
 
     bool shouldSkipFunctionBody(Decl *function) override {
       // `std::min` and its like are short, and may guard a loop.
-      const auto *named = function->getAsFunction();
-      return function->getASTContext().getSourceManager().isInSystemHeader(
-                 function->getLocation()) &&
-             action.record.position(function->getLocation()).file != action.record.source &&
-             !(named && isMinOrMax(*named));
+      if (const auto *named = function->getAsFunction(); named && isMinOrMax(*named))
+        return false;
+      const SourceManager &sources = function->getASTContext().getSourceManager();
+      const SourceLocation location = sources.getExpansionLoc(function->getLocation());
+      const FileID file = sources.getFileID(location);
+      auto [known, isNew] = keepsBodies.try_emplace(file, false);
+      if (isNew) {
+        auto isInFile = [&](Bytes word) { return sources.getBufferData(file).contains(view(word)); };
+        known->second =
+            sources.getFileEntryForID(file) == action.record.source ||
+            (!sources.isInSystemHeader(location) && llvm::any_of(action.job.bodyWords, isInFile));
+      }
+      return !known->second;
     }
 
     void HandleTranslationUnit(ASTContext & /*ast*/) override {
@@ -153,6 +161,7 @@ private:
 
   private:
     Action &action;
+    llvm::DenseMap<FileID, bool> keepsBodies;
   };
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler,

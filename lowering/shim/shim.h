@@ -49,6 +49,8 @@ struct Job {
   /// `Product::Functions` are those around these spans of the source.
   Slice<Span> sites;
   Slice<LineMark> lineMarks;
+  /// Outside the source, function bodies are skipped in files that hold none of these.
+  Slice<Bytes> bodyWords;
   Product product;
 };
 

@@ -21,6 +21,9 @@ pub struct Job {
     pub sites: Vec<Range<usize>>,
     /// Sorted. From each offset of the source on, lines are numbered from the given one.
     pub line_marks: Vec<(usize, u32)>,
+    /// Outside the source, function bodies are read only in the project's files that hold one of
+    /// these words. Every file holds the empty one.
+    pub body_words: Vec<String>,
 }
 
 /// An index into [`Report::files`].

@@ -10,12 +10,13 @@ use super::diagnostics::STRICT;
 use super::versions::{self, Version};
 use super::{Change, Refusal, Trial, Verdict, verdicts};
 use crate::project::{Build, Unit};
-use crate::text::Text;
+use crate::text::{Text, find_word};
 use crate::{Error, Linter, Source};
 
-/// How many of the files that include a header are compiled, if it stands alone and if it does not.
-const INCLUDERS_OF_HEADER: usize = 2;
-const INCLUDERS_OF_FRAGMENT: usize = 16;
+/// How many of the files that include a header are looked at.
+const MAX_INCLUDERS: usize = 16;
+/// How many of those are compiled for the instances of a template. It gets each built-in type anyway.
+const MAX_INSTANTIATORS: usize = 2;
 
 struct Session<'a> {
     linter: &'a Linter,
@@ -61,18 +62,19 @@ impl Linter {
 impl Session<'_> {
     fn try_language(&mut self, units: &mut dyn Iterator<Item = Unit>) {
         let alone = self.try_unit(&units.next().expect("a source can be read alone"));
-        let wanted = match () {
-            () if !alone.iter().all(is_compiled) => INCLUDERS_OF_FRAGMENT,
-            () if self.changes.iter().any(|change| change.needs_includers) => INCLUDERS_OF_HEADER,
-            () => 0,
-        };
+        let adds_include = self.changes.iter().any(|change| change.adds_include);
+        let stands_alone = alone.iter().all(is_compiled);
+        let is_needed = !stands_alone || adds_include || self.templates().next().is_some();
         let mut verdicts = alone.clone();
         // Where a fragment has no IR in one of its includers, the others cannot speak for that one.
         let mut gaps = vec![None; alone.len()];
-        for (index, unit) in units.take(wanted).enumerate() {
+        let mut instantiators = 0;
+        for (index, unit) in units.take(if is_needed { MAX_INCLUDERS } else { 0 }).enumerate() {
             let is_open = |site: usize| !is_compiled(&alone[site]) && gaps[site].is_none();
-            if index >= INCLUDERS_OF_HEADER && !(0..alone.len()).any(is_open) {
-                break;
+            let instantiates = instantiators < MAX_INSTANTIATORS && self.may_instantiate(&unit);
+            instantiators += usize::from(instantiates);
+            if !(instantiates || (adds_include && index == 0) || (0..alone.len()).any(is_open)) {
+                continue;
             }
             for (site, verdict) in self.try_unit(&unit).into_iter().enumerate() {
                 if !is_compiled(&verdict) && !is_compiled(&alone[site]) {
@@ -91,6 +93,17 @@ impl Session<'_> {
         } else {
             self.trial.verdicts.iter_mut().zip(verdicts).for_each(|(all, own)| all.merge(own));
         }
+    }
+
+    fn templates(&self) -> impl Iterator<Item = &String> {
+        self.changes.iter().filter_map(|change| change.template.as_ref())
+    }
+
+    fn may_instantiate(&self, unit: &Unit) -> bool {
+        let main = unit.includer.as_ref().and_then(|path| self.linter.projects.read(path));
+        main.is_some_and(|main| {
+            self.templates().any(|it| find_word(&main.text, it).next().is_some())
+        })
     }
 
     /// A loop that this build leaves out is compiled with the `#if`s around it decided for it.
@@ -160,7 +173,9 @@ impl Session<'_> {
 
     fn job(&self, unit: &Unit, version: &Version, flags: &[String]) -> Job {
         let (sites, line_marks) = (version.sites.clone(), version.line_marks.clone());
-        Job { sites, line_marks, ..unit.job(self.driver, version.text.clone(), flags) }
+        let helpers = self.changes.iter().filter(|it| it.calls_helper).map(|_| String::new());
+        let body_words = self.templates().cloned().chain(helpers).unique().collect();
+        Job { sites, line_marks, body_words, ..unit.job(self.driver, version.text.clone(), flags) }
     }
 
     /// Fewer changes would fare no better, so each is refused on its own.

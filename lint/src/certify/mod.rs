@@ -29,8 +29,12 @@ pub struct Change {
     pub init: Option<Span>,
     /// The index of the edit that replaces the region.
     pub rewrite: usize,
-    /// A template's instances, and the place of a new `#include`, show only in a file's includers.
-    pub needs_includers: bool,
+    /// Only a header's includers show whether a new `#include` lands in a namespace.
+    pub adds_include: bool,
+    /// The function's name, if other files may instantiate it.
+    pub template: Option<String>,
+    /// It calls the project's helper, whose body may be in any header.
+    pub calls_helper: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -14,7 +14,7 @@ use super::{Judgement, Run, at};
 use crate::certify::{Refusal, Verdict};
 use crate::names::environment::Freedom;
 use crate::other_builds::{Doubts, Reading};
-use crate::{Applicability, Depth, Finding, Fix, Progress, Rule};
+use crate::{Depth, Finding, Fix, Progress, Rule};
 
 /// The standard library, the project's helper and the builtin.
 const MAX_STYLES_TRIED: usize = 3;
@@ -145,9 +145,10 @@ impl Run<'_> {
                 Verdict::NotCompiled(_) => {}
             }
             let fix = assumptions::fix(pending, proved, verdict, &doubts);
-            let is_compiled = matches!(verdict, Verdict::Certified(_));
-            let blames_context = fix.applicability() == Applicability::Unsafe
-                && !(is_compiled && doubts.context.is_empty());
+            // Only where the context is all that keeps it from being safe.
+            let from_context =
+                if fix.is_certified { doubts.context.iter().unique().count() } else { 1 };
+            let blames_context = from_context > 0 && fix.assumptions.len() == from_context;
             **offer = Some(Offer { fix: Ok(fix), blames_context });
             false
         });

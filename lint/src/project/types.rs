@@ -64,6 +64,8 @@ impl Linter {
                 let flags = [&asking.map(str::to_owned)[..], standard].concat();
                 let mut job = unit.job(&driver, text.clone(), &flags);
                 job.files.push((prelude_path.clone().into(), prelude(questions.len()).into()));
+                // Any of the project's functions may instantiate a template.
+                job.body_words.push(String::new());
                 let report = self.worker.check(job)?;
                 let heard = read_answers(&report, source, questions);
                 for (answer, heard) in answers.iter_mut().zip(heard) {

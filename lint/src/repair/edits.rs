@@ -338,7 +338,9 @@ impl<'s, 'a> Rewriter<'s, 'a> {
             edits,
             region: candidate.region.clone(),
             init: body.nodes[candidate.first].init.clone(),
-            needs_includers: is_generic || self.style.include.is_some(),
+            adds_include: self.style.include.is_some(),
+            template: is_generic.then(|| body.name().to_owned()),
+            calls_helper: self.style.header.is_some(),
         };
         Ok(Attempt {
             count,

@@ -57,6 +57,7 @@ struct RawJob {
     built_in_headers: Slice<[Slice<u8>; 2]>,
     sites: Slice<[u32; 2]>,
     line_marks: Slice<[u32; 2]>,
+    body_words: Slice<Slice<u8>>,
     product: Product,
 }
 
@@ -106,12 +107,15 @@ pub(crate) fn compile<'c>(
     let headers = headers.collect_vec();
     let sites = job.sites.iter().map(|site| [site.start as u32, site.end as u32]).collect_vec();
     let marks = job.line_marks.iter().map(|&(offset, line)| [offset as u32, line]).collect_vec();
+    let words = job.body_words.iter().map(|word| with_nul(word.as_bytes())).collect_vec();
+    let words = words.iter().map(|word| terminated(word)).collect_vec();
     let raw = RawJob {
         arguments: Slice::of(&arguments),
         files: Slice::of(&files),
         built_in_headers: Slice::of(&headers),
         sites: Slice::of(&sites),
         line_marks: Slice::of(&marks),
+        body_words: Slice::of(&words),
         product,
     };
     let mut module = std::ptr::null_mut();

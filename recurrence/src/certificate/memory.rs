@@ -69,6 +69,7 @@ pub(super) struct Memory {
 }
 
 struct Survey<'a> {
+    skeletons: &'a Both<Skeleton<'a>>,
     skeleton: &'a Skeleton<'a>,
     side: usize,
     site: SiteId,
@@ -86,7 +87,8 @@ impl Memory {
     ) -> Result<Self, Mismatch> {
         let mut memory = Self::default();
         for (side, skeleton) in skeletons.iter().enumerate() {
-            let mut survey = Survey { skeleton, side, site, shared, memory: &mut memory };
+            let mut survey =
+                Survey { skeletons, skeleton, side, site, shared, memory: &mut memory };
             for id in skeleton.site_instructions(site) {
                 if matches!(skeleton.op(id), Op::Opaque { has_effect: true, .. }) {
                     survey.access(id, 0)?;
@@ -123,12 +125,16 @@ impl Survey<'_> {
         }
         let (base, width) =
             (self.invariant(address, depth)?, skeleton.function.values[content].width);
+        let role = match base {
+            Invariant::Outer(side, id) => self.skeletons[side].notes[id].role,
+            _ => Role::Other,
+        };
         let places = &mut self.memory.places;
         let is_same = |place: &Place| {
             (&place.base, place.offset, place.bytes, place.width) == (&base, offset, bytes, width)
         };
         let index = places.iter().position(is_same).unwrap_or_else(|| {
-            let (role, is_written, is_in_address) = (skeleton.notes[address].role, false, false);
+            let (is_written, is_in_address) = (false, false);
             places.push(Place { base, offset, bytes, width, role, is_written, is_in_address });
             places.len() - 1
         });

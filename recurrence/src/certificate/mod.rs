@@ -107,7 +107,7 @@ pub enum Mismatch {
 }
 
 /// Proves that `after` does all that `before` does, on every run in which no site of `before` gets
-/// an input that its proof excludes. Gives a proof for each site that the function has.
+/// an input that its proof excludes. Gives a proof for each site that control can reach.
 pub fn certify(before: &Annotated, after: &Annotated) -> Result<Vec<SiteProof>, Mismatch> {
     if before.signature != after.signature {
         return Err(Mismatch::Signature);

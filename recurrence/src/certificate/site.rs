@@ -10,7 +10,7 @@ use super::pairing::SitePair;
 use super::site_probe::{Compared, Exit, SiteProbe, Slot};
 use super::skeleton::{Kind, Path, Skeleton};
 use super::{AFTER, BEFORE, Both, Mismatch, SiteId, SiteProof};
-use crate::ir::{Function, Op, ValueId};
+use crate::ir::{BinaryOp, Flags, Function, Op, ValueId};
 use crate::symbolic::Region;
 use crate::{Proof, Refutation, prove};
 
@@ -43,7 +43,7 @@ impl<'a> Interface<'a> {
         exits
     }
 
-    /// An input that finds no partner stays an unknown of its own, which is always sound.
+    /// Finds for each input of the fix an equal one of the loop.
     pub fn match_inputs(&mut self, equalities: &mut Equalities) {
         let found = [BEFORE, AFTER].map(|side| {
             inputs(&equalities.skeletons[side], self.pair.site, &self.exits(equalities, side))
@@ -67,6 +67,10 @@ impl<'a> Interface<'a> {
 
     pub fn prove(&self, equalities: &Equalities) -> Result<SiteProof, Mismatch> {
         let (skeletons, site) = (equalities.skeletons, self.pair.site);
+        let mut own = self.inputs[AFTER].iter().filter(|id| !self.shared.contains_key(id));
+        if !own.all(|&id| is_plain_constant(&skeletons[AFTER], id)) {
+            return Err(Mismatch::Operand);
+        }
         let memory = Memory::new(skeletons, site, &self.shared)?;
         let slot_of = |side: usize, id: ValueId| match self.shared.get(&id) {
             Some(&own) if side == AFTER => Slot::Value(BEFORE, own),
@@ -74,7 +78,8 @@ impl<'a> Interface<'a> {
         };
         let values = [BEFORE, AFTER].map(|it| self.inputs[it].iter().map(move |&id| (it, id)));
         let values = values.into_iter().flatten().map(|(side, id)| slot_of(side, id)).unique();
-        let slots = values.chain((0..memory.places.len()).map(Slot::Place)).collect_vec();
+        let places = (0..memory.places.len()).map(Slot::Place);
+        let slots = [Slot::Spare].into_iter().chain(values).chain(places).collect_vec();
         let proved = |compared: Compared| {
             let probes = [BEFORE, AFTER].map(|side| {
                 let probe = SiteProbe { skeletons, side, site, memory: &memory, slots: &slots };
@@ -86,6 +91,18 @@ impl<'a> Interface<'a> {
         let adds_access = memory.places.iter().any(|place| !place.is_local())
             && proved(Compared::Accesses).is_err();
         Ok(SiteProof { site, proof, adds_access })
+    }
+}
+
+/// Any other value that only the fix reads might be poison.
+fn is_plain_constant(skeleton: &Skeleton, id: ValueId) -> bool {
+    match *skeleton.op(id) {
+        Op::Constant(_) => true,
+        Op::Cast(_, operand) => is_plain_constant(skeleton, operand),
+        Op::Binary(BinaryOp::Add, flags, left, right) if flags == Flags::default() => {
+            is_plain_constant(skeleton, left) && is_plain_constant(skeleton, right)
+        }
+        _ => false,
     }
 }
 

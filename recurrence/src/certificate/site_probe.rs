@@ -26,6 +26,8 @@ pub(super) enum Slot {
     Value(usize, ValueId),
     /// The content of a place.
     Place(usize),
+    /// A bit that nothing reads. Without a marker, the prover would take the site for unreachable.
+    Spare,
 }
 
 pub(super) struct Exit<'a> {
@@ -123,6 +125,7 @@ impl Writer<'_> {
         let probe = self.probe;
         let mark = |(slot, &input): (usize, &Slot)| {
             let (width, known) = match input {
+                Slot::Spare => (1, None),
                 Slot::Place(place) => (probe.memory.places[place].width, None),
                 Slot::Value(side, id) => {
                     let owner = &probe.skeletons[side];

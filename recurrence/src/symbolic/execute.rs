@@ -250,7 +250,11 @@ impl<'a> Run<'a> {
             &Op::Compare(predicate, left, right) => {
                 let width = self.width(left);
                 let operands = self.value(left).zip(self.value(right));
-                operands.map(|(left, right)| self.algebra.compare(predicate, &left, &right, width))
+                operands.map(|(left, right)| match width {
+                    // Pointers have no bits here, so modulo their width all would be equal.
+                    0 => self.algebra.unknown(vec![left, right]),
+                    _ => self.algebra.compare(predicate, &left, &right, width),
+                })
             }
             &Op::Cast(cast, operand) => {
                 self.promises.rest_on(id, self.promises.last_behind(operand));

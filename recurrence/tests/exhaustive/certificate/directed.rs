@@ -166,3 +166,10 @@ fn nothing_is_proved_of_a_site_that_no_input_reaches() {
     let bodies = guarded(plain(), Condition(Read(X), Ult, 3));
     assert_eq!(proof(guarded(bodies, Condition(Read(X), Ugt, 7))).proof.pieces, 0);
 }
+
+#[test]
+fn a_wrong_formula_for_a_loop_over_constants() {
+    let mut bodies = ending_fix_with(plain(), Assign(COUNT, Constant(9)));
+    bodies.iter_mut().for_each(|body| body.insert(0, Assign(X, Constant(7))));
+    assert!(matches!(mismatch(bodies), Mismatch::Result(_)));
+}

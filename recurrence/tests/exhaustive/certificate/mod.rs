@@ -3,6 +3,7 @@
 mod directed;
 mod generator;
 mod lowering;
+mod mutants;
 mod sites;
 mod soundness;
 mod syntax;

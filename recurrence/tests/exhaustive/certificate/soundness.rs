@@ -7,8 +7,10 @@ use shiftlint_recurrence::certificate::{Annotated, certify};
 
 use super::generator::pair;
 use super::lowering::lower;
+use super::mutants::{CHANGES, changed, misplace_hints, widen_sites};
 use super::syntax::Program;
 use super::world::{inputs, observe};
+use crate::programs::pick;
 use crate::seeds;
 
 /// An original that runs more blocks counts as endless. A fix gets ten times as many.
@@ -85,8 +87,41 @@ impl Tally {
     }
 }
 
+fn any_change(rng: &mut Rng, programs: &mut [Program; 2]) -> [Annotated; 2] {
+    let change = pick(rng, &CHANGES);
+    changed(rng, change, programs)
+}
+
 /// The few that differ have places that overlap.
 #[test]
 fn functions_and_their_closed_forms() {
-    check(300, |_, programs| programs.each_ref().map(lower)).require(0.5, 0.0);
+    check(300, |_, programs| programs.each_ref().map(lower)).require(0.6, 0.0);
+}
+
+#[test]
+fn functions_and_spoilt_fixes() {
+    check(1500, any_change).require(0.15, 0.3);
+}
+
+#[test]
+fn sites_that_take_in_too_much() {
+    let tally = check(500, |rng, programs| {
+        programs.iter_mut().for_each(widen_sites);
+        if rng.bool() { any_change(rng, programs) } else { programs.each_ref().map(lower) }
+    });
+    tally.require(0.1, 0.15);
+}
+
+#[test]
+fn wrong_and_missing_hints() {
+    let tally = check(500, |rng, programs| {
+        let mut functions =
+            if rng.bool() { any_change(rng, programs) } else { programs.each_ref().map(lower) };
+        for _ in 0..rng.u8(1..=2) {
+            let side = rng.usize(..2);
+            misplace_hints(rng, &mut functions[side]);
+        }
+        functions
+    });
+    tally.require(0.15, 0.15);
 }

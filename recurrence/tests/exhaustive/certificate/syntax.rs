@@ -72,9 +72,41 @@ impl Expression {
     pub fn bit_width(self, zero_is_poison: bool) -> Self {
         Self::BitWidth { operand: self.into(), zero_is_poison }
     }
+
+    fn places(&mut self) -> Vec<&mut Place> {
+        match self {
+            Self::Constant(_) | Self::Uninitialised => Vec::new(),
+            Self::Read(place) => vec![place],
+            Self::Binary(_, left, right) | Self::SignedSum(left, right) => {
+                left.places().into_iter().chain(right.places()).collect()
+            }
+            Self::BitWidth { operand, .. } => operand.places(),
+        }
+    }
 }
 
 impl Statement {
+    /// All that it reads or writes, at any depth.
+    pub fn places(&mut self) -> Vec<&mut Place> {
+        fn of(list: &mut [Statement]) -> impl Iterator<Item = &mut Place> {
+            list.iter_mut().flat_map(Statement::places)
+        }
+        match self {
+            Self::Assign(place, value) => value.places().into_iter().chain([place]).collect(),
+            Self::Call { arguments, result, .. } => {
+                arguments.iter_mut().flat_map(Expression::places).chain([result]).collect()
+            }
+            Self::If(test, then, otherwise) => {
+                test.0.places().into_iter().chain(of(then)).chain(of(otherwise)).collect()
+            }
+            Self::Loop { goes_on, body, .. } => {
+                goes_on.0.places().into_iter().chain(of(body)).collect()
+            }
+            Self::Return(value) => value.places(),
+            Self::Site(_, body) => of(body).collect(),
+        }
+    }
+
     pub fn writes(&self, place: Place) -> bool {
         match self {
             Self::Assign(target, _) | Self::Call { result: target, .. } => *target == place,
