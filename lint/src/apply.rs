@@ -3,8 +3,7 @@
 use itertools::Itertools;
 use shiftlint_fixes::{Edit, apply};
 
-use crate::certify::{Verdict, compatible};
-use crate::finding::JointEdit;
+use crate::certify::{Verdict, compatible, edits_of};
 use crate::pipeline::Context;
 use crate::{Applicability, Error, FileReport, Finding, Fix, Linter};
 
@@ -18,27 +17,6 @@ pub struct Fixed {
     pub applied: Vec<usize>,
     /// Those whose fix no longer holds, with the reason. Any other fix waits for the next round.
     pub refused: Vec<(usize, String)>,
-}
-
-type Chosen<'a> = (usize, &'a Fix);
-
-/// The joint edits for which every other change lies in a loop whose fix asks for them too.
-fn joint_edits<'a>(fixes: &[Chosen<'a>], findings: &[Finding]) -> Vec<&'a Edit> {
-    let asked = fixes.iter().flat_map(|(index, fix)| {
-        fix.joint_edits.iter().map(move |joint| (&joint.edit, (index, joint)))
-    });
-    let is_agreed = |askers: &[(&usize, &JointEdit)]| {
-        let is_removed = |change: &usize| {
-            askers.iter().any(|(index, _)| findings[**index].location.span.contains(change))
-        };
-        askers[0].1.changes.iter().all(is_removed)
-    };
-    asked
-        .into_group_map()
-        .into_iter()
-        .filter(|(_, askers)| is_agreed(askers))
-        .map(|(edit, _)| edit)
-        .collect()
 }
 
 /// Why the verdict does not bear out what the finding says of the fix.
@@ -95,12 +73,8 @@ impl Linter {
                 break;
             }
         }
-        let edits = (fixes.iter().flat_map(|(_, fix)| &fix.change.edits))
-            .chain(joint_edits(&fixes, findings))
-            .sorted_by_key(|edit| (edit.span.start, edit.span.end, &edit.text))
-            .dedup()
-            .cloned()
-            .collect_vec();
+        let changes = fixes.iter().map(|(_, fix)| &fix.change).collect_vec();
+        let edits = edits_of(&changes).into_iter().cloned().collect_vec();
         Ok(Fixed {
             text: apply(&source.text, &edits),
             edits,

@@ -70,21 +70,11 @@ pub struct Fix {
     pub(crate) change: Change,
     /// Its real function was compiled and compared.
     pub is_certified: bool,
-    /// Further edits, for when other fixes are applied with this one.
-    pub joint_edits: Vec<JointEdit>,
     /// What was proved, as a sentence.
     pub proof: String,
     pub probe: Probe,
     /// What `probe` was proved equal to: the loop, with any statement that the fix takes in.
     pub original: Probe,
-}
-
-/// The removal of a Rust `mut` that this fix no longer needs, but other loops still do.
-#[derive(Clone, Debug)]
-pub struct JointEdit {
-    pub edit: Edit,
-    /// Where the variable is changed outside this fix's loop.
-    pub changes: Vec<usize>,
 }
 
 impl Fix {

@@ -12,6 +12,7 @@ pub mod suppression;
 
 mod apply;
 mod certify;
+mod crate_copy;
 mod names;
 mod other_builds;
 mod pipeline;

@@ -63,6 +63,8 @@ public:
       record.errors.push_back({position, info.getID(), text(message)});
     if (record.isMuted)
       return;
+    const StringRef option =
+        info.getDiags()->getDiagnosticIDs()->getWarningOptionForDiag(info.getID());
     const char *severity = level == DiagnosticsEngine::Warning ? "Warning" : "Note";
     record.diagnostics.push_back(json::Object{
         {"severity", isError ? "Error" : severity},
@@ -70,7 +72,7 @@ public:
         {"line", line},
         {"offset", position.offset},
         {"message", text(message)},
-        {"option", info.getDiags()->getDiagnosticIDs()->getWarningOptionForDiag(info.getID())}});
+        {"option", option.empty() ? "" : "-W" + option.str()}});
   }
 
 private:

@@ -120,13 +120,6 @@ void printInstruction(const Instruction &it, raw_ostream &out) {
   }
 }
 
-const DILocation *outermostLocation(LLVMValueRef instruction) {
-  const DILocation *location = unwrap<Instruction>(instruction)->getDebugLoc().get();
-  while (location && location->getInlinedAt())
-    location = location->getInlinedAt();
-  return location;
-}
-
 } // namespace
 
 void shiftlint_identity(LLVMValueRef value, Sink identity) {
@@ -155,13 +148,26 @@ void shiftlint_signature(LLVMValueRef function, Sink signature) {
 }
 
 uint32_t shiftlint_outermost_line(LLVMValueRef instruction) {
-  const DILocation *location = outermostLocation(instruction);
+  const DILocation *location = unwrap<Instruction>(instruction)->getDebugLoc().get();
+  while (location && location->getInlinedAt())
+    location = location->getInlinedAt();
   return location ? location->getLine() : 0;
 }
 
-uint32_t shiftlint_outermost_column(LLVMValueRef instruction) {
-  const DILocation *location = outermostLocation(instruction);
-  return location ? location->getColumn() : 0;
+void shiftlint_variables(LLVMModuleRef module, Sink variables) {
+  std::string text;
+  raw_string_ostream out(text);
+  for (Function &function : *unwrap(module)) {
+    for (const Instruction &instruction : instructions(function)) {
+      for (const DbgVariableRecord &record : filterDbgVars(instruction.getDbgRecordRange())) {
+        const DILocalVariable *variable = record.getVariable();
+        if (const DIType *type = variable->getType())
+          out << variable->getLine() << '\t' << variable->getName() << '\t' << type->getName()
+              << '\n';
+      }
+    }
+  }
+  variables.write(variables.target, text.data(), text.size());
 }
 
 bool shiftlint_is_pure(LLVMValueRef instruction) {

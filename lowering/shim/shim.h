@@ -69,7 +69,8 @@ void shiftlint_identity(LLVMValueRef value, Sink identity);
 void shiftlint_signature(LLVMValueRef function, Sink signature);
 /// The line in the function itself, also for an inlined instruction; 0 if it has none.
 uint32_t shiftlint_outermost_line(LLVMValueRef instruction);
-uint32_t shiftlint_outermost_column(LLVMValueRef instruction);
+/// Writes a line for each variable of the debug information: its line, name and type, with tabs.
+void shiftlint_variables(LLVMModuleRef module, Sink variables);
 /// Whether it can neither touch memory nor fault.
 bool shiftlint_is_pure(LLVMValueRef instruction);
 bool shiftlint_constant_offset(LLVMValueRef address, int64_t *offset);

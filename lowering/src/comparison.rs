@@ -1,13 +1,15 @@
 //! Compiles a source as it is and with its fixes, and has each function certified.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use inkwell::context::Context;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use shiftlint_recurrence::certificate::{Annotated, Mismatch, SiteId, SiteProof, certify};
 
-use crate::clang::{self, Job, Product, Report};
+use crate::clang::{self, Job, Product};
+use crate::report::Report;
 use crate::{Error, translate};
 
 /// A site's instructions are told by their lines, which are numbered far past those of any file.
@@ -35,7 +37,7 @@ pub struct FunctionVerdict {
 
 pub(crate) fn compare(before: &Job, after: &Job) -> Result<Comparison, Error> {
     let compile = |job: &Job| {
-        let site_at = |line: u32, _| {
+        let site_at = |line: u32| {
             let site = (line.checked_sub(FIRST_SITE_LINE)? / LINES_PER_SITE) as usize;
             (site < job.sites.len()).then_some(site)
         };
@@ -46,6 +48,31 @@ pub(crate) fn compare(before: &Job, after: &Job) -> Result<Comparison, Error> {
     };
     let ((before, old), (after, new)) = (compile(before)?, compile(after)?);
     Ok(Comparison { before, after, verdicts: verdicts(&old, &new) })
+}
+
+/// Its line, its name and its type.
+pub type Variable = (usize, String, String);
+
+/// The comparison of two modules that a compiler has written.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct IrComparison {
+    pub variables: [Vec<Variable>; 2],
+    pub verdicts: Vec<FunctionVerdict>,
+}
+
+/// `sites` are sorted, and have the same lines in both modules.
+pub(crate) fn compare_ir(ir: [&[u8]; 2], sites: &[Range<usize>]) -> Result<IrComparison, Error> {
+    let site_at = |line: u32| {
+        let site = sites.partition_point(|lines| lines.end <= line as usize);
+        sites.get(site)?.contains(&(line as usize)).then_some(site)
+    };
+    let read = |ir| {
+        let context = Context::create();
+        let module = translate::parse(ir, &context)?;
+        Ok::<_, Error>((translate::variables(&module), translate::annotated(&module, &site_at)?))
+    };
+    let (before, after) = (read(ir[0])?, read(ir[1])?);
+    Ok(IrComparison { verdicts: verdicts(&before.1, &after.1), variables: [before.0, after.0] })
 }
 
 pub(crate) fn verdicts(before: &[Annotated], after: &[Annotated]) -> Vec<FunctionVerdict> {

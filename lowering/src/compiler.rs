@@ -22,6 +22,11 @@ const CONTEXT_LIMIT: Duration = Duration::from_secs(20);
 /// For this long after a probe has timed out, its compiler is not tried again.
 const PAUSE: Duration = Duration::from_secs(60);
 
+/// Debian 12 has this one.
+const OLDEST_RUST: u32 = 63;
+/// The file that rustc is to write. Up to 1.70 it takes `-` for a file's name.
+pub(crate) const RUSTC_OUTPUT: &str = "output";
+
 /// Where the linked-in clang takes itself to be if none is installed.
 const DEFAULT_DRIVER: &str = "/usr/bin/clang";
 
@@ -39,8 +44,16 @@ pub enum Language {
 #[derive(Debug)]
 pub struct Output {
     pub success: bool,
+    /// Of rustc, the file [`RUSTC_OUTPUT`].
     pub stdout: Vec<u8>,
     pub stderr: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RustcVersion {
+    /// 95 for 1.95.
+    pub minor: u32,
+    pub llvm: u32,
 }
 
 /// Looks each compiler up on first use, so that a project needs only its own.
@@ -51,7 +64,7 @@ pub struct Compilers {
     driver: Mutex<Option<PathBuf>>,
     clang: Compiler,
     rustc: Compiler,
-    rustc_version: Mutex<Option<u32>>,
+    rustc_version: Mutex<Option<RustcVersion>>,
 }
 
 /// What is known of one compiler so far.
@@ -94,13 +107,16 @@ impl Compilers {
         })
     }
 
-    /// The minor version of the installed rustc: 95 for 1.95.
-    pub fn rustc_version(&self) -> Result<u32, Error> {
+    /// Fails if it is too old to serve.
+    pub fn rustc_version(&self) -> Result<RustcVersion, Error> {
         let path = self.path(Language::Rust)?;
         remember(&self.rustc_version, || {
-            let banner = self.ask(Language::Rust, &path, "--version")?;
-            let unknown = || missing(Language::Rust, &path, "its --version does not say \"rustc\"");
-            lookup::rust_minor_version(&banner).ok_or_else(unknown)
+            let cause = match lookup::rustc_version(&self.ask(Language::Rust, &path, "-vV")?) {
+                Some(version) if version.minor >= OLDEST_RUST => return Ok(version),
+                Some(old) => format!("it is Rust 1.{}, and 1.{OLDEST_RUST} is needed", old.minor),
+                None => "its -vV names no version of Rust and of LLVM".to_owned(),
+            };
+            Err(missing(Language::Rust, &path, cause))
         })
     }
 
@@ -137,11 +153,13 @@ impl Compilers {
         let path = self.path(language)?;
         let mut command = self.command(&path);
         if language == Language::Rust {
-            // rustc writes intermediate files to its working folder even when told `-o -`.
+            // rustc writes intermediate files to its working folder too.
             let scratch = tempfile::tempdir()
                 .map_err(|error| failed(&path, format!("has no temporary folder: {error}")))?;
             command.current_dir(&scratch).args(arguments);
-            return self.execute(language, &mut command, stdin, limit);
+            let output = self.execute(language, &mut command, stdin, limit)?;
+            let stdout = fs::read(scratch.path().join(RUSTC_OUTPUT)).unwrap_or_default();
+            return Ok(Output { stdout, ..output });
         }
         self.execute(language, command.arg("-fno-crash-diagnostics").args(arguments), stdin, limit)
     }
@@ -262,7 +280,7 @@ fn remember<T: Clone>(
 fn missing(language: Language, program: &Path, cause: impl ToString) -> Error {
     let remedy = match language {
         Language::Rust => {
-            "Install Rust (https://rustup.rs), or choose a toolchain with `rustup default stable`"
+            "Install a current Rust (https://rustup.rs), or choose one with `rustup default stable`"
                 .to_owned()
         }
         Language::C | Language::Cpp => {

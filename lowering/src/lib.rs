@@ -7,6 +7,8 @@ pub mod cost;
 pub mod flags;
 pub mod loops;
 pub mod probe;
+pub mod report;
+pub mod rustc;
 pub mod target;
 pub mod timing;
 pub mod worker;

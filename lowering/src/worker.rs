@@ -7,6 +7,7 @@ mod tests;
 use std::ffi::{CStr, c_char};
 use std::fs::File;
 use std::io::Write;
+use std::ops::Range;
 use std::os::fd::AsFd;
 use std::path::PathBuf;
 use std::sync::{Condvar, Mutex, MutexGuard, OnceLock, mpsc};
@@ -20,8 +21,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use shiftlint_recurrence::ir::Function;
 
-use crate::clang::{self, Diagnostic, Job, Product, Report};
-use crate::comparison::{self, Comparison};
+use crate::clang::{self, Job, Product};
+use crate::comparison::{self, Comparison, IrComparison};
+use crate::report::{Diagnostic, Report};
 use crate::{Cost, CostQuery, Error, Target, cost, process, translate};
 use child::{Child, read_frame, write_frame};
 
@@ -48,7 +50,7 @@ pub enum Origin {
 /// Probes, on their way to IR.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Probes {
-    Bitcode(Vec<u8>),
+    Ir(Vec<u8>),
     Source(Job),
 }
 
@@ -62,6 +64,7 @@ enum Request<'a> {
     Print(Probes),
     Check(Job),
     Compare(Job, Job),
+    CompareIr(&'a [u8], &'a [u8], Vec<Range<usize>>),
     Validate(Target),
     Cost(Target, CostQuery),
 }
@@ -139,6 +142,15 @@ impl Worker {
         self.ask(&Request::Compare(before, after))
     }
 
+    /// The same for two modules, in which each site has these lines.
+    pub fn compare_ir(
+        &self,
+        ir: [&[u8]; 2],
+        sites: &[Range<usize>],
+    ) -> Result<IrComparison, Error> {
+        self.ask(&Request::CompareIr(ir[0], ir[1], sites.to_vec()))
+    }
+
     /// Fails on a triple, CPU or feature that LLVM does not know.
     pub fn validate(&self, target: &Target) -> Result<(), Error> {
         self.ask(&Request::Validate(target.clone()))
@@ -168,7 +180,7 @@ impl Worker {
         let frame = encode(request);
         let limit = match request {
             Request::Check(_) => UNIT_TIME_LIMIT,
-            Request::Compare(..) => 2 * UNIT_TIME_LIMIT + self.time_limit,
+            Request::Compare(..) | Request::CompareIr(..) => 2 * UNIT_TIME_LIMIT + self.time_limit,
             _ => self.time_limit,
         };
         let limit = limit + EXTRA_TIME_PER_MEGABYTE * (frame.len() >> 20) as u32;
@@ -258,6 +270,9 @@ fn answer(request: &Request) -> Vec<u8> {
             encode(&Ok::<_, Error>(report))
         }
         Request::Compare(before, after) => encode(&comparison::compare(before, after)),
+        Request::CompareIr(before, after, sites) => {
+            encode(&comparison::compare_ir([before, after], sites))
+        }
         Request::Validate(target) => encode(&cost::validate(target)),
         Request::Cost(target, query) => encode(&cost::measure(target, query)),
     }
@@ -269,7 +284,7 @@ fn compiled<T>(
 ) -> Result<Compiled<T>, Error> {
     let context = Context::create();
     match probes {
-        Probes::Bitcode(ir) => convert(&translate::parse(ir, &context)?).map(Ok),
+        Probes::Ir(ir) => convert(&translate::parse(ir, &context)?).map(Ok),
         Probes::Source(job) => match clang::compile(job, Product::Module, &context) {
             (report, Some(module)) if report.errors().next().is_none() => convert(&module).map(Ok),
             (report, _) => Ok(Err(report.diagnostics)),

@@ -8,7 +8,7 @@ use shiftlint_lowering::clang::Job;
 
 use super::diagnostics::STRICT;
 use super::versions::{self, Version};
-use super::{Change, Refusal, Trial, Verdict, verdicts};
+use super::{Change, Refusal, Trial, Verdict, edits_of, verdicts};
 use crate::project::{Build, Unit};
 use crate::text::{Text, find_word};
 use crate::{Error, Linter, Source};
@@ -49,8 +49,10 @@ impl Linter {
         let (trial, read, has_failed) = Default::default();
         let mut session =
             Session { linter: self, driver: &driver, source, changes, trial, read, has_failed };
-        let edits = changes.iter().flat_map(|change| &change.edits);
-        let fixed = Source::new(source.path.clone(), shiftlint_fixes::apply(&source.text, edits));
+        let fixed = Source::new(
+            source.path.clone(),
+            shiftlint_fixes::apply(&source.text, edits_of(changes)),
+        );
         self.projects.for_each_language(source, &fixed, build, |units| session.try_language(units));
         if !session.has_failed {
             slot.put(&session.trial, session.read);

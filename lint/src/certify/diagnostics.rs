@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use shiftlint_fixes::Span;
-use shiftlint_lowering::clang::{Diagnostic, Report, SOURCE, Severity};
+use shiftlint_lowering::report::{Diagnostic, Report, SOURCE, Severity};
 
 pub(super) const STRICT: &str = "-Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow \
     -Wold-style-cast -Wno-invalid-utf8 -fmacro-backtrace-limit=0";
@@ -52,7 +52,7 @@ pub(super) fn added<'a>(reports: [&'a Report; 2], sites: [&[Span]; 2]) -> Vec<(O
         complaints(reports[1], sites[1]).filter(|it| surplus[&it.0] > 0).collect();
     added.sort_by_key(|(_, it)| (it.severity != Severity::Error, old.contains(&it.message)));
     let describe = |((owner, _), it): ((Owner<'a>, _), &Diagnostic)| match it.severity {
-        Severity::Warning => (owner, format!("warning: {} [-W{}]", it.message, it.option)),
+        Severity::Warning => (owner, format!("warning: {} [{}]", it.message, it.option)),
         _ => (owner, format!("error: {}", it.message)),
     };
     added.into_iter().map(describe).collect()

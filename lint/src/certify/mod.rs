@@ -2,6 +2,7 @@
 
 mod c_family;
 mod diagnostics;
+mod rust;
 mod verdicts;
 mod versions;
 
@@ -11,7 +12,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use shiftlint_fixes::{Edit, Span};
-use shiftlint_lowering::clang::Report;
+use shiftlint_lowering::report::Report;
 use shiftlint_recurrence::Excluded;
 use shiftlint_recurrence::certificate::Mismatch;
 
@@ -23,6 +24,8 @@ use crate::{Error, Linter, Source};
 pub struct Change {
     /// In source order; they do not overlap.
     pub edits: Vec<Edit>,
+    /// Further edits, for when other fixes are applied with this one.
+    pub joint_edits: Vec<JointEdit>,
     /// The loop, or the ladder.
     pub region: Span,
     /// The first clause of a `for`, which runs before the loop and may do anything.
@@ -35,6 +38,14 @@ pub struct Change {
     pub template: Option<String>,
     /// It calls the project's helper, whose body may be in any header.
     pub calls_helper: bool,
+}
+
+/// The removal of a Rust `mut` that this fix no longer needs, but other loops still do.
+#[derive(Clone, Debug, Serialize)]
+pub struct JointEdit {
+    pub edit: Edit,
+    /// Where the variable is changed outside this fix's loop.
+    pub stores: Vec<usize>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -80,6 +91,19 @@ pub struct Trial {
     pub readings: Vec<Report>,
 }
 
+/// All that these changes write, in source order and each once. A joint edit is among them if each
+/// of its stores lies in a loop whose fix asks for it too.
+pub fn edits_of<'a>(changes: &[&'a Change]) -> Vec<&'a Edit> {
+    let asked = changes.iter().flat_map(|change| {
+        change.joint_edits.iter().map(|joint| (&joint.edit, (&change.region, &joint.stores)))
+    });
+    let agreed = asked.into_group_map().into_iter().filter(|(_, askers)| {
+        askers[0].1.iter().all(|store| askers.iter().any(|(region, _)| region.contains(store)))
+    });
+    let edits = changes.iter().flat_map(|change| &change.edits).chain(agreed.map(|it| it.0));
+    edits.sorted_by_key(|edit| (edit.span.start, edit.span.end, &edit.text)).dedup().collect()
+}
+
 /// The indices of the changes that overlap no earlier one. Equal edits do not conflict.
 pub fn compatible<'a>(changes: impl IntoIterator<Item = &'a Change>) -> Vec<usize> {
     let mut taken: BTreeMap<usize, &Edit> = BTreeMap::new();
@@ -118,10 +142,7 @@ impl Linter {
     ) -> Result<Trial, Error> {
         match context {
             Context::C(build) => self.try_with_clang(source, build, changes),
-            Context::Rust(_) => {
-                let verdict = Verdict::NotCompiled(String::new());
-                Ok(Trial { verdicts: vec![verdict; changes.len()], readings: Vec::new() })
-            }
+            Context::Rust(package) => self.try_with_rustc(source, package, changes),
         }
     }
 

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 use shiftlint_fixes::Span;
-use shiftlint_lowering::clang::SourceFunction;
 use shiftlint_lowering::comparison::{Comparison, FunctionVerdict};
+use shiftlint_lowering::report::SourceFunction;
 
 use super::diagnostics::{self, Owner, sites_around};
 use super::{Certificate, Refusal, Verdict};

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use shiftlint_fixes::{Edit, Span, apply};
 use shiftlint_lowering::comparison::first_line_of;
 
-use super::Change;
+use super::{Change, edits_of};
 use crate::text::Text;
 
 pub(super) struct Version {
@@ -28,9 +28,7 @@ fn around(whole: &Span, hole: Option<Span>) -> Vec<Span> {
 pub(super) fn both(text: &[u8], changes: &[&Change]) -> [Version; 2] {
     let line_ends = memchr::memchr_iter(b'\n', text).collect_vec();
     let line_at = |offset: usize| 1 + line_ends.partition_point(|&end| end < offset) as u32;
-    let edits = changes.iter().flat_map(|change| &change.edits);
-    let edits =
-        edits.sorted_by_key(|it| (it.span.start, it.span.end, &it.text)).dedup().collect_vec();
+    let edits = edits_of(changes);
     let mut growth = 0;
     let moved = |edit: &&Edit| {
         let start = edit.span.start.wrapping_add_signed(growth);

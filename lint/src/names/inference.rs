@@ -218,7 +218,8 @@ pub fn answer(compilers: &Compilers, questions: &[&str]) -> Result<Vec<Inferred>
 }
 
 fn type_check(compilers: &Compilers, text: &str) -> Result<String, Error> {
-    let arguments = "--crate-type=lib --edition=2021 --emit=metadata --cap-lints=allow --error-format=short -o - -";
+    let arguments =
+        "--crate-type=lib --edition=2021 --emit=metadata --cap-lints=allow --error-format=short -";
     let arguments = arguments.split(' ').map(String::from).collect_vec();
     Ok(compilers.run(Language::Rust, &arguments, text.as_bytes())?.stderr)
 }

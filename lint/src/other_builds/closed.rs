@@ -1,6 +1,6 @@
 //! The one kind of fix that is safe where its function cannot be compiled.
 
-use crate::names::is_standard;
+use crate::names::{PRIMITIVES, is_standard};
 use crate::site::Site;
 use crate::syntax::body::{BindingId, Kind};
 use crate::syntax::declaration::TYPE_WORDS;
@@ -27,17 +27,23 @@ pub fn is_closed(site: &Site) -> bool {
         && tokens.iter().filter(|token| token.is_name()).all(is_plain_name)
 }
 
+/// Any other type's name is a keyword.
+fn names_type(word: &str) -> bool {
+    is_standard(word) || PRIMITIVES.contains(&word)
+}
+
 /// A keyword or a standard name that nothing at hand redefines.
 fn is_plain_word(site: &Site, word: &str) -> bool {
     let offset = site.candidate.region.start;
     (site.environment.is_built_in(word) || word == "std")
         && !matches!(word, "auto" | "decltype" | "__typeof__" | "likely" | "unlikely")
         && !site.library.is_macro(word)
-        && (!is_standard(word) || site.library.all_meanings(word, offset).is_empty())
+        && !word.starts_with("size_of")
+        && (!names_type(word) || site.library.all_meanings(word, offset).is_empty())
 }
 
 fn is_plain_type(site: &Site, tokens: &[Token]) -> bool {
-    let is_type = |token: &Token| TYPE_WORDS.contains(&token.text) || is_standard(token.text);
+    let is_type = |token: &Token| TYPE_WORDS.contains(&token.text) || names_type(token.text);
     let is_plain = |(index, token): (usize, &Token)| match token.text {
         "::" => tokens.before(index) == "std",
         word => is_plain_word(site, word),
@@ -49,9 +55,16 @@ fn has_plain_result(site: &Site) -> bool {
     let body = site.body;
     let is_in_lambda =
         body.ancestors(site.candidate.first).any(|it| body.nodes[it].kind == Kind::Lambda);
-    let before_name = body.header.iter().take_while(|token| token.text != body.name());
     let is_specifier = |token: &&Token| matches!(token.text, "static" | "inline" | "extern");
-    let words: Vec<Token> = before_name.filter(|token| !is_specifier(token)).copied().collect();
+    let words: Vec<Token> = match body.header.iter().rposition(|token| token.text == "->") {
+        Some(arrow) => {
+            body.header[arrow + 1..].iter().take_while(|it| it.text != "where").copied().collect()
+        }
+        None => {
+            let before_name = body.header.iter().take_while(|token| token.text != body.name());
+            before_name.filter(|token| !is_specifier(token)).copied().collect()
+        }
+    };
     !is_in_lambda && is_plain_type(site, &words)
 }
 
@@ -63,26 +76,48 @@ fn is_plain_local(site: &Site, binding: BindingId) -> bool {
     let is_start =
         |word: &str| matches!(word, ";" | "{" | "}" | "(") || (is_parameter && word == ",");
     let start = (0..index).rfind(|&it| is_start(all.text(it))).map_or(0, |found| found + 1);
-    // In `int a = 0, n = 0;` the type ends before the first name.
-    let is_name = |token: &Token| body.bindings.iter().any(|other| other.name == *token);
-    let written = all[start..=index].split(is_name).next().unwrap_or_default();
-    let whole = all[start].start..all[index].span().end;
+    let is_written_out = match body.is_rust() {
+        true => has_rust_type(site, &all[start..index], &all[index + 1..]),
+        false => has_c_type(site, &all[start..=index], all.text(index + 1)),
+    };
     let has_known_value = !local.declared.is_const
         || local.init.iter().flat_map(|init| body.tokens_in(init)).all(|token| {
             !token.is_name()
                 || body.binding_at(token.start).is_some()
                 || is_plain_word(site, token.text)
         });
-    is_plain_type(site, written)
+    is_written_out
         && has_known_value
-        && (all.before(index) == "," || written.len() == index - start)
-        && matches!(all.text(index + 1), "=" | "," | ";" | ")" | "{" | "(")
         && (!is_parameter || body.text.directives_in(&body.header.span()).is_empty())
         && !local.declared.is_shared
-        && !body.is_conditional(&whole, site.candidate.region.start)
+        && !body.is_conditional(&all[start..=index].span(), site.candidate.region.start)
         && !site.library.is_macro(local.name.text)
         && body.bindings.iter().filter(|other| other.name.text == local.name.text).count() == 1
         && !may_be_declared_again(site, binding, &|_| true)
+}
+
+/// `declaration` ends with the name.
+fn has_c_type(site: &Site, declaration: &[Token], next: &str) -> bool {
+    // In `int a = 0, n = 0;` the type ends before the first name.
+    let is_name = |token: &Token| site.body.bindings.iter().any(|other| other.name == *token);
+    let written = declaration.split(is_name).next().unwrap_or_default();
+    is_plain_type(site, written)
+        && (declaration.before(declaration.len() - 1) == ","
+            || written.len() + 1 == declaration.len())
+        && matches!(next, "=" | "," | ";" | ")" | "{" | "(")
+}
+
+/// `v: u64`, or `let n = 0usize;`.
+fn has_rust_type(site: &Site, before: &[Token], after: &[Token]) -> bool {
+    let written = match (after.text(0), after.text(2)) {
+        (":", "=" | "," | ";" | ")") => PRIMITIVES.iter().find(|it| **it == after.text(1)),
+        ("=", ";") if after[1].is_number() => {
+            PRIMITIVES[..12].iter().find(|it| after.text(1).ends_with(**it))
+        }
+        _ => None,
+    };
+    written.is_some_and(|name| is_plain_word(site, name))
+        && before.iter().all(|token| matches!(token.text, "let" | "mut"))
 }
 
 /// Whether something between a local and the loop may declare its name in an inner scope, where our
@@ -94,6 +129,13 @@ pub(super) fn may_be_declared_again(
 ) -> bool {
     let (body, start) = (site.body, site.candidate.region.start);
     let (tokens, name) = (&body.tokens[..], body.bindings[binding].name);
+    if body.is_rust() {
+        // Hygiene lets a macro declare only the names that it is given.
+        let is_macro = |open: usize| tokens.before(open) == "!" && body.ends_operand(open - 1);
+        let mut between = body.index_at(name.span().end)..body.index_at(start);
+        return between
+            .any(|it| tokens.text(it) == name.text && body.brackets_around(it).any(is_macro));
+    }
     let home = name.start.max(body.function.body.start + 1);
     let inner_blocks = body.text.braces_around(start).take_while(|it| it.span.start >= home);
     let outermost = inner_blocks.last().map_or(start, |brace| brace.span.start);

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use itertools::Itertools;
 use shiftlint_fixes::Span;
-use shiftlint_lowering::clang::{Definition, DefinitionId, DefinitionKind as Kind};
+use shiftlint_lowering::report::{Definition, DefinitionId, DefinitionKind as Kind};
 
 use super::{Inquiry, is_portable};
 use crate::names;

@@ -11,7 +11,9 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use shiftlint_lowering::clang::{Definition, DefinitionId, FileId, Report, SOURCE, SourceFunction};
+use shiftlint_lowering::report::{
+    Definition, DefinitionId, FileId, Report, SOURCE, SourceFunction,
+};
 
 use crate::Linter;
 use crate::files::absolute;

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use shiftlint_lowering::clang::{Definition, DefinitionId, DefinitionKind as Kind, FileId, SOURCE};
+use shiftlint_lowering::report::{
+    Definition, DefinitionId, DefinitionKind as Kind, FileId, SOURCE,
+};
 
 use super::closed::may_be_declared_again;
 use super::{Inquiry, is_portable};

@@ -11,6 +11,7 @@ use crate::certify::Verdict;
 use crate::names::environment::Freedom;
 use crate::other_builds::{Doubts, is_closed};
 use crate::site::Site;
+use crate::text::{Tokens, find_word};
 
 fn names_with<'a>(site: &'a Site, freedom: Freedom) -> impl Iterator<Item = &'a String> {
     site.environment.names.iter().filter(move |it| it.freedom == freedom).map(|it| &it.name)
@@ -35,12 +36,12 @@ pub(super) fn fix(pending: &Pending, proved: &Proved, verdict: &Verdict, doubts:
                     .then(|| format!("{memory} can be written even when the loop runs no round")),
             );
         }
-        Verdict::NotCompiled(reason) if !site.body.is_rust() && !is_closed(site) => assumptions
-            .push(format!(
-                "its function, which does not compile here ({reason}), means what it seems to"
-            )),
+        Verdict::NotCompiled(reason) if !is_closed(site) => assumptions.push(format!(
+            "its function, which does not compile here ({reason}), means what it seems to"
+        )),
         _ => {}
     }
+    assumptions.extend(dropped_rust_constants(site, proved));
     if proved.has_broken_build {
         assumptions
             .push("no build has the definitions with which the loop does not compile".into());
@@ -56,12 +57,24 @@ pub(super) fn fix(pending: &Pending, proved: &Proved, verdict: &Verdict, doubts:
     Fix {
         assumptions: assumptions.into_iter().unique().collect(),
         change: proved.attempt.change.clone(),
-        joint_edits: proved.attempt.joint_edits.clone(),
         is_certified: matches!(verdict, Verdict::Certified(_)),
         proof: proof(site, proved, excluded.is_empty(), verdict),
         probe: proved.probe.clone(),
         original: proved.original.clone(),
     }
+}
+
+/// A rewrite may work a constant into its own numbers only if that is the file's own.
+fn dropped_rust_constants(site: &Site, proved: &Proved) -> Vec<String> {
+    let (kept, own) = (proved.attempt.replacement.code.as_bytes(), &site.library.own.source.path);
+    let constants =
+        site.environment.names.iter().filter(|it| site.body.is_rust() && it.warns_if_unused);
+    let in_loop = |name: &str| site.body.tokens_in(&site.candidate.region).has(name);
+    let is_dropped = |name: &str| find_word(kept, name).next().is_none();
+    let drops_any = constants.clone().any(|it| in_loop(&it.name) && is_dropped(&it.name));
+    let foreign = constants.filter(|it| it.origins.iter().any(|origin| origin.0 != *own));
+    let dropped = foreign.filter(|it| drops_any && is_dropped(&it.name));
+    dropped.map(|it| format!("`{}` keeps the value that another file gives it", it.name)).collect()
 }
 
 fn proof(site: &Site, proved: &Proved, is_total: bool, verdict: &Verdict) -> String {

@@ -52,7 +52,7 @@ impl Run<'_> {
         let Located { parsed, site } = &confirmed.located;
         let weighed = || {
             let version =
-                if site.body.is_rust() { self.linter.compilers.rustc_version()? } else { 0 };
+                if site.body.is_rust() { self.linter.compilers.rustc_version()?.minor } else { 0 };
             let attempts = repair::attempts(site, parsed.file, &confirmed.matched, version);
             let mut weighed = Vec::new();
             for attempt in attempts.as_deref().unwrap_or_default() {

@@ -61,6 +61,31 @@ impl Projects {
         Arc::new(snapshots.map(|snapshot| snapshot.source.clone()).collect())
     }
 
+    /// The files that may be the root of a crate that holds `file`, the likeliest first.
+    pub fn crate_roots(&self, file: &Path) -> Vec<PathBuf> {
+        let package = self.package_of(file).ok().flatten();
+        let is_inside = |folder: &&Path| package.is_none_or(|package| folder.starts_with(package));
+        let folders = own_folders(folder_of(file)).take_while(is_inside);
+        let mut roots: Vec<PathBuf> = folders
+            .flat_map(|folder| ["lib.rs", "main.rs"].map(|name| folder.join(name)))
+            .collect();
+        let Some(package) = package else { return [roots, vec![file.to_owned()]].concat() };
+        for table in ["lib", "bin", "test", "bench", "example"] {
+            let targets = match self.value(&package.join(MANIFEST), &[table]) {
+                Ok(Some(Value::Array(all))) => all,
+                one => Vec::from_iter(one.ok().flatten()),
+            };
+            let paths = targets.iter().filter_map(|target| target.get("path")?.as_str());
+            roots.extend(paths.map(|path| absolute(&package.join(path))));
+        }
+        let mut holds_crates =
+            SIDE_CRATES.iter().chain(&["src/bin"]).map(|name| package.join(name));
+        let is_root =
+            file == package.join("build.rs") || holds_crates.any(|it| it == folder_of(file));
+        roots.extend(is_root.then(|| file.to_owned()));
+        roots
+    }
+
     /// The folder of the nearest manifest with a `[package]`.
     fn package_of<'a>(&self, file: &'a Path) -> Result<Option<&'a Path>, BadFile> {
         self.nearest_manifest_with("package", folder_of(file))

@@ -14,7 +14,7 @@ use std::collections::BTreeSet;
 
 use bstr::ByteSlice;
 use itertools::Itertools;
-use shiftlint_lowering::clang::{Diagnostic, Report, SOURCE, Severity};
+use shiftlint_lowering::report::{Diagnostic, Report, SOURCE, Severity};
 
 use super::{TypeAnswer, TypeQuestion, scan};
 use crate::Source;

@@ -258,9 +258,11 @@ impl<'s, 'a> Rewriter<'s, 'a> {
             folded,
             !self.style.is_guarded && !site.is_self_contained,
         );
-        if let Some(name) = leftovers::unread_store(site, plan) {
-            return Err(format!("rustc would warn that its rewrite's `{name}` is never read"));
-        }
+        // rustc would warn of a store that nothing reads.
+        let unread = leftovers::unread_stores(site, plan).map(|name| format!("let _ = {name};"));
+        let end = rewrite.lines.iter().position(|line| line.starts_with("return "));
+        let end = end.unwrap_or(rewrite.lines.len());
+        rewrite.lines.splice(end..end, unread);
         if !leftovers.lines.is_empty() && !body.is_rust() && rewrite.yielded.is_some() {
             return Err("its rewrite would leave a name unused".to_owned());
         }
@@ -336,6 +338,7 @@ impl<'s, 'a> Rewriter<'s, 'a> {
         let change = Change {
             rewrite: edits.iter().position(|edit| *edit == main).expect("it is among them"),
             edits,
+            joint_edits: leftovers.joint_edits,
             region: candidate.region.clone(),
             init: body.nodes[candidate.first].init.clone(),
             adds_include: self.style.include.is_some(),
@@ -346,7 +349,6 @@ impl<'s, 'a> Rewriter<'s, 'a> {
             count,
             group,
             change,
-            joint_edits: leftovers.joint_edits,
             original,
             replacement,
             header: self.style.header.clone(),

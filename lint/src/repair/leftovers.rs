@@ -4,7 +4,7 @@ use shiftlint_fixes::layout::Layout;
 use shiftlint_fixes::{Destination, Edit, Plan, Span, Update};
 use shiftlint_recurrence::Outcome;
 
-use crate::finding::JointEdit;
+use crate::certify::JointEdit;
 use crate::site::{Site, Variable};
 use crate::syntax::body::{BindingId, Body};
 use crate::syntax::prefilter::Hit;
@@ -41,9 +41,9 @@ pub(super) fn is_changed_elsewhere(body: &Body, binding: BindingId, removed: &Sp
         || body.may_change(binding, &(removed.end..usize::MAX))
 }
 
-/// A Rust local that the rewrite stores only because a pointer, a macro or another `cfg` might
-/// read it.
-pub(super) fn unread_store<'s>(site: &'s Site, plan: &Plan) -> Option<&'s str> {
+/// The Rust locals that the rewrite stores only because a pointer, a macro or another `cfg` might
+/// read them.
+pub(super) fn unread_stores<'s>(site: &'s Site, plan: &Plan) -> impl Iterator<Item = &'s str> {
     let (body, last) = (site.body, site.candidate.last);
     let end = site.candidate.region.end;
     let is_overwritten_in_a_build = |binding| {
@@ -60,7 +60,8 @@ pub(super) fn unread_store<'s>(site: &'s Site, plan: &Plan) -> Option<&'s str> {
         };
         body.is_rust() && is_stored(plan, variable) && variable.binding.is_some_and(is_dead)
     };
-    site.variables.iter().find(is_unread).map(|variable| &*variable.text)
+    let unread: Vec<&Variable> = site.variables.iter().filter(is_unread).collect();
+    unread.into_iter().map(|variable| &*variable.text)
 }
 
 fn is_stored(plan: &Plan, variable: &Variable) -> bool {
@@ -128,7 +129,7 @@ pub(super) fn tidy(
         let statement = local.sole_statement.map(|statement| body.nodes[statement].span.clone());
         let can_go =
             may_delete && !is_named && !variable.escapes && has_trivial_declaration(body, binding);
-        match statement.filter(|span| {
+        match statement.clone().filter(|span| {
             can_go
                 && body.is_in_block(local.sole_statement.unwrap_or(0))
                 && !body.is_conditional(span, removed.start)
@@ -162,11 +163,18 @@ pub(super) fn tidy(
                 .map(|&index| body.tokens[index].start)
                 .filter(|start| !removed.contains(start))
                 .collect();
-            let edit = Edit::new(span, "");
+            let is_rebinding =
+                local.init.as_ref().is_some_and(|init| body.code(init) == local.name.text);
+            // Without its `mut`, `let mut v = v;` would say nothing.
+            let edit =
+                match statement.filter(|_| is_rebinding && local.declared.type_name.is_empty()) {
+                    Some(statement) => Layout::new(body.source, statement).delete(),
+                    None => Edit::new(span, ""),
+                };
             if changes.is_empty() {
                 leftovers.edits.push(edit)
             } else {
-                leftovers.joint_edits.push(JointEdit { edit, changes })
+                leftovers.joint_edits.push(JointEdit { edit, stores: changes })
             }
         }
     }

@@ -11,7 +11,6 @@ use shiftlint_fixes::{Destination, Named, Plan, Update, Value};
 use shiftlint_recurrence::{Count, Effect, Outcome, Recurrence, Shape, Sign};
 
 use crate::certify::Change;
-use crate::finding::JointEdit;
 use crate::names::environment::Freedom;
 use crate::pipeline::File;
 use crate::site::probe::Subject;
@@ -28,7 +27,6 @@ pub struct Attempt {
     /// Attempts of one group differ only in how the count is spelt.
     pub group: usize,
     pub change: Change,
-    pub joint_edits: Vec<JointEdit>,
     pub original: Subject,
     pub replacement: Subject,
     /// The project's header that the replacement needs, with the flags that find it.
@@ -100,12 +98,7 @@ pub fn attempts(
                 .map_err(String::from)
                 .and_then(|rewrite| rewriter.attempt(rewrite, &plan, count, group))
             {
-                Ok(mut attempt) => {
-                    if site.body.is_rust() {
-                        attempt.assumptions.extend(blind_accesses(site, recurrence, &effects));
-                    }
-                    attempts.push(attempt);
-                }
+                Ok(attempt) => attempts.push(attempt),
                 Err(cause) => reason = cause,
             }
         }
@@ -285,31 +278,4 @@ fn update(
         start: effect.start,
         stride: variable.filter(|_| keeps_names).and_then(|variable| stride(site, variable)),
     }
-}
-
-/// A rewrite touches an element or a pointee even where the loop would not have.
-fn blind_accesses(site: &Site, recurrence: &Recurrence, effects: &[&Effect]) -> Vec<String> {
-    let can_fail = |variable: &&Variable| {
-        variable.text.contains('[')
-            || (!site.body.is_rust()
-                && (variable.text.contains('*')
-                    || variable.text.trim_start_matches("this->").contains("->")))
-    };
-    let is_idle_at_times = |effect: &&&Effect| match effect.outcome {
-        _ if recurrence.stairs.iter().any(|stair| stair.trips == 0) => {
-            effect.slot != recurrence.input
-        }
-        Outcome::Counter { amount, .. } => amount.base == 0,
-        _ => false,
-    };
-    let variables = effects
-        .iter()
-        .filter(is_idle_at_times)
-        .filter_map(|effect| site.variables.get(effect.slot));
-    variables
-        .filter(can_fail)
-        .map(|variable| {
-            format!("`{}` can be written even when the loop runs no round", variable.text)
-        })
-        .collect()
 }

@@ -8,7 +8,8 @@ use inkwell::llvm_sys::prelude::{LLVMContextRef, LLVMModuleRef};
 use inkwell::module::Module;
 use itertools::Itertools;
 
-use super::{Job, Report, VIRTUAL_FOLDER};
+use super::{Job, VIRTUAL_FOLDER};
+use crate::report::Report;
 
 macro_rules! header {
     ($name:literal, $path:literal) => {

@@ -5,6 +5,8 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::{env, fs, path};
 
+use super::RustcVersion;
+
 /// The versions that a name such as `clang-22` is tried with.
 const CLANG_VERSIONS: std::ops::Range<u32> = 11..32;
 
@@ -39,9 +41,10 @@ impl SearchPath {
     }
 }
 
-/// 95 for "rustc 1.95.0".
-pub(super) fn rust_minor_version(banner: &str) -> Option<u32> {
-    banner.split_once("rustc ")?.1.split('.').nth(1)?.parse().ok()
+/// Reads the output of `rustc -vV`.
+pub(super) fn rustc_version(banner: &str) -> Option<RustcVersion> {
+    let number = |label, index| banner.split_once(label)?.1.split('.').nth(index)?.parse().ok();
+    Some(RustcVersion { minor: number("release: ", 1)?, llvm: number("LLVM version: ", 0)? })
 }
 
 /// Whether `rustc` is a link to rustup, which lets the working folder pick the toolchain.

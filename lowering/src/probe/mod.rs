@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 use std::ffi::OsString;
-use std::sync::LazyLock;
 
-use regex::Regex;
 use serde::{Deserialize, Serialize};
 use shiftlint_recurrence::ir::Function;
 
-use crate::clang::{Diagnostic, Job, SOURCE, Severity, VIRTUAL_FOLDER};
+use crate::clang::{Job, VIRTUAL_FOLDER};
+use crate::report::{Diagnostic, SOURCE, Severity};
+use crate::rustc;
 use crate::worker::{Compiled, Probes};
 use crate::{Compilers, Error, Language, Worker};
 
@@ -72,11 +72,8 @@ impl Unit {
         in_worker: impl FnOnce(Probes) -> Result<Compiled<T>, Error>,
     ) -> Result<Compiled<T>, Error> {
         if self.language == Language::Rust {
-            let output = compilers.run(self.language, &self.arguments(), text.as_bytes())?;
-            return match output.success {
-                true => in_worker(Probes::Bitcode(output.stdout)),
-                false => Ok(Err(rustc_diagnostics(&output.stderr))),
-            };
+            let lowered = rustc::lower(compilers, &self.arguments(), &text, rustc::Input::Probes)?;
+            return lowered.ir.map_or(Ok(Err(lowered.diagnostics)), |ir| in_worker(Probes::Ir(ir)));
         }
         let path = OsString::from(format!("{VIRTUAL_FOLDER}/probes"));
         let flags = self.arguments().into_iter().map(OsString::from);
@@ -90,12 +87,7 @@ impl Unit {
 
     fn arguments(&self) -> Vec<String> {
         let language = match self.language {
-            Language::Rust => {
-                "--crate-type=lib --crate-name=probes --edition=2021 --emit=llvm-bc -Copt-level=0 \
-                 -Cdebug-assertions=off -Cpanic=abort -Ccodegen-units=1 -Awarnings \
-                 -Aarithmetic_overflow -Aunconditional_panic \
-                 --error-format=short"
-            }
+            Language::Rust => "--crate-type=lib --edition=2021 --cap-lints=allow",
             Language::C => {
                 "-x c -std=gnu17 -Werror=implicit-function-declaration -Werror=implicit-int"
             }
@@ -110,7 +102,7 @@ impl Unit {
             Model::NoOverflowChecks => "-Coverflow-checks=off",
         };
         let compiler = match (self.language, &self.header) {
-            (Language::Rust, _) => "-o - -",
+            (Language::Rust, _) => "",
             (_, Some(_)) => "-O0 -w -ferror-limit=0 -DNDEBUG",
             (_, None) => "-O0 -w -ferror-limit=0 -ffreestanding -nostdlibinc",
         };
@@ -183,22 +175,6 @@ impl Unit {
         }
         Ok(results)
     }
-}
-
-/// Reads `--error-format=short`.
-fn rustc_diagnostics(stderr: &str) -> Vec<Diagnostic> {
-    static LINE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^(?:<anon>:(\d+):\d+: )?error[^:]*: (.*)").expect("a valid pattern")
-    });
-    let error = |found: regex::Captures| Diagnostic {
-        severity: Severity::Error,
-        file: found.get(1).map(|_| SOURCE),
-        line: found.get(1).and_then(|line| line.as_str().parse().ok()).unwrap_or(0),
-        offset: 0,
-        message: found[2].to_owned(),
-        option: String::new(),
-    };
-    stderr.lines().filter_map(|line| LINE.captures(line)).map(error).collect()
 }
 
 /// The first error of each probe, by its position in the batch.

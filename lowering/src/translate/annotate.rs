@@ -1,13 +1,13 @@
 //! A real function, with nothing left out that the certificate must compare.
 
 use shiftlint_recurrence::certificate::{Annotated, Note, SiteId};
-use shiftlint_recurrence::ir::Op;
+use shiftlint_recurrence::ir::{Op, Terminator};
 
 use super::function::{Fidelity, Translator};
 use super::raw::Value;
 
-/// From an instruction's line and column to its site.
-pub(crate) type SiteAt<'a> = &'a dyn Fn(u32, u32) -> Option<SiteId>;
+/// From an instruction's line to its site.
+pub(crate) type SiteAt<'a> = &'a dyn Fn(u32) -> Option<SiteId>;
 
 /// `ilog10` and `std::bit_ceil` are five calls deep.
 const MAX_INLINING_ROUNDS: usize = 16;
@@ -18,8 +18,7 @@ const MAX_CALLS: usize = 4096;
 const MIN_AND_MAX: [&str; 4] = ["_ZSt3min", "_ZSt3max", "_ZNSt3__13min", "_ZNSt3__13max"];
 
 fn site_of(instruction: Value, site_at: SiteAt) -> Option<SiteId> {
-    let (line, column) = instruction.outermost_position();
-    site_at(line, column)
+    site_at(instruction.outermost_line())
 }
 
 /// Inlines what the sites call, and `std::min` and `std::max`, which would keep locals in memory.
@@ -37,6 +36,14 @@ pub(super) fn inline_calls(function: Value, site_at: SiteAt) {
             break;
         }
     }
+    // What the standard library tells the optimiser of its own results is no effect of a site.
+    let is_inlined_hint = |call: &Value| {
+        call.callee().is_some_and(|callee| callee == "llvm.assume")
+            && site_of(*call, site_at).is_some()
+            && call.position().is_none_or(|own| site_at(own.line).is_none())
+    };
+    let instructions = function.blocks().flat_map(Value::instructions);
+    instructions.filter(is_inlined_hint).collect::<Vec<_>>().into_iter().for_each(Value::erase);
 }
 
 pub(super) fn annotate(function: Value, site_at: SiteAt) -> Annotated {
@@ -55,5 +62,24 @@ pub(super) fn annotate(function: Value, site_at: SiteAt) -> Annotated {
     let (signature, mut function) = (function.signature(), translator.function);
     // An edit moves all that follows it.
     function.blocks.iter_mut().for_each(|block| block.position = None);
-    Annotated { function, signature, notes, terminator_sites }
+    with_own_dead_ends(Annotated { function, signature, notes, terminator_sites })
+}
+
+/// rustc leads all of a function's impossible cases to one `unreachable`, in a site or not.
+fn with_own_dead_ends(mut annotated: Annotated) -> Annotated {
+    let function = &mut annotated.function;
+    for from in 0..function.blocks.len() {
+        for to in function.blocks[from].terminator.successors() {
+            if function.blocks[to].instructions.is_empty()
+                && function.blocks[to].terminator == Terminator::Trap
+            {
+                let own = function.push_block(Vec::new(), Terminator::Trap);
+                function.blocks[from]
+                    .terminator
+                    .rename(|id| id, |it| if it == to { own } else { it });
+                annotated.terminator_sites.push(annotated.terminator_sites[from]);
+            }
+        }
+    }
+    annotated
 }

@@ -3,6 +3,7 @@
 mod annotate;
 mod function;
 mod intrinsic;
+mod newer;
 mod poison;
 mod raw;
 mod shim;
@@ -21,6 +22,7 @@ use crate::probe::NAME_PREFIX;
 use crate::worker::Origin;
 use annotate::SiteAt;
 use function::{Fidelity, Translator};
+pub(crate) use shim::variables;
 
 /// No `instcombine`: it deletes narrow loops and accumulators that the source still has.
 const PROBE_PASSES: &std::ffi::CStr = c"always-inline,globaldce,function(sroa,simplifycfg,sroa)";
@@ -31,10 +33,17 @@ fn unreadable(message: &str) -> Error {
     Error::UnreadableIr(message.lines().next().unwrap_or("").into())
 }
 
-/// Bitcode or text.
+/// Bitcode or text. Text may come from an LLVM that is newer than ours.
 pub(crate) fn parse<'c>(ir: &[u8], context: &'c Context) -> Result<Module<'c>, Error> {
-    let buffer = MemoryBuffer::create_from_memory_range_copy(ir, "input");
-    context.create_module_from_ir(buffer).map_err(|error| unreadable(&error.to_string_lossy()))
+    let parse = |ir: &[u8]| {
+        let buffer = MemoryBuffer::create_from_memory_range_copy(ir, "input");
+        context.create_module_from_ir(buffer).map_err(|error| error.to_string_lossy().into_owned())
+    };
+    let repaired = |error: String| match std::str::from_utf8(ir) {
+        Ok(text) => newer::parse_without_the_unknown(text, error, |it| parse(it.as_bytes())),
+        Err(_) => Err(error),
+    };
+    parse(ir).or_else(repaired).map_err(|error| unreadable(&error))
 }
 
 pub(crate) fn read(module: &Module, origin: Origin) -> Result<Vec<Function>, Error> {

@@ -103,6 +103,11 @@ impl Value {
             .unwrap_or(0)
     }
 
+    /// Of an instruction that nothing uses. It must not be used again.
+    pub fn erase(self) {
+        unsafe { LLVMInstructionEraseFromParent(self.0) }
+    }
+
     pub fn is_argument(self) -> bool {
         self.is(LLVMIsAArgument)
     }

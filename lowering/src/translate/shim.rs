@@ -1,16 +1,20 @@
 //! The questions about IR that `shim/ir.cpp` answers. The rules of [`super::raw`] hold here too.
 
 use inkwell::llvm_sys::LLVMOpcode::{LLVMGetElementPtr, LLVMLoad, LLVMStore};
+use inkwell::llvm_sys::prelude::LLVMModuleRef;
+use inkwell::module::Module;
+use itertools::Itertools;
 use shiftlint_recurrence::certificate::Role;
 
 use super::raw::Value;
 use crate::clang::Sink;
+use crate::comparison::Variable;
 
 unsafe extern "C" {
     fn shiftlint_identity(value: Value, identity: Sink);
     fn shiftlint_signature(function: Value, signature: Sink);
     fn shiftlint_outermost_line(instruction: Value) -> u32;
-    fn shiftlint_outermost_column(instruction: Value) -> u32;
+    fn shiftlint_variables(module: LLVMModuleRef, variables: Sink);
     fn shiftlint_is_pure(instruction: Value) -> bool;
     fn shiftlint_constant_offset(address: Value, offset: &mut i64) -> bool;
     fn shiftlint_accessed_bytes(access: Value) -> u32;
@@ -26,6 +30,16 @@ fn text(write: impl FnOnce(Sink)) -> String {
     Sink::collect(write).escape_ascii().to_string()
 }
 
+/// The line, name and type of each variable of the debug information.
+pub(crate) fn variables(module: &Module) -> Vec<Variable> {
+    let lines = Sink::collect(|sink| unsafe { shiftlint_variables(module.as_mut_ptr(), sink) });
+    let variable = |line: &str| {
+        let (line, name, ty) = line.split('\t').collect_tuple()?;
+        Some((line.parse().ok()?, name.to_owned(), ty.to_owned()))
+    };
+    String::from_utf8_lossy(&lines).lines().filter_map(variable).collect()
+}
+
 impl Value {
     /// All that it is, but for an instruction's operands.
     pub fn identity(self) -> String {
@@ -36,9 +50,9 @@ impl Value {
         text(|sink| unsafe { shiftlint_signature(self, sink) })
     }
 
-    /// The line and column in the function itself, also of an inlined instruction.
-    pub fn outermost_position(self) -> (u32, u32) {
-        unsafe { (shiftlint_outermost_line(self), shiftlint_outermost_column(self)) }
+    /// The line in the function itself, also of an inlined instruction.
+    pub fn outermost_line(self) -> u32 {
+        unsafe { shiftlint_outermost_line(self) }
     }
 
     /// Whether the instruction can neither touch memory nor fault.

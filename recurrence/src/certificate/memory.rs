@@ -89,7 +89,7 @@ impl Memory {
         for (side, skeleton) in skeletons.iter().enumerate() {
             let mut survey =
                 Survey { skeletons, skeleton, side, site, shared, memory: &mut memory };
-            for id in skeleton.site_instructions(site) {
+            for id in skeleton.running_instructions(site) {
                 if matches!(skeleton.op(id), Op::Opaque { has_effect: true, .. }) {
                     survey.access(id, 0)?;
                 }

@@ -98,6 +98,8 @@ impl<'a> Interface<'a> {
 fn is_plain_constant(skeleton: &Skeleton, id: ValueId) -> bool {
     match *skeleton.op(id) {
         Op::Constant(_) => true,
+        // An argument, or the address of a table.
+        Op::Opaque { .. } => skeleton.homes[id].is_none(),
         Op::Cast(_, operand) => is_plain_constant(skeleton, operand),
         Op::Binary(BinaryOp::Add, flags, left, right) if flags == Flags::default() => {
             is_plain_constant(skeleton, left) && is_plain_constant(skeleton, right)
@@ -110,7 +112,7 @@ fn is_plain_constant(skeleton: &Skeleton, id: ValueId) -> bool {
 fn inputs(skeleton: &Skeleton, site: SiteId, exits: &[Exit]) -> Vec<ValueId> {
     let blocks = &skeleton.sites[&site];
     let tested = blocks.iter().filter_map(|&id| skeleton.function.blocks[id].terminator.operand());
-    let operands = skeleton.site_instructions(site).flat_map(|id| skeleton.op(id).operands());
+    let operands = skeleton.running_instructions(site).flat_map(|id| skeleton.op(id).operands());
     let mut used = tested.chain(operands).collect_vec();
     for exit in exits {
         used.extend(read_on_path(skeleton, exit.path, &exit.outputs));

@@ -130,6 +130,15 @@ impl<'a> Skeleton<'a> {
         self.sites[&site].iter().flat_map(|&it| &self.function.blocks[it].instructions).copied()
     }
 
+    /// The prover takes a block that ends in a trap for a panic, whatever it calls.
+    pub fn running_instructions(&self, site: SiteId) -> impl Iterator<Item = ValueId> {
+        let blocks = self.sites[&site].iter().map(|&block| &self.function.blocks[block]);
+        blocks
+            .filter(|it| it.terminator != Terminator::Trap)
+            .flat_map(|it| &it.instructions)
+            .copied()
+    }
+
     /// A site also takes the pure blocks between its own, such as the phis of a loop's header.
     fn gather_sites(&mut self) -> Result<(), Mismatch> {
         let marked = self.kinds.iter().enumerate().filter_map(|(block, kind)| match kind {

@@ -1,0 +1,252 @@
+//! Tries changes to a Rust file in copies of its crate: one for each build that its `cfg`s allow.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use shiftlint_fixes::Edit;
+use shiftlint_lowering::comparison::{Comparison, IrComparison};
+use shiftlint_lowering::report::{Diagnostic, ReadFile, Report, SourceFunction};
+use shiftlint_lowering::rustc::{self, Input};
+
+use super::{Change, Refusal, Trial, Verdict, edits_of, verdicts};
+use crate::cache::Key;
+use crate::crate_copy::{Breadth, CrateTree, ItemId, Printed, Selection, Version};
+use crate::project::Crate;
+use crate::text::find_word;
+use crate::{Error, Language, Linter, Source};
+
+/// Each option doubles the builds.
+const MAX_OPTIONS: usize = 3;
+/// Unused functions are compiled too, and debug information has their lines and types.
+const ALWAYS: &str = "--cap-lints=warn -Clink-dead-code -Cdebuginfo=2";
+/// A debug build and a release build. The standard library's own checks stay out of the first.
+const PROFILES: [&str; 2] = [
+    "-Coverflow-checks=on --cfg=debug_assertions -Aunknown_lints -Aexplicit_builtin_cfgs_in_flags",
+    "-Coverflow-checks=off",
+];
+/// A name is defined twice, so no real build sets these options together.
+const DUPLICATE_ERRORS: [&str; 6] = ["E0428", "E0252", "E0255", "E0201", "E0592", "E0119"];
+/// Their width or sign depends on the target.
+const TARGET_TYPES: [&str; 5] = ["c_char", "c_int", "c_uint", "c_long", "c_ulong"];
+
+struct Session<'a> {
+    linter: &'a Linter,
+    tree: CrateTree,
+    edition: u16,
+    changes: &'a [&'a Change],
+}
+
+/// The changes of one function, by their indices.
+type Group = (ItemId, Vec<usize>);
+
+/// What came of one copy in all its builds.
+enum Outcome {
+    /// One verdict for each change of the groups.
+    Judged(Vec<Verdict>),
+    /// With a verdict for each group that an error lies in, by the group's position.
+    Failed { culprits: Vec<(usize, Verdict)>, otherwise: Verdict },
+}
+
+impl Linter {
+    pub(super) fn try_with_rustc(
+        &self,
+        source: &Source,
+        package: &Crate,
+        changes: &[&Change],
+    ) -> Result<Trial, Error> {
+        // An older rustc still reads most code of a newer edition.
+        let newest = if self.compilers.rustc_version()?.minor < 85 { 2021 } else { u16::MAX };
+        let tree = CrateTree::of(self, source, package.edition);
+        let session = Session { linter: self, tree, edition: package.edition.min(newest), changes };
+        let functions = changes.iter().map(|it| session.tree.function_at(it.region.start));
+        let by_function =
+            functions.enumerate().filter_map(|(index, it)| Some((it?, index))).into_group_map();
+        let groups = by_function.into_iter().sorted_by_key(|group| group.1[0]).collect_vec();
+        let mut verdicts =
+            vec![Verdict::NotCompiled("it is in no plain function".into()); changes.len()];
+        session.try_groups(&groups, &mut verdicts)?;
+        Ok(Trial { verdicts, readings: Vec::new() })
+    }
+}
+
+impl Session<'_> {
+    /// One function that does not compile must not keep the others from it.
+    fn try_groups(&self, groups: &[Group], verdicts: &mut [Verdict]) -> Result<(), Error> {
+        if groups.is_empty() {
+            return Ok(());
+        }
+        let mut outcome = self.try_copy(groups, Breadth::Narrow)?;
+        if matches!(outcome, Outcome::Failed { otherwise: Verdict::NotCompiled(_), .. })
+            && let judged @ Outcome::Judged(_) = self.try_copy(groups, Breadth::Wide)?
+        {
+            outcome = judged;
+        }
+        let indices = groups.iter().flat_map(|group| &group.1).copied().collect_vec();
+        let (mut culprits, otherwise) = match outcome {
+            Outcome::Failed { culprits, otherwise } => (culprits, otherwise),
+            Outcome::Judged(found) => {
+                for (&index, mut verdict) in indices.iter().zip(found) {
+                    if let Verdict::Refused { suspects, .. } = &mut verdict {
+                        suspects.iter_mut().for_each(|suspect| *suspect = indices[*suspect]);
+                    }
+                    verdicts[index] = verdict;
+                }
+                return Ok(());
+            }
+        };
+        if groups.len() == 1 && culprits.is_empty() {
+            culprits.push((0, otherwise));
+        }
+        if culprits.is_empty() {
+            let (first, second) = groups.split_at(groups.len() / 2);
+            return [first, second].iter().try_for_each(|half| self.try_groups(half, verdicts));
+        }
+        let is_culprit = |position: usize| culprits.iter().any(|culprit| culprit.0 == position);
+        let rest = groups.iter().enumerate().filter(|it| !is_culprit(it.0)).map(|it| it.1.clone());
+        self.try_groups(&rest.collect_vec(), verdicts)?;
+        for (position, mut verdict) in culprits {
+            let (group, own) = (&groups[position..=position], &groups[position].1);
+            // With fewer neighbours, the wider copy may compile.
+            if groups.len() > 1 && matches!(verdict, Verdict::NotCompiled(_)) {
+                self.try_groups(group, verdicts)?;
+                continue;
+            }
+            if let Verdict::Refused { suspects, .. } = &mut verdict {
+                suspects.clone_from(own);
+            }
+            own.iter().for_each(|&index| verdicts[index] = verdict.clone());
+        }
+        Ok(())
+    }
+
+    fn try_copy(&self, groups: &[Group], breadth: Breadth) -> Result<Outcome, Error> {
+        let targets = groups.iter().map(|group| group.0).collect_vec();
+        let selection = Selection::new(&self.tree, &targets, breadth);
+        let changes = groups.iter().flat_map(|it| &it.1).map(|&it| self.changes[it]).collect_vec();
+        let edits = edits_of(&changes);
+        let plain = selection.print(&Version { edits: &edits, applies_edits: false, options: &[] });
+        let not_compiled = |reason: String| {
+            Ok(Outcome::Failed { culprits: Vec::new(), otherwise: Verdict::NotCompiled(reason) })
+        };
+        if plain.options.len() > MAX_OPTIONS {
+            return not_compiled("too many `cfg` options bear on it".into());
+        }
+        if let Some(name) =
+            TARGET_TYPES.iter().find(|it| find_word(&plain.text, it).next().is_some())
+        {
+            return not_compiled(format!("`{name}` differs from target to target"));
+        }
+        let lines_of = |edit: &Edit| {
+            plain.edit_lines.iter().find(|it| it.0 == edit.span).map(|it| it.1.clone())
+        };
+        let sites: Option<Vec<_>> =
+            changes.iter().map(|it| lines_of(&it.edits[it.rewrite])).collect();
+        let Some(sites) = sites.filter(|_| plain.edit_lines.len() == edits.len()) else {
+            return not_compiled("its fix reaches outside the function".into());
+        };
+        let builds = plain.options.iter().powerset().cartesian_product(PROFILES).collect_vec();
+        let compare = |(options, profile): &(Vec<&String>, &str)| {
+            let print =
+                |applies_edits| selection.print(&Version { edits: &edits, applies_edits, options });
+            self.compare([false, true].map(print), profile, &sites)
+        };
+        let comparisons: Vec<Comparison> =
+            builds.par_iter().map(compare).collect::<Result<_, _>>()?;
+        let mut outcome = judge(&comparisons, &sites);
+        if let Outcome::Judged(verdicts) = &mut outcome {
+            let in_trait =
+                groups.iter().flat_map(|it| it.1.iter().map(|_| self.tree.is_in_trait(it.0)));
+            for (verdict, _) in verdicts.iter_mut().zip(in_trait).filter(|it| it.1) {
+                if matches!(verdict, Verdict::Certified(_)) {
+                    *verdict = Verdict::NotCompiled("any type may implement its trait".into());
+                }
+            }
+        }
+        Ok(outcome)
+    }
+
+    fn compare(
+        &self,
+        versions: [Printed; 2],
+        profile: &str,
+        sites: &[Range<usize>],
+    ) -> Result<Comparison, Error> {
+        let Linter { compilers, worker, cache, .. } = self.linter;
+        let kind = if self.tree.is_binary() { "bin" } else { "lib" };
+        let flags = format!("{ALWAYS} {profile} --edition={} --crate-type={kind}", self.edition);
+        let flags = flags.split(' ').map(String::from).collect_vec();
+        let texts = versions.each_ref().map(|version| String::from_utf8_lossy(&version.text));
+        let key = Key::of(&("crate", compilers.identity(Language::Rust)?, &flags, &texts, sites));
+        if let Some(known) = cache.get(key) {
+            return Ok(known);
+        }
+        let before = rustc::lower(compilers, &flags, &texts[0], Input::Crate)?;
+        let after = match before.ir {
+            Some(_) => rustc::lower(compilers, &flags, &texts[1], Input::Crate)?,
+            None => before.clone(),
+        };
+        let IrComparison { variables: [old, new], verdicts } = match (&before.ir, &after.ir) {
+            (Some(before), Some(after)) => worker.compare_ir([before, after], sites)?,
+            _ => IrComparison::default(),
+        };
+        let report = |diagnostics: Vec<Diagnostic>, variables: Vec<(usize, String, String)>| {
+            let function = |lines: &Range<usize>| {
+                // A variable in a site has no like in the other version.
+                let is_own = |line: usize| {
+                    lines.contains(&line) && !sites.iter().any(|it| it.contains(&line))
+                };
+                let own = variables.iter().filter(|variable| is_own(variable.0));
+                let types =
+                    own.map(|(line, name, ty)| (line.to_string(), name.clone(), ty.clone()));
+                SourceFunction {
+                    span: lines.clone(),
+                    types: types.collect(),
+                    ..SourceFunction::default()
+                }
+            };
+            let functions = versions[0].function_lines.iter().map(function).collect();
+            Report { diagnostics, functions, files: vec![ReadFile::default()], ..Report::default() }
+        };
+        let (before, after) = (report(before.diagnostics, old), report(after.diagnostics, new));
+        let comparison = Comparison { before, after, verdicts };
+        cache.put(key, &comparison);
+        Ok(comparison)
+    }
+}
+
+/// `sites` are lines, and the same in both versions.
+fn judge(comparisons: &[Comparison], sites: &[Range<usize>]) -> Outcome {
+    let is_real = |it: &&Comparison| {
+        !it.before.errors().any(|error| DUPLICATE_ERRORS.contains(&&*error.option))
+    };
+    let mut real = comparisons.iter().filter(is_real).collect_vec();
+    if real.is_empty() {
+        real = comparisons.iter().collect();
+    }
+    let failure = |report: &Report, verdict: &dyn Fn(&str) -> Verdict| {
+        let located = report.errors().filter_map(|error| {
+            let position = report.functions.iter().position(|it| it.span.contains(&error.line))?;
+            Some((position, verdict(&error.message)))
+        });
+        let otherwise = verdict(&report.errors().next()?.message);
+        Some(Outcome::Failed { culprits: located.unique_by(|it| it.0).collect(), otherwise })
+    };
+    let refused = |message: &str| Verdict::Refused {
+        refusal: Refusal::Diagnostic(format!("error: {message}")),
+        suspects: Vec::new(),
+    };
+    let not_compiled = |message: &str| Verdict::NotCompiled(message.to_owned());
+    let broken = real.iter().find_map(|it| failure(&it.before, &not_compiled));
+    if let Some(outcome) =
+        broken.or_else(|| real.iter().find_map(|it| failure(&it.after, &refused)))
+    {
+        return outcome;
+    }
+    let mut all = real.iter().map(|it| verdicts::of_comparison(it, [sites, sites]));
+    let mut verdicts = all.next().expect("there is a build");
+    for others in all {
+        verdicts.iter_mut().zip(others).for_each(|(all, own)| all.merge(own));
+    }
+    Outcome::Judged(verdicts)
+}

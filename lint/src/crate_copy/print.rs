@@ -1,0 +1,212 @@
+//! Writes a selection as the text of one crate, before or after some edits of its source.
+//!
+//! Each edit gets lines of its own, as many in both versions. So a site is known by its lines, and
+//! the place that a panic reports is the same.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use shiftlint_fixes::{Edit, Span};
+
+use super::attributes;
+use super::items::Kind;
+use super::select::{STANDARD_CRATES, Selection};
+use super::tree::{Item, ItemId, ROOT};
+use crate::names::PRIMITIVES;
+use crate::text::{Tokens, covers, find_word};
+
+/// The copy starts below the longest file of the standard library, whose lines are in the IR too.
+const FIRST_LINE: usize = 50_000;
+
+pub struct Version<'a> {
+    /// Of the source, in order.
+    pub edits: &'a [&'a Edit],
+    pub applies_edits: bool,
+    /// The `cfg` options that are set.
+    pub options: &'a [&'a String],
+}
+
+#[derive(Default)]
+pub struct Printed {
+    pub text: Vec<u8>,
+    /// Those of each edit that is in the copy, with the edit's span.
+    pub edit_lines: Vec<(Span, Range<usize>)>,
+    /// Those of each function that the copy is made for.
+    pub function_lines: Vec<Range<usize>>,
+    /// Every `cfg` option that the copy asks about.
+    pub options: BTreeSet<String>,
+    line: usize,
+}
+
+fn line_ends(text: &[u8]) -> usize {
+    memchr::memchr_iter(b'\n', text).count()
+}
+
+impl Printed {
+    fn write(&mut self, text: impl AsRef<[u8]>) {
+        self.line += line_ends(text.as_ref());
+        self.text.extend(text.as_ref());
+    }
+}
+
+impl Selection<'_> {
+    pub fn print(&self, version: &Version) -> Printed {
+        let mut out = Printed { line: 1, ..Printed::default() };
+        out.write("\n".repeat(FIRST_LINE));
+        out.write(if self.tree.is_binary() { "#![no_main]\n" } else { "" });
+        self.print_contents(ROOT, version, &mut out);
+        out.write("extern crate alloc;\n");
+        out.write(if self.tree.edition == 2015 { "extern crate core;\n" } else { "" });
+        out
+    }
+
+    fn print_contents(&self, id: ItemId, version: &Version, out: &mut Printed) {
+        for (file, span) in &self.tree.items[id].inner_attributes {
+            if file.text().tokens(span).text(3) == "allow" {
+                out.write(&file.source.text[span.clone()]);
+            }
+        }
+        for child in self.tree.children(id).filter(|child| self.kept.contains(child)) {
+            self.print_item(child, version, out);
+        }
+    }
+
+    fn print_item(&self, id: ItemId, version: &Version, out: &mut Printed) {
+        let item = &self.tree.items[id];
+        let (parsed, first_line) = (&item.parsed, out.line);
+        if id != ROOT
+            && item.parent == ROOT
+            && parsed.kind == Kind::Other
+            && STANDARD_CRATES.contains(&&*parsed.name)
+        {
+            return;
+        }
+        // What the rest of the crate uses must not seem to be left unused by an edit.
+        if self.targets.contains(&id) || self.is_used_outside(id) {
+            out.write("#[allow(dead_code, unused_imports)] ");
+        }
+        let own = self.own_span(id);
+        let whole = parsed.attributes.first().map_or(own.start, |first| first.start)..own.end;
+        self.copy(id, &whole, version, out);
+        match &parsed.kind {
+            Kind::Use { path } if parsed.name == "*" => {
+                out.write(format!(" {}::*;", path.join("::")))
+            }
+            Kind::Use { path } => out.write(format!(" {} as {};", path.join("::"), parsed.name)),
+            _ if item.children.is_some() => {
+                if parsed.body.is_none() {
+                    out.text.pop_if(|last| *last == b';');
+                }
+                out.write(if own.is_empty() {
+                    format!("pub mod {} {{\n", parsed.name)
+                } else {
+                    " {\n".into()
+                });
+                self.print_contents(id, version, out);
+                out.write("}");
+            }
+            Kind::Function if own != parsed.span => out.write(" { loop {} }"),
+            _ => {}
+        }
+        out.write("\n");
+        out.function_lines.extend(self.targets.contains(&id).then_some(first_line..out.line));
+    }
+
+    /// Copies a span of an item, with its attributes cleared up and the version's edits in place.
+    fn copy(&self, id: ItemId, span: &Span, version: &Version, out: &mut Printed) {
+        let item = &self.tree.items[id];
+        let (source, tokens) = (&item.file.source.text, item.tokens(span));
+        let mut own = attributes::removals(&tokens);
+        if self.is_in_every_build(id) {
+            let is_cfg = |span: &&Span| item.tokens(span).text(2) == "cfg";
+            own.extend(
+                item.parsed.attributes.iter().filter(is_cfg).map(|it| Edit::new(it.clone(), "")),
+            );
+        }
+        for (span, option) in attributes::options(&tokens, source) {
+            if !own.iter().any(|edit| covers(&edit.span, &span)) {
+                own.push(Edit::new(
+                    span,
+                    if version.options.contains(&&option) { "all()" } else { "any()" },
+                ));
+                out.options.insert(option);
+            }
+        }
+        let is_source = Arc::ptr_eq(&item.file, &self.tree.source);
+        let given = version.edits.iter().filter(|edit| is_source && covers(span, &edit.span));
+        let edits = own.iter().map(|edit| (edit, false)).chain(given.map(|&edit| (edit, true)));
+        let mut copied = span.start;
+        for (edit, is_given) in edits.sorted_by_key(|(edit, is_given)| (edit.span.start, !is_given))
+        {
+            let Some(between) = source.get(copied..edit.span.start) else { continue };
+            out.write(between);
+            copied = edit.span.end;
+            if !is_given {
+                out.write(&edit.text);
+                continue;
+            }
+            let (old, new) = (&source[edit.span.clone()], &edit.text[..]);
+            let lines = out.line + 1..out.line + 2 + line_ends(old).max(line_ends(new));
+            out.write([&b"\n"[..], if version.applies_edits { new } else { old }].concat());
+            out.write("\n".repeat(lines.end - out.line));
+            out.edit_lines.push((edit.span.clone(), lines));
+        }
+        out.write(&source[copied..span.end]);
+    }
+
+    /// Whether every build that compiles the functions has the item, whatever its `cfg` says.
+    fn is_in_every_build(&self, id: ItemId) -> bool {
+        let (tree, item) = (self.tree, &self.tree.items[id]);
+        let name = &*item.parsed.name;
+        let may_stand_in = |other: ItemId| {
+            other != id
+                && self.kept.contains(&other)
+                && ["*", name].contains(&&*tree.items[other].parsed.name)
+        };
+        let is_only_one = match item.parsed.kind {
+            Kind::Impl { .. } | Kind::Opaque => false,
+            Kind::MacroRules => tree.macros_named(name).count() == 1,
+            _ if matches!(tree.items[item.parent].parsed.kind, Kind::Impl { .. }) => false,
+            _ => {
+                name != "*"
+                    && !PRIMITIVES.contains(&name)
+                    && !tree.children(item.parent).any(may_stand_in)
+            }
+        };
+        is_only_one
+            || self
+                .targets
+                .iter()
+                .any(|&target| target == id || tree.ancestors(target).contains(&id))
+    }
+
+    /// Whether code that the copy leaves out, and that every build has, names the item.
+    fn is_used_outside(&self, id: ItemId) -> bool {
+        let (tree, item) = (self.tree, &self.tree.items[id]);
+        let is_import = matches!(item.parsed.kind, Kind::Use { .. });
+        let mentions = |other: &Item, span: &Span| {
+            let code = &other.file.text().code.as_bytes()[span.clone()];
+            find_word(code, &item.parsed.name)
+                .any(|start| !is_import || !code[..start].trim_ascii_end().ends_with(b"::"))
+        };
+        let uses = |(user, other): (ItemId, &Item)| {
+            let left_out = match self.kept.contains(&user) {
+                true => self.own_span(user).end..other.parsed.span.end,
+                false => other.parsed.span.clone(),
+            };
+            let mut around = std::iter::once(user).chain(tree.ancestors(user));
+            other.children.is_none()
+                && other.parsed.name != item.parsed.name
+                && (!is_import || tree.module_of(user) == item.parent)
+                && mentions(other, &left_out)
+                && around.all(|it| {
+                    !tree.items[it].has_attribute("cfg") || tree.ancestors(id).contains(&it)
+                })
+        };
+        !item.parsed.name.is_empty()
+            && item.children.is_none()
+            && (item.parsed.name == "*" || tree.items.iter().enumerate().any(uses))
+    }
+}

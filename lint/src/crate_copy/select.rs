@@ -1,0 +1,289 @@
+//! Chooses the items that some functions need, by following their names from module to module.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use itertools::Itertools;
+use shiftlint_fixes::Span;
+
+use super::items::{Kind, leaves};
+use super::tree::{CrateTree, ItemId, ROOT};
+use crate::names::PRIMITIVES;
+use crate::text::{Token, Tokens};
+
+/// Without these a function would still compile, and do something else.
+const SILENT_TRAITS: [&str; 5] = ["Drop", "Deref", "DerefMut", "Copy", "Clone"];
+const DECLARING_WORDS: [&str; 9] =
+    ["fn", "struct", "enum", "union", "trait", "type", "const", "static", "mod"];
+pub(super) const STANDARD_CRATES: [&str; 3] = ["std", "core", "alloc"];
+
+/// Which of a type's impls of other crates' traits are taken.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Breadth {
+    /// Those that the functions name, or name a member of.
+    Narrow,
+    /// All, for operators, `?` and formatting. More can then fail to compile.
+    Wide,
+}
+
+pub struct Selection<'a> {
+    pub(super) tree: &'a CrateTree,
+    pub(super) targets: Vec<ItemId>,
+    pub(super) kept: BTreeSet<ItemId>,
+    /// For a module and a name, the modules that it may mean.
+    resolved: HashMap<(ItemId, String), Vec<ItemId>>,
+    /// The same for the names that functions import for themselves.
+    imported: HashMap<(ItemId, String), Vec<ItemId>>,
+    /// What stands after a `.` or a `::`.
+    members: HashSet<String>,
+    /// Items whose names are still to be followed, each with the module that they are read in.
+    pending: Vec<(ItemId, ItemId)>,
+    followed: HashSet<(ItemId, ItemId)>,
+}
+
+impl<'a> Selection<'a> {
+    pub fn new(tree: &'a CrateTree, targets: &[ItemId], breadth: Breadth) -> Self {
+        let (kept, resolved, imported, members, pending, followed) = Default::default();
+        let targets = targets.to_vec();
+        let mut selection =
+            Self { tree, targets, kept, resolved, imported, members, pending, followed };
+        let modules = selection.targets.iter().map(|&it| tree.module_of(it)).unique().collect_vec();
+        selection.targets.clone().into_iter().for_each(|target| selection.keep(target));
+        while !selection.pending.is_empty() {
+            while let Some((item, module)) = selection.pending.pop() {
+                selection.follow(item, module);
+            }
+            selection.keep_impls(breadth);
+            modules.iter().for_each(|&module| selection.keep_traits_in_scope(module));
+        }
+        selection
+    }
+
+    /// Other functions are there for their signatures alone.
+    pub(super) fn needs_body(&self, id: ItemId) -> bool {
+        let item = &self.tree.items[id];
+        let header = item.tokens(&item.header());
+        let result = header.iter().position(|token| token.text == "->").unwrap_or(header.len());
+        item.parsed.kind != Kind::Function
+            || self.targets.contains(&id)
+            || header.iter().take_while(|it| it.text != "fn").any(|it| it.text == "const")
+            || header[result..].has("impl")
+    }
+
+    /// The part of an item that is copied as it stands.
+    pub(super) fn own_span(&self, id: ItemId) -> Span {
+        let item = &self.tree.items[id];
+        let is_whole = item.children.is_none() && self.needs_body(id);
+        if is_whole { item.parsed.span.clone() } else { item.header() }
+    }
+
+    fn keep(&mut self, id: ItemId) {
+        let tree = self.tree;
+        self.follow_later(id, tree.module_of(id));
+        if self.kept.insert(id) && id != ROOT {
+            self.keep(tree.items[id].parent);
+            if matches!(
+                tree.items[id].parsed.kind,
+                Kind::Trait | Kind::Impl { of_trait: Some(_), .. }
+            ) {
+                tree.children(id).for_each(|member| self.keep(member));
+            }
+        }
+    }
+
+    fn follow_later(&mut self, id: ItemId, module: ItemId) {
+        if self.followed.insert((id, module)) {
+            self.pending.push((id, module));
+        }
+    }
+
+    fn follow(&mut self, id: ItemId, module: ItemId) {
+        let item = &self.tree.items[id];
+        match &item.parsed.kind {
+            Kind::Use { path } => _ = self.import(module, path),
+            Kind::Module => {}
+            _ => self.follow_tokens(&item.tokens(&self.own_span(id)), module),
+        }
+    }
+
+    fn follow_tokens(&mut self, tokens: &[Token], module: ItemId) {
+        let mut scopes = vec![module];
+        for keyword in tokens.iter().positions(|token| token.text == "use") {
+            for (path, name) in leaves(tokens[keyword + 1..].split_at_each(";")[0]) {
+                let found = self.import(module, &path);
+                // A path may go on from what it imports, and any name may come from a glob.
+                scopes.extend(if name == "*" { found.clone() } else { Vec::new() });
+                self.imported.entry((module, name)).or_default().extend(found);
+            }
+        }
+        let mut owners = Vec::new();
+        for (index, token) in tokens.iter().enumerate().filter(|(_, token)| token.is_name()) {
+            let name = token.text.trim_start_matches("r#").trim_start_matches('$');
+            let before = tokens.before(index);
+            if matches!(before, "." | "::") {
+                self.members.insert(name.to_owned());
+            }
+            if tokens.text(index + 1) == "!" {
+                self.keep_macros(name, module);
+            }
+            let sought_in = match before {
+                "." | "fn" => Vec::new(),
+                "::" if index >= 2 && tokens[index - 2].is_name() => owners,
+                "::" => vec![ROOT],
+                _ => scopes.clone(),
+            };
+            owners = sought_in.into_iter().flat_map(|owner| self.resolve(owner, name)).collect();
+        }
+    }
+
+    /// A macro's names are read where it is called.
+    fn keep_macros(&mut self, name: &str, caller: ItemId) {
+        let tree = self.tree;
+        for id in tree.macros_named(name) {
+            self.keep(id);
+            self.follow_later(id, caller);
+        }
+    }
+
+    fn import(&mut self, module: ItemId, path: &[String]) -> Vec<ItemId> {
+        let is_relative = path.first().is_some_and(|first| matches!(&**first, "self" | "super"));
+        let start = if self.tree.edition > 2015 || is_relative { module } else { ROOT };
+        if let [name] = path {
+            self.keep_macros(name, module);
+        }
+        path.iter().fold(vec![start], |owners, segment| match segment.trim_start_matches("r#") {
+            "" => vec![ROOT],
+            name => owners.into_iter().flat_map(|owner| self.resolve(owner, name)).collect(),
+        })
+    }
+
+    /// Keeps all that may bind the name in the module.
+    fn resolve(&mut self, module: ItemId, name: &str) -> Vec<ItemId> {
+        let tree = self.tree;
+        match name {
+            "crate" => return vec![ROOT],
+            "self" => return vec![module],
+            "super" => return vec![tree.module_of(module)],
+            _ => {}
+        }
+        let key = (module, name.to_owned());
+        if let Some(known) = self.resolved.get(&key) {
+            return known
+                .iter()
+                .chain(self.imported.get(&key).into_iter().flatten())
+                .copied()
+                .collect();
+        }
+        self.resolved.insert(key.clone(), Vec::new());
+        let is_bound = tree
+            .children(module)
+            .any(|id| tree.items[id].parsed.name == name && !tree.items[id].has_attribute("cfg"));
+        let mut found = Vec::new();
+        for id in tree.children(module) {
+            let parsed = &tree.items[id].parsed;
+            match &parsed.kind {
+                Kind::Use { path } if parsed.name == "*" => {
+                    let sources = self.import(module, path);
+                    found.extend(sources.iter().flat_map(|&source| self.resolve(source, name)));
+                    let is_there = |&source: &ItemId| self.may_export(source, name);
+                    // One from another crate does not compile, so it fails the copy, as it must.
+                    if (sources.is_empty() && !is_bound) || sources.iter().any(is_there) {
+                        self.keep(id);
+                    }
+                }
+                Kind::Opaque if !is_bound && self.may_declare(id, name) => self.keep(id),
+                _ if parsed.name != name => {}
+                kind => {
+                    self.keep(id);
+                    match kind {
+                        Kind::Module => found.push(id),
+                        Kind::Use { path } => found.extend(self.import(module, path)),
+                        _ => {}
+                    }
+                }
+            }
+        }
+        self.resolved.insert(key, found.into_iter().unique().collect());
+        self.resolve(module, name)
+    }
+
+    fn may_export(&self, module: ItemId, name: &str) -> bool {
+        let mut kept = self.tree.children(module).filter(|id| self.kept.contains(id));
+        kept.any(|id| ["*", "", name].contains(&&*self.tree.items[id].parsed.name))
+    }
+
+    /// Whether a macro's call or an `extern` block may declare the name.
+    fn may_declare(&self, id: ItemId, name: &str) -> bool {
+        let tree = self.tree;
+        let declares = |tokens: &[Token], is_any_mention: bool| {
+            tokens
+                .iter()
+                .positions(|token| token.text == name)
+                .any(|index| is_any_mention || DECLARING_WORDS.contains(&tokens.before(index)))
+        };
+        let own = tree.items[id].tokens(&tree.items[id].parsed.span);
+        let called = own.iter().position(|token| token.text == "!").map_or("", |it| own.before(it));
+        let mut definitions = tree.macros_named(called).map(|id| &tree.items[id]);
+        called == "include"
+            || declares(&own, !PRIMITIVES.contains(&name) && name.contains(char::is_uppercase))
+            || definitions.any(|rules| declares(&rules.tokens(&rules.parsed.span), false))
+    }
+
+    fn keep_impls(&mut self, breadth: Breadth) {
+        let tree = self.tree;
+        let names = |ids: &mut dyn Iterator<Item = ItemId>| -> HashSet<&str> {
+            let items = ids.map(|id| &tree.items[id].parsed);
+            items
+                .filter(|it| matches!(it.kind, Kind::Type | Kind::Trait))
+                .map(|it| &*it.name)
+                .collect()
+        };
+        let (all, kept) =
+            (names(&mut (0..tree.items.len())), names(&mut self.kept.iter().copied()));
+        let is_test = |id: ItemId| tree.items[id].parsed.name.starts_with("test");
+        for (id, item) in tree.items.iter().enumerate() {
+            let Kind::Impl { owner, of_trait } = &item.parsed.kind else { continue };
+            let is_named = |&it: &ItemId| self.members.contains(&tree.items[it].parsed.name);
+            let named = tree.children(id).filter(is_named).collect_vec();
+            let is_own = kept.contains(&**owner);
+            let wanted = match of_trait.as_deref() {
+                None if is_own => named,
+                None => continue,
+                Some(name) if all.contains(name) => {
+                    let is_wanted = kept.contains(name) && (is_own || !all.contains(&**owner));
+                    Vec::from_iter(is_wanted.then_some(id))
+                }
+                Some(name) => {
+                    let matters = SILENT_TRAITS.contains(&name)
+                        || !named.is_empty()
+                        || breadth == Breadth::Wide;
+                    Vec::from_iter((is_own && matters).then_some(id))
+                }
+            };
+            if !tree.ancestors(id).any(is_test) || self.kept.contains(&tree.module_of(id)) {
+                wanted.into_iter().for_each(|id| self.keep(id));
+            }
+        }
+    }
+
+    /// A method's trait is imported by a name that the function does not mention.
+    fn keep_traits_in_scope(&mut self, module: ItemId) {
+        let tree = self.tree;
+        let has_called_member = |&id: &ItemId| {
+            tree.items[id].parsed.kind == Kind::Trait
+                && tree.children(id).any(|it| self.members.contains(&tree.items[it].parsed.name))
+        };
+        let traits = (0..tree.items.len()).filter(has_called_member);
+        let traits = traits.map(|id| &tree.items[id].parsed.name).collect_vec();
+        traits.iter().for_each(|name| _ = self.resolve(module, name));
+        for id in tree.children(module) {
+            let Kind::Use { path } = &tree.items[id].parsed.kind else { continue };
+            let is_standard = path.first().is_some_and(|it| STANDARD_CRATES.contains(&&**it))
+                && path.last().is_some_and(|last| last.starts_with(char::is_uppercase))
+                && !path.iter().any(|segment| segment == "os" || segment == "arch")
+                && !tree.items[id].has_attribute("cfg");
+            if is_standard || path.last().is_some_and(|last| traits.contains(&last)) {
+                self.keep(id);
+            }
+        }
+    }
+}

@@ -1,0 +1,206 @@
+//! The items of the crate that a file belongs to, read from the crate's root.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use shiftlint_fixes::Span;
+
+use super::items::{self, Kind, Parsed};
+use crate::files::absolute;
+use crate::names::Indexed;
+use crate::text::{Token, Tokens};
+use crate::{Linter, Source};
+
+/// An index into [`CrateTree::items`].
+pub type ItemId = usize;
+
+pub(super) const ROOT: ItemId = 0;
+/// Deeper modules are a cycle of `#[path]`s.
+const MAX_DEPTH: usize = 32;
+
+pub(super) struct Item {
+    pub parsed: Parsed,
+    pub file: Arc<Indexed>,
+    pub parent: ItemId,
+    /// `None` for a module whose file is not at hand, and for what holds no items.
+    pub children: Option<Vec<ItemId>>,
+    /// With their file.
+    pub inner_attributes: Vec<(Arc<Indexed>, Span)>,
+}
+
+pub struct CrateTree {
+    pub(super) items: Vec<Item>,
+    pub(super) source: Arc<Indexed>,
+    pub(super) edition: u16,
+    macros: HashMap<String, Vec<ItemId>>,
+}
+
+impl Item {
+    pub fn tokens(&self, span: &Span) -> Vec<Token<'_>> {
+        self.file.text().tokens(span)
+    }
+
+    /// All of it that comes before its braces.
+    pub fn header(&self) -> Span {
+        let span = &self.parsed.span;
+        span.start..self.parsed.body.as_ref().map_or(span.end, |body| body.start)
+    }
+
+    pub fn has_attribute(&self, name: &str) -> bool {
+        self.parsed.attributes.iter().any(|span| self.tokens(span).text(2) == name)
+    }
+}
+
+impl CrateTree {
+    /// A file that no root leads to is a module of an empty crate, unless it can be a root itself.
+    pub fn of(linter: &Linter, source: &Source, edition: u16) -> Self {
+        let source = Arc::new(Indexed::new(source.clone(), true));
+        let from = |root: Option<Arc<Indexed>>| {
+            let mut tree =
+                Self { items: Vec::new(), source: source.clone(), edition, macros: HashMap::new() };
+            let module = |name: &str| Parsed {
+                kind: Kind::Module,
+                name: name.to_owned(),
+                attributes: Vec::new(),
+                span: 0..0,
+                body: None,
+            };
+            let mut top = tree.push(module("crate"), source.clone(), ROOT);
+            if root.is_none() {
+                top = tree.push(module("orphan"), source.clone(), ROOT);
+                tree.items[ROOT].children = Some(vec![top]);
+            }
+            let file = root.unwrap_or(source.clone());
+            let folder = file.source.path.parent().unwrap_or(Path::new("")).to_owned();
+            tree.fill(linter, top, &file, &(0..file.source.text.len()), &folder, 0);
+            tree
+        };
+        let roots = linter.projects.crate_roots(&source.source.path);
+        let mut trees =
+            roots.iter().filter_map(|root| Some(from(Some(read(linter, &source, root)?))));
+        let holds_source =
+            |tree: &Self| tree.items[1..].iter().any(|it| Arc::ptr_eq(&it.file, &source));
+        trees.find(holds_source).unwrap_or_else(|| from(None))
+    }
+
+    fn push(&mut self, parsed: Parsed, file: Arc<Indexed>, parent: ItemId) -> ItemId {
+        if parsed.kind == Kind::MacroRules {
+            self.macros.entry(parsed.name.clone()).or_default().push(self.items.len());
+        }
+        self.items.push(Item {
+            parsed,
+            file,
+            parent,
+            children: None,
+            inner_attributes: Vec::new(),
+        });
+        self.items.len() - 1
+    }
+
+    /// `folder` holds the files of the modules that `inside` declares.
+    fn fill(
+        &mut self,
+        linter: &Linter,
+        parent: ItemId,
+        file: &Arc<Indexed>,
+        inside: &Span,
+        folder: &Path,
+        depth: usize,
+    ) {
+        let (found, inner) = items::split(&file.text().tokens(inside));
+        self.items[parent].inner_attributes =
+            inner.into_iter().map(|it| (file.clone(), it)).collect();
+        let children: Vec<ItemId> =
+            found.into_iter().map(|it| self.push(it, file.clone(), parent)).collect();
+        self.items[parent].children = Some(children.clone());
+        for id in children.into_iter().filter(|_| depth < MAX_DEPTH) {
+            let Parsed { kind, name, body, .. } = self.items[id].parsed.clone();
+            match (kind, body) {
+                (Kind::Module | Kind::Trait | Kind::Impl { .. }, Some(body)) if body.len() > 1 => {
+                    let inside = body.start + 1..body.end - 1;
+                    self.fill(linter, id, file, &inside, &folder.join(name), depth + 1);
+                }
+                (Kind::Module, _) => {
+                    let is_inline = inside.len() < file.source.text.len();
+                    let beside = if is_inline { Some(folder) } else { file.source.path.parent() };
+                    let mut places =
+                        self.places_of(id, folder, beside.unwrap_or(folder)).into_iter();
+                    let open = |(path, folder): (PathBuf, _)| {
+                        Some((read(linter, &self.source, &path)?, folder))
+                    };
+                    if let Some((own, folder)) = places.find_map(open) {
+                        self.fill(
+                            linter,
+                            id,
+                            &own,
+                            &(0..own.source.text.len()),
+                            &folder,
+                            depth + 1,
+                        );
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// The files that `mod name;` may mean, each with the folder of its own modules.
+    fn places_of(&self, module: ItemId, folder: &Path, beside: &Path) -> Vec<(PathBuf, PathBuf)> {
+        let item = &self.items[module];
+        let (name, attributes) = (&item.parsed.name, &item.parsed.attributes);
+        let Some(span) = attributes.iter().find(|span| item.tokens(span).has("path")) else {
+            let paths = [folder.join(format!("{name}.rs")), folder.join(name).join("mod.rs")];
+            return paths.map(|path| (path, folder.join(name))).into();
+        };
+        // Under `cfg_attr`, builds choose among files.
+        let text = String::from_utf8_lossy(&item.file.source.text[span.clone()]);
+        let named = text.split('"').nth(1).filter(|_| item.tokens(span).text(2) == "path");
+        let path = named.map(|named| absolute(&beside.join(named)));
+        Vec::from_iter(path.and_then(|path| Some((path.clone(), path.parent()?.to_owned()))))
+    }
+
+    pub(super) fn children(&self, id: ItemId) -> impl Iterator<Item = ItemId> + use<'_> {
+        self.items[id].children.iter().flatten().copied()
+    }
+
+    /// From the parent to the root.
+    pub(super) fn ancestors(&self, id: ItemId) -> impl Iterator<Item = ItemId> + use<'_> {
+        std::iter::successors(Some(id), |&id| (id != ROOT).then(|| self.items[id].parent)).skip(1)
+    }
+
+    pub(super) fn module_of(&self, id: ItemId) -> ItemId {
+        let is_module = |&id: &ItemId| self.items[id].parsed.kind == Kind::Module;
+        self.ancestors(id).find(is_module).unwrap_or(ROOT)
+    }
+
+    pub(super) fn macros_named(&self, name: &str) -> impl Iterator<Item = ItemId> + use<'_> {
+        self.macros.get(name).into_iter().flatten().copied()
+    }
+
+    /// The function of the source that holds this place. One in a macro is no item.
+    pub fn function_at(&self, offset: usize) -> Option<ItemId> {
+        self.items.iter().position(|item| {
+            item.parsed.kind == Kind::Function
+                && item.parsed.span.contains(&offset)
+                && Arc::ptr_eq(&item.file, &self.source)
+        })
+    }
+
+    /// A trait's own method serves types that are not at hand.
+    pub fn is_in_trait(&self, id: ItemId) -> bool {
+        self.items[self.items[id].parent].parsed.kind == Kind::Trait
+    }
+
+    pub fn is_binary(&self) -> bool {
+        self.children(ROOT).any(|id| self.items[id].parsed.name == "main")
+    }
+}
+
+/// The buffer counts for the source, and the disk for the rest.
+fn read(linter: &Linter, source: &Arc<Indexed>, path: &Path) -> Option<Arc<Indexed>> {
+    match path == source.source.path {
+        true => Some(source.clone()),
+        false => linter.shelf.index(&[linter.projects.read(path)?], true).pop(),
+    }
+}
