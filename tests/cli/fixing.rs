@@ -34,11 +34,12 @@ fn a_fix_that_fails_in_context_is_reported_with_the_reason() {
         #define BAN(name) PRAGMA(GCC poison __builtin_##name)\nBAN(clzll)\n";
     sandbox.write("ban.h", header);
     let arguments = "a.c -- -include ban.h";
-    assert_eq!(sandbox.json(arguments)["findings"][0]["fix"]["applicability"], "safe");
-    let finding = &sandbox.json(&format!("--fix {arguments}"))["findings"][0];
+    for mode in ["", "--fix"] {
+        let finding = &sandbox.json(&format!("{mode} {arguments}"))["findings"][0];
+        assert!(finding["fix"].is_null(), "{finding}");
+        assert!(finding["no_fix_reason"].as_str().unwrap().contains("poisoned"), "{finding}");
+    }
     assert_eq!(sandbox.read("a.c"), VARINT);
-    assert!(finding["fix"].is_null(), "{finding}");
-    assert!(finding["no_fix_reason"].as_str().unwrap().contains("poisoned"), "{finding}");
 }
 
 #[test]

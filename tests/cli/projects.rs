@@ -29,13 +29,13 @@ fn fixed(files: &[(&str, &str)]) -> String {
 #[test]
 fn a_missing_header_does_not_hide_a_type_from_another() {
     let source = format!("#include \"generated.h\"\n#include \"word.h\"\n{SIZE_OF_WORD}");
-    let header = "#include <stdint.h>\ntypedef uint64_t word;\n";
+    let header = "#include <stddef.h>\n#include <stdint.h>\ntypedef uint64_t word;\n";
     assert!(!fixed(&[("src/a.c", &source), ("include/word.h", header)]).contains("while"));
 }
 
 #[test]
 fn a_changed_header_changes_the_verdict() {
-    let source = format!("#include \"word.h\"\n{SIZE_OF_WORD}");
+    let source = format!("#include <stddef.h>\n#include \"word.h\"\n{SIZE_OF_WORD}");
     let sandbox = Sandbox::with(&[("a.c", &source), ("word.h", "typedef unsigned word;\n")]);
     assert_eq!(only_finding(&sandbox)["fix"]["applicability"], "safe");
     sandbox.write("word.h", "typedef int word;\n");

@@ -82,12 +82,11 @@ fn colour_is_for_terminals_without_no_color() {
 
 #[test]
 fn a_long_run_shows_progress_only_on_a_terminal() {
-    let sandbox = Sandbox::with(&[("a.c", VARINT)]);
-    sandbox.script("clang-22", "sleep 1; exec clang-22 \"$@\"");
-    let slow = "--no-cache --clang ./clang-22";
-    let on_terminal = format!("TERM=xterm script -qec \"$SHIFTLINT {slow}\" /dev/null");
-    sandbox.shell(&on_terminal).prints("Checking");
-    assert_eq!(sandbox.lint(slow).exits(1).stderr, "");
+    let sandbox = Sandbox::with(&[("a.rs", HEX_RUST)]);
+    sandbox.wrap_rustc("sleep 0.7");
+    let on_terminal = "TERM=xterm script -qec \"$SHIFTLINT --no-cache\" /dev/null";
+    sandbox.shell(on_terminal).prints("Checking");
+    assert_eq!(sandbox.lint("--no-cache").exits(1).stderr, "");
 }
 
 #[test]

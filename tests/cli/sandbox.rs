@@ -51,6 +51,9 @@ int width(unsigned long long v) {
 }
 ";
 
+/// It ends the worker that compiles it.
+pub const CRASH: &str = "#pragma clang __debug crash\n";
+
 pub struct Sandbox {
     home: TempDir,
 }
@@ -94,10 +97,18 @@ impl Sandbox {
         run(install.args(["/dev/stdin", name]), format!("#!/bin/sh\n{body}\n")).exits(0);
     }
 
+    /// Puts a rustc first on the `PATH` that runs `script` before the real one.
+    pub fn wrap_rustc(&self, script: &str) {
+        fs::create_dir(self.path("../bin")).unwrap();
+        self.script("../bin/rustc", &format!("{script}\nPATH=${{PATH#*:}} exec rustc \"$@\""));
+    }
+
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.path("")).env("XDG_CACHE_HOME", self.home.path().join("cache"));
         command.envs([("GIT_CONFIG_GLOBAL", "/dev/null"), ("GIT_CONFIG_NOSYSTEM", "1")]);
+        let path = format!("{}:{}", self.path("../bin").display(), std::env::var("PATH").unwrap());
+        command.env("PATH", path).env("PROJECT", self.path(""));
         command.env("SHIFTLINT", SHIFTLINT).env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE");
         command
     }

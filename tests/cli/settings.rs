@@ -1,6 +1,6 @@
 //! `shiftlint.toml`.
 
-use crate::sandbox::{BIT_WIDTH, HEX_RUST, Sandbox, VARINT};
+use crate::sandbox::{BIT_WIDTH, CRASH, HEX_RUST, Sandbox, VARINT};
 
 const NONE: [&str; 0] = [];
 
@@ -72,14 +72,19 @@ fn fixes_call_the_projects_own_helper() {
 
 #[test]
 fn flags_reach_clang_except_those_that_run_code() {
-    let settings = "clang-flags = ['-DSTEP=7', '-fplugin=./evil.so', '-Xclang', '-load', '-Bevil']";
-    let source = VARINT.replace(">>= 7", ">>= STEP");
-    let sandbox = Sandbox::with(&[("shiftlint.toml", settings), ("a.c", &source)]);
-    let log = sandbox.path("log");
-    sandbox.script("clang-22", &format!("echo \"$@\" >>'{}'; exec clang-22 \"$@\"", log.display()));
-    assert_eq!(sandbox.findings("--clang ./clang-22"), ["a.c:3"]);
-    sandbox.lint("--diff --unsafe-fixes --clang ./clang-22");
-    assert!(!sandbox.read("log").contains("evil") && !sandbox.read("log").contains(" -load"));
+    // Each way to pass a plugin can pass a macro too, and clang shows that it has got that one.
+    let settings = "clang-flags = ['-DSTEP=7', '-fplugin=./evil.so', '-Bevil', '-MJ', 'written', \
+        '-Xclang', '-DLEAKED', '-Xpreprocessor', '-DLEAKED', '-Wp,-DLEAKED', '--config=./more']";
+    let sandbox = Sandbox::with(&[
+        ("shiftlint.toml", settings),
+        ("more", "-DLEAKED"),
+        ("a.c", &VARINT.replace(">>= 7", ">>= STEP")),
+        ("b.c", &format!("{VARINT}#if defined LEAKED || STEP != 7\n{CRASH}#endif\n")),
+    ]);
+    assert_eq!(sandbox.findings(""), ["a.c:3", "b.c:3"]);
+    sandbox.lint("--format json b.c").prints("Certified in the real function");
+    assert!(!sandbox.path("written").exists());
+    sandbox.lint("--format concise b.c -- -DSTEP=7 -DLEAKED").prints("crashed");
 }
 
 #[test]

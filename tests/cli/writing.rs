@@ -39,11 +39,10 @@ fn hard_links_are_not_parted() {
 
 #[test]
 fn a_file_that_changed_since_it_was_read_is_left_alone() {
-    let sandbox = Sandbox::with(&[("a.c", VARINT)]);
-    let save = format!("echo 'int saved;' >>'{}'", sandbox.path("a.c").display());
-    sandbox.script("clang-22", &format!("{save}; exec clang-22 \"$@\""));
-    sandbox.lint("--fix --clang ./clang-22").fails_with("changed since it was read");
-    assert!(sandbox.read("a.c").starts_with(&format!("{VARINT}int saved;\n")));
+    let sandbox = Sandbox::with(&[("a.rs", HEX_RUST)]);
+    sandbox.wrap_rustc(r#"echo '// saved' >> "$PROJECT/a.rs""#);
+    sandbox.lint("--fix").fails_with("changed since it was read");
+    assert!(sandbox.read("a.rs").starts_with(&format!("{HEX_RUST}// saved\n")));
 }
 
 #[test]

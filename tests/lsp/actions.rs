@@ -90,11 +90,11 @@ fn an_action_resolves_only_for_the_text_that_it_was_offered_for() {
 #[test]
 fn a_request_that_an_edit_overtakes_gets_no_edit() {
     let project = Project::new();
-    let mut session = project.serve_with_watched_clang(json!({}));
+    let mut session = project.serve_with_watched_rustc(json!({}));
     std::fs::write(project.aside("hold"), "").unwrap();
-    let mut buffer = session.open("a.cpp", VARINT);
+    let mut buffer = session.open("a.rs", RUST);
     let id = session.client.ask("textDocument/codeAction", buffer.action_params(LOOP, &[]));
-    session.replace(&mut buffer, "int size", "\nint size");
+    session.replace(&mut buffer, "pub fn", "\npub fn");
     assert_eq!(session.client.response(id)["result"], json!([]));
     std::fs::remove_file(project.aside("hold")).unwrap();
     assert_eq!(session.diagnostics(&buffer)[0]["range"]["start"], buffer.position_of("while"));
@@ -116,6 +116,18 @@ fn a_fix_that_the_command_refuses_is_withdrawn() {
     let [allow] = session.actions(&buffer, LOOP, &[]).try_into().unwrap();
     assert_eq!(allow["title"], "Allow varint-size-loop here");
     assert!(session.hover(&buffer, LOOP)["value"].as_str().unwrap().contains("No fix: "));
+}
+
+#[test]
+fn an_edit_outside_the_function_has_its_fix_certified_again() {
+    let project = Project::new();
+    let mut session = project.serve(json!({}));
+    let mut buffer = session.open("a.cpp", VARINT);
+    assert_eq!(session.actions(&buffer, LOOP, &[])[0]["isPreferred"], true);
+    session.replace(&mut buffer, "n;\n}\n", "n;\n}\n#pragma clang __debug crash\n");
+    let [allow] = session.actions(&buffer, LOOP, &[]).try_into().unwrap();
+    assert_eq!(allow["title"], "Allow varint-size-loop here");
+    assert!(session.hover(&buffer, LOOP)["value"].as_str().unwrap().contains("crashed"));
 }
 
 #[test]

@@ -24,15 +24,24 @@ fn signal_workers(session: &Session, signal: &str) {
     let workers: Vec<_> = children.split_whitespace().filter(is_worker).collect();
     let kill = format!("kill -s {signal} {}", workers.join(" "));
     assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    // A signal takes a moment, and a worker that dies with a request in hand is rightly reported.
+    for pid in workers {
+        let status = || fs::read_to_string(format!("/proc/{pid}/status"));
+        let is_dead =
+            |status: &str| status.contains("(zombie)") && status.contains("Threads:\t1\n");
+        let has_felt_it = |status: String| is_dead(&status) || status.contains("(stopped)");
+        eventually(|| status().map_or(true, has_felt_it).then_some(()));
+    }
 }
 
 #[test]
 fn exit_ends_the_process_while_stdin_is_open_and_a_compiler_runs() {
     let project = Project::new();
-    let mut session = project.serve_with_watched_clang(json!({}));
+    let mut session = project.serve_with_watched_rustc(json!({}));
     fs::write(project.aside("hold"), "").unwrap();
-    let buffer = session.open("a.cpp", VARINT);
+    let buffer = session.open("a.rs", RUST);
     session.client.ask("textDocument/codeAction", buffer.action_params(LOOP, &[]));
+    eventually(|| (project.rustc_runs() > 0).then_some(()));
     session.client.request("shutdown", Value::Null);
     session.client.notify("exit", Value::Null);
     assert_eq!(exit_code(&mut session), Some(0));
@@ -53,14 +62,14 @@ fn leaving_without_a_shutdown_is_a_failure() {
 fn slow_work_shows_progress_holds_up_nothing_else_and_can_be_cancelled() {
     let project = Project::new();
     let mut session =
-        project.serve_with_watched_clang(json!({"window": {"workDoneProgress": true}}));
+        project.serve_with_watched_rustc(json!({"window": {"workDoneProgress": true}}));
     fs::write(project.aside("hold"), "").unwrap();
-    let buffer = session.open("a.cpp", VARINT);
+    let buffer = session.open("a.rs", RUST);
     let waiting = [(); 8].map(|()| session.client.ask("textDocument/diagnostic", buffer.params()));
     let begun = session.client.wait_for(|it| it["params"]["value"]["kind"] == "begin");
-    assert_eq!(begun["params"]["value"]["message"], "checking a.cpp");
+    assert_eq!(begun["params"]["value"]["message"], "checking a.rs");
 
-    let other = session.open("a.rs", RUST);
+    let other = session.open("a.cpp", VARINT);
     assert_eq!(codes(&session.diagnostics(&other)), ["varint-size-loop"]);
     session.client.notify("$/cancelRequest", json!({"id": waiting[0]}));
     assert_eq!(session.client.response(waiting[0])["error"]["code"], REQUEST_CANCELLED);

@@ -58,6 +58,8 @@ impl Project {
     pub fn command(&self) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_shiftlint"));
         command.current_dir(&self.root).env("XDG_CACHE_HOME", self.aside("cache"));
+        let path = format!("{}:{}", self.scratch.path().display(), std::env::var("PATH").unwrap());
+        command.env("PATH", path);
         command
     }
 
@@ -76,24 +78,18 @@ impl Project {
         self.serve_with(&[], json!({"capabilities": capabilities}))
     }
 
-    /// Serves with a clang that logs each run to `runs`, and waits while the file `hold` exists.
-    pub fn serve_with_watched_clang(&self, capabilities: Value) -> Session<'_> {
-        let clang = shiftlint_clang();
-        let script = format!(
-            "#!/bin/sh\ncd \"${{0%/*}}\"\nprintf . >> runs\n\
-             while [ -e hold ]; do sleep 0.05; done\ncd \"$OLDPWD\"\nexec {clang} \"$@\"\n"
-        );
-        let wrapper = self.aside("clang");
+    /// Serves with a rustc that logs each run to `runs`, and waits while the file `hold` exists.
+    pub fn serve_with_watched_rustc(&self, capabilities: Value) -> Session<'_> {
+        let script = "#!/bin/sh\nprintf . >> \"${0%/*}/runs\"\n\
+            while [ -e \"${0%/*}/hold\" ]; do sleep 0.05; done\nPATH=${PATH#*:} exec rustc \"$@\"\n";
+        let wrapper = self.aside("rustc");
         fs::write(&wrapper, script).unwrap();
         fs::set_permissions(&wrapper, fs::Permissions::from_mode(0o755)).unwrap();
-        self.serve_with(
-            &["--clang", wrapper.to_str().unwrap()],
-            json!({"capabilities": capabilities}),
-        )
+        self.serve(capabilities)
     }
 
-    pub fn clang_runs(&self) -> u64 {
-        fs::metadata(self.aside("runs")).unwrap().len()
+    pub fn rustc_runs(&self) -> u64 {
+        fs::metadata(self.aside("runs")).map_or(0, |runs| runs.len())
     }
 
     pub fn serve_with(&self, flags: &[&str], mut params: Value) -> Session<'_> {
@@ -102,11 +98,6 @@ impl Project {
         let offer = client.initialize(params);
         Session { project: self, client, offer }
     }
-}
-
-fn shiftlint_clang() -> &'static str {
-    let runs = |name: &&str| Command::new(name).arg("--version").output().is_ok();
-    ["clang-22", "clang"].into_iter().find(runs).expect("clang is installed")
 }
 
 pub struct Session<'a> {

@@ -1,31 +1,61 @@
 //! What keeps the server fast, counted rather than timed.
 
+use std::fs::{self, File};
+use std::process::Command;
+
 use serde_json::json;
 
-use crate::session::{LOOP, PAUSE, Project, Session, VARINT, codes};
+use crate::diagnostics::RUST;
+use crate::session::{LOOP, PAUSE, Project, Session, VARINT, codes, eventually};
 
 #[test]
-fn an_edit_outside_the_loop_runs_no_compiler_even_after_a_pause() {
+fn an_edit_outside_the_loop_runs_no_probe_even_after_a_pause() {
     let project = Project::new();
-    let mut session = project.serve_with_watched_clang(json!({}));
-    let mut buffer = session.open("a.cpp", VARINT);
+    let mut session = project.serve_with_watched_rustc(json!({}));
+    // With each type written out, rustc is asked for nothing but probes.
+    let mut buffer = session.open("a.rs", &RUST.replace("n = 1", "n: usize = 1"));
     session.settle(&buffer, LOOP);
-    let runs = project.clang_runs();
+    let runs = project.rustc_runs();
     for (old, new) in [
-        ("n;\n}\n", "n;\n}\nint after() { return 1; }\n"),
-        ("int size", "// Moves the loop.\nint size"),
+        ("n\n}\n", "n\n}\nfn after() -> u8 { return 1; }\n"),
+        ("pub fn", "// Moves the loop.\npub fn"),
         ("return 1", "return 1 + "),
     ] {
         session.replace(&mut buffer, old, new);
         assert_eq!(codes(&session.diagnostics(&buffer)), ["varint-size-loop"]);
     }
     std::thread::sleep(PAUSE);
-    assert_eq!(session.actions(&buffer, (LOOP.0 + 1, 2), &[])[0]["isPreferred"], true);
-    assert_eq!(project.clang_runs(), runs);
+    assert_eq!(session.actions(&buffer, (LOOP.0 + 1, 4), &[])[0]["isPreferred"], true);
+    assert_eq!(project.rustc_runs(), runs);
 
+    let hexadecimal = buffer.text.replace("128", "16").replace(">>= 7", ">>= 4");
+    let whole = buffer.text.clone();
+    session.replace(&mut buffer, &whole, &hexadecimal);
+    assert_eq!(codes(&session.diagnostics(&buffer)), ["digit-count-loop"]);
+    assert_eq!(project.rustc_runs(), runs + 1, "a diagnostic waits for no proof");
+}
+
+#[test]
+fn a_diagnostic_waits_for_no_certificate() {
+    let project = Project::new();
+    // Only the real translation unit reads the header, and it waits there until the pipe is closed.
+    let header = project.root.join("slow.h");
+    assert!(Command::new("mkfifo").arg(&header).status().unwrap().success());
+    let mut session = project.serve(json!({}));
+    let mut buffer = session.open("a.cpp", &format!("{VARINT}#include \"slow.h\"\n"));
+    let opening = std::thread::spawn(move || File::options().write(true).open(header).unwrap());
+    eventually(|| opening.is_finished().then_some(()));
+    let pipe = opening.join().unwrap();
+
+    let start = std::time::Instant::now();
+    assert_eq!(codes(&session.diagnostics(&buffer)), ["varint-size-loop"]);
     session.replace(&mut buffer, "128) { v >>= 7", "16) { v >>= 4");
     assert_eq!(codes(&session.diagnostics(&buffer)), ["digit-count-loop"]);
-    assert_eq!(project.clang_runs(), runs + 1, "a diagnostic waits for no proof");
+    assert!(start.elapsed().as_secs() < 20, "it has waited for the compiler to time out");
+
+    fs::rename(project.write("empty.h", ""), project.root.join("slow.h")).unwrap();
+    drop(pipe);
+    assert_eq!(session.actions(&buffer, LOOP, &[])[0]["isPreferred"], true);
 }
 
 fn resident_kilobytes(session: &Session) -> u64 {

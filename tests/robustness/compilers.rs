@@ -1,23 +1,22 @@
-//! A clang that misbehaves costs the C files their check, with a message, and no more.
+//! A compiler that misbehaves costs its own files their check, with a message, and no more.
 
 use crate::lint;
-use crate::sandbox::{HEX_RUST, Sandbox, VARINT};
+use crate::sandbox::{CRASH, HEX_RUST, Sandbox, VARINT};
 
-/// Fixes a C and a Rust file with a clang that runs `script` for all but its version.
-fn fix_with_clang(script: &str) -> Sandbox {
+/// Fixes a C and a Rust file with a rustc that runs `script` for all but its version.
+fn fix_with_rustc(script: &str) -> Sandbox {
     let sandbox = Sandbox::with(&[("a.c", VARINT), ("b.rs", HEX_RUST)]);
-    let version = "case \"$*\" in *--version*) exec clang-22 --version;; esac";
-    sandbox.script("faulty-clang", &format!("{version}\n{script}"));
-    let run = lint(&sandbox, "--fix --clang ./faulty-clang").exits(2);
-    assert!(run.stderr.contains("clang") || run.stderr.contains("LLVM"), "{}", run.stderr);
-    assert_eq!(sandbox.read("a.c"), VARINT);
-    assert!(sandbox.read("b.rs").contains("leading_zeros"));
+    sandbox.wrap_rustc(&format!("if [ \"$1\" != --version ]; then {script}; fi"));
+    let run = lint(&sandbox, "--fix").exits(2);
+    assert!(run.stderr.contains("rustc") || run.stderr.contains("LLVM"), "{}", run.stderr);
+    assert_eq!(sandbox.read("b.rs"), HEX_RUST);
+    assert!(sandbox.read("a.c").contains("__builtin_clz"));
     sandbox
 }
 
 #[test]
 fn a_compiler_that_hangs_is_stopped_with_its_children() {
-    let sandbox = fix_with_clang("sleep 100 & echo $! >> \"$(dirname \"$0\")/children\"; wait");
+    let sandbox = fix_with_rustc("sleep 100 & echo $! >> \"$PROJECT/children\"; wait");
     for child in sandbox.read("children").lines() {
         let status = std::fs::read_to_string(format!("/proc/{child}/stat")).unwrap_or_default();
         assert!(!status.contains("(sleep) S"), "{status}");
@@ -26,24 +25,46 @@ fn a_compiler_that_hangs_is_stopped_with_its_children() {
 
 #[test]
 fn a_compiler_that_crashes_is_named() {
-    fix_with_clang("ulimit -c 0; kill -SEGV $$");
+    fix_with_rustc("ulimit -c 0; kill -SEGV $$");
 }
 
 #[test]
 fn a_compiler_that_prints_nonsense_is_not_believed() {
-    fix_with_clang("cat > /dev/null; printf 'BC\\300\\336 is no bitcode'");
+    fix_with_rustc("cat > /dev/null; printf 'BC\\300\\336 is no bitcode'; exit");
 }
 
 #[test]
 fn a_compiler_that_prints_without_end_is_stopped() {
-    fix_with_clang("exec yes");
+    fix_with_rustc("exec yes");
 }
 
 #[test]
 fn a_failure_is_not_remembered() {
-    let sandbox =
-        fix_with_clang("test -e \"$(dirname \"$0\")/mended\" && exec clang-22 \"$@\"; exit 1");
+    let sandbox = fix_with_rustc("test -e \"$PROJECT/mended\" || exit 1");
     sandbox.write("mended", "");
-    lint(&sandbox, "--fix --clang ./faulty-clang").exits(0);
-    assert!(sandbox.read("a.c").contains("__builtin_clz"));
+    lint(&sandbox, "--fix").exits(0);
+    assert!(sandbox.read("b.rs").contains("leading_zeros"));
+}
+
+#[test]
+fn a_crash_on_a_real_unit_is_not_remembered() {
+    let sandbox = Sandbox::with(&[("a.c", &format!("#include \"a.h\"\n{VARINT}")), ("a.h", CRASH)]);
+    lint(&sandbox, "--fix --format concise").exits(1).prints("crashed");
+    sandbox.write("a.h", "");
+    lint(&sandbox, "--fix").exits(0).prints("Fixed 1 finding");
+}
+
+#[test]
+fn a_crash_on_probes_is_an_error() {
+    // The header of the project's helper is the only one that a probe includes.
+    let header = format!("{CRASH}int clz(unsigned long long v);\n");
+    let sandbox = Sandbox::with(&[
+        ("shiftlint.toml", "clz-helper = { name = 'clz', include = 'bits.h' }"),
+        ("bits.h", &header),
+        ("a.c", VARINT),
+        ("b.rs", HEX_RUST),
+    ]);
+    lint(&sandbox, "--fix").fails_with("the LLVM worker crashed");
+    assert!(!sandbox.read("a.c").contains("bits.h"));
+    assert!(sandbox.read("b.rs").contains("leading_zeros"));
 }

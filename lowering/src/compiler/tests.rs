@@ -45,41 +45,44 @@ fn a_missing_compiler_gives_the_remedy_and_is_noticed_once_installed() {
     let folder = tempdir().unwrap();
     let compilers = searching(folder.path());
     let message = |language| compilers.identity(language).unwrap_err().to_string();
-    assert!(message(Language::Cpp).contains("apt install clang-22"));
     assert!(message(Language::Rust).contains("rustup"));
+    assert!(compile_c(&compilers, "").unwrap_err().to_string().contains("apt install clang"));
 
+    script(folder.path(), "rustc", "");
+    let before = compilers.identity(Language::Rust).unwrap();
+    script(folder.path(), "rustc", "# upgraded");
+    assert_ne!(compilers.identity(Language::Rust).unwrap(), before);
     script(folder.path(), "clang-19", "");
-    let before = compilers.identity(Language::C).unwrap();
-    script(folder.path(), "clang-19", "# upgraded");
-    assert_ne!(compilers.identity(Language::C).unwrap(), before);
+    assert!(compile_c(&compilers, "").unwrap().success);
 }
 
 #[test]
-fn the_newest_readable_clang_wins() {
+fn the_plain_clang_wins_or_else_the_newest() {
     let folder = tempdir().unwrap();
-    let found = || searching(folder.path()).path(Language::C);
-    script(folder.path(), "clang-23", "");
-    assert!(found().unwrap_err().to_string().contains("clang 23 is too new"));
-
+    let found = || searching(folder.path()).path(Language::C).unwrap();
     let old = script(folder.path(), "clang-14", "");
-    assert_eq!(found().unwrap(), old);
-    let plain = folder.path().join("clang");
-    symlink(script(folder.path(), "llvm-20/bin/clang", ""), &plain).unwrap();
-    assert_eq!(found().unwrap(), plain);
-    let newest = script(folder.path(), "clang-22", "");
-    assert_eq!(found().unwrap(), newest);
+    assert_eq!(found(), old);
+    let newest = script(folder.path(), "clang-23", "");
+    assert_eq!(found(), newest);
+    let plain = script(folder.path(), "clang", "");
+    assert_eq!(found(), plain);
 }
 
 #[test]
-fn a_clang_of_unknown_version_is_asked() {
+fn the_driver_names_an_installation_and_is_never_run() {
     let folder = tempdir().unwrap();
-    let run = |name, banner| {
-        let clang = script(folder.path(), name, &format!("echo '{banner}'"));
-        compile_c(&Compilers::new(Some(clang)), "")
-    };
-    assert!(run("old", "Apple clang version 17.0.0").is_ok());
-    assert!(run("new", "clang version 23.1.0").unwrap_err().to_string().contains("too new"));
-    assert!(matches!(run("gcc", "gcc (GCC) 12.2.0"), Err(Error::MissingCompiler { .. })));
+    assert_eq!(searching(folder.path()).clang_driver().unwrap(), Path::new(DEFAULT_DRIVER));
+
+    let (real, link) = ("llvm-20/bin/clang", folder.path().join("clang"));
+    let real = script(folder.path(), real, r#": > "$0.ran""#).canonicalize().unwrap();
+    let chosen = Compilers::new(Some(link.clone()));
+    assert!(matches!(chosen.clang_driver(), Err(Error::MissingCompiler { .. })));
+    symlink(&real, &link).unwrap();
+    for compilers in [chosen, searching(folder.path())] {
+        assert_eq!(compilers.clang_driver().unwrap(), real);
+        assert_ne!(compilers.identity(Language::C).unwrap(), DEFAULT_DRIVER);
+    }
+    assert!(!real.with_extension("ran").exists() && !link.with_extension("ran").exists());
 }
 
 #[test]

@@ -1,11 +1,11 @@
 use bstr::ByteSlice;
-use shiftlint_lowering::Compilers;
+use itertools::Itertools;
 
 use super::{Fixture, let_clock_tick};
-use crate::cache::Cache;
-use crate::linter::Depth;
+use crate::certify::{Change, Refusal, Verdict};
+use crate::pipeline::Context;
 use crate::project::{TypeAnswer, TypeQuestion};
-use crate::{Source, Span};
+use crate::{Depth, Edit, Source, Span};
 
 /// A comment `/*?EXPRESSION*/` asks about the statement after it.
 fn questions(source: &Source) -> Vec<TypeQuestion> {
@@ -29,21 +29,33 @@ fn shown(answers: Vec<TypeAnswer>) -> Vec<String> {
 
 fn types_of(fixture: &Fixture, source: &Source) -> Vec<String> {
     let build = fixture.projects.build(source, &fixture.settings).unwrap();
-    let compilers = Compilers::new(None);
-    shown(
-        fixture.projects.types_in_context(&compilers, source, &build, &questions(source)).unwrap(),
-    )
+    let answers =
+        fixture.linter().types_in_context(Depth::Fixes, source, &build, &questions(source));
+    shown(answers.unwrap().unwrap())
 }
 
 fn types(fixture: &Fixture, name: &str) -> Vec<String> {
     types_of(fixture, &fixture.source(name))
 }
 
+/// What the compiler says anew once each `from` is `to`, whether or not the two mean the same.
 fn new_diagnostic(fixture: &Fixture, name: &str, from: &str, to: &str) -> Option<String> {
-    let (source, build) = (fixture.source(name), fixture.build(name));
-    assert!(source.text.contains_str(from));
-    let fixed = source.text.replace(from, to);
-    fixture.projects.new_diagnostic(&Compilers::new(None), &source, &build, &fixed).unwrap()
+    let (source, context) = (fixture.source(name), Context::C(fixture.build(name)));
+    let change = |start| Change {
+        edits: vec![Edit::new(start..start + from.len(), to)],
+        region: start..start + from.len(),
+        init: None,
+        rewrite: 0,
+        needs_includers: false,
+    };
+    let changes = source.text.find_iter(from).map(change).collect_vec();
+    assert!(!changes.is_empty());
+    let trial = fixture.linter().try_together(&source, &context, &changes.iter().collect_vec());
+    trial.unwrap().verdicts.into_iter().find_map(|verdict| match verdict {
+        Verdict::Refused { refusal: Refusal::Diagnostic(message), .. } => Some(message),
+        Verdict::Refused { refusal: Refusal::ToolFailed(cause), .. } => panic!("{cause}"),
+        _ => None,
+    })
 }
 
 #[test]
@@ -116,22 +128,19 @@ fn types_are_remembered_until_a_header_changes() {
         ("a.c", "#define NAME \"a.h\"\n#include NAME\nvoid f(word v) { /*?v*/; }"),
         ("a.h", "typedef long word;"),
     ]);
-    let (cache, compilers) = (Cache::new(false), Compilers::new(None));
+    let linter = fixture.linter();
     let (source, build) = (fixture.source("a.c"), fixture.build("a.c"));
     let ask = |depth| {
-        let questions = questions(&source);
-        let projects = &fixture.projects;
-        let answers = projects
-            .cached_types_in_context(&cache, depth, &compilers, &source, &build, &questions);
+        let answers = linter.types_in_context(depth, &source, &build, &questions(&source));
         answers.unwrap().map(|answers| shown(answers).remove(0))
     };
     let_clock_tick();
-    assert_eq!(ask(Depth::Probes), None);
-    assert_eq!(ask(Depth::InContext).unwrap(), "long");
-    assert_eq!(ask(Depth::Probes).unwrap(), "long");
+    assert_eq!(ask(Depth::Findings), None);
+    assert_eq!(ask(Depth::Fixes).unwrap(), "long");
+    assert_eq!(ask(Depth::Findings).unwrap(), "long");
     fixture.write("a.h", "typedef char word;");
-    assert_eq!(ask(Depth::Probes), None);
-    assert_eq!(ask(Depth::InContext).unwrap(), "char");
+    assert_eq!(ask(Depth::Findings), None);
+    assert_eq!(ask(Depth::Fixes).unwrap(), "char");
 }
 
 #[test]
@@ -147,25 +156,29 @@ fn only_what_a_fix_adds_is_reported() {
 }
 
 #[test]
-fn a_file_that_does_not_compile_has_no_new_diagnostic() {
+fn a_file_that_does_not_compile_is_blamed_only_for_new_errors() {
     let fixture = Fixture::new(&[
         ("broken.c", "#include \"config.h\"\nword f(void) { return 0; }\n"),
         ("sound.c", "#include \"config.h\"\nint f(void) { return 0; }\n"),
     ]);
-    assert_eq!(new_diagnostic(&fixture, "broken.c", "return 0", "return w"), None);
-    assert!(new_diagnostic(&fixture, "sound.c", "return 0", "return w").is_some());
+    for name in ["broken.c", "sound.c"] {
+        assert_eq!(new_diagnostic(&fixture, name, "return 0", "return 1"), None);
+        assert!(new_diagnostic(&fixture, name, "return 0", "return w").unwrap().contains("'w'"));
+    }
 }
 
 #[test]
-fn a_fix_is_checked_at_the_lowest_standard_that_compiles() {
+fn a_fix_is_checked_at_the_lowest_standard_that_compiles_its_function() {
     let fixture = Fixture::new(&[
         ("CMakeLists.txt", "set(CMAKE_CXX_STANDARD 11)"),
         ("a.cc", "int f() { return 1; }\n"),
-        ("b.cc", "template <class T> concept C = true;\nint f() { return 1; }\n"),
+        ("b.cc", "consteval int f() { return 1; }\n"),
+        ("c.cc", "template <class T> concept C = true;\nint f() { return 1; }\n"),
     ]);
     assert!(new_diagnostic(&fixture, "a.cc", "return 1", "return 0b1").is_some());
     assert_eq!(new_diagnostic(&fixture, "b.cc", "return 1", "return 0b1"), None);
     assert!(new_diagnostic(&fixture, "b.cc", "return 1", "return w").is_some());
+    assert!(new_diagnostic(&fixture, "c.cc", "return 1", "return 0b1").is_some());
 }
 
 #[test]

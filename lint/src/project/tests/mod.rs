@@ -9,10 +9,11 @@ mod walking;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use shiftlint_lowering::Worker;
 use tempfile::TempDir;
 
 use super::{Build, Portability, Projects};
-use crate::{Settings, Source};
+use crate::{Linter, Options, Settings, Source};
 
 struct Fixture {
     folder: TempDir,
@@ -38,6 +39,12 @@ impl Fixture {
     fn with_flags(mut self, flags: &str) -> Self {
         self.settings.clang_flags = flags.split_whitespace().map(str::to_owned).collect();
         self
+    }
+
+    fn linter(&self) -> Linter {
+        let roots = vec![self.root().into()];
+        let options = Options { roots, no_cache: true, ..Options::default() };
+        Linter::with_worker(options, Worker::in_process()).unwrap()
     }
 
     fn root(&self) -> &Path {
