@@ -44,11 +44,20 @@ pub fn words(text: &str) -> Vec<String> {
 
 /// The fixtures, in the order of their paths.
 pub fn cases() -> Vec<PathBuf> {
+    cases_in("tests/fixtures/cases")
+}
+
+/// The files of each group in a folder of this package, in the order of their paths.
+pub fn cases_in(folder: &str) -> Vec<PathBuf> {
     let list = |folder: PathBuf| folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let groups = list(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/cases"));
+    let groups = list(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder));
     let mut cases: Vec<PathBuf> = groups.flat_map(list).collect();
     cases.sort();
     cases
+}
+
+pub fn require(holds: bool, fault: &str) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(fault.to_owned()) }
 }
 
 pub fn patch(before: &[u8], after: &[u8]) -> String {
