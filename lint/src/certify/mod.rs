@@ -2,6 +2,8 @@
 
 mod c_family;
 mod diagnostics;
+#[cfg(test)]
+mod tests;
 mod verdicts;
 mod versions;
 

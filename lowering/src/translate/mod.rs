@@ -6,6 +6,8 @@ mod intrinsic;
 mod poison;
 mod raw;
 mod shim;
+#[cfg(test)]
+mod tests;
 
 use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::context::Context;
