@@ -1,5 +1,6 @@
 //! The command line, driven through the binary.
 
+mod certifying;
 mod changes;
 mod fixing;
 mod formats;
