@@ -28,6 +28,8 @@ fn main() {
     let mut build = cc::Build::new();
     build.cpp(true).std("c++17").opt_level(1).debug(false).define("NDEBUG", None);
     build.flag("-isystem").flag(&headers).flag("-fno-exceptions").flag("-fno-rtti");
+    // gcc sees null pointers in clang's own headers once it has inlined them.
+    build.flag("-Wno-nonnull");
     build.files(SOURCES.map(|name| format!("shim/{name}.cpp"))).compile("shiftlint_shim");
 
     println!("cargo::rustc-link-search=native={}", libraries.display());

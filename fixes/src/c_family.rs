@@ -114,7 +114,7 @@ impl<'a> CFamily<'a> {
         let is_plain = !count.operand.minus_one && count.operand.divisor == 1 && mask < 1 << 15;
         if *self.counter == ZeroCounter::Standard
             && value.may_be_wide
-            && !value.is_exact
+            && value.is_confined
             && !value.may_be_signed
             && is_plain
         {

@@ -16,11 +16,13 @@ pub struct Plan {
     /// The shift amount, if it is to stay a name.
     pub step: Option<Named>,
     pub updates: Vec<Update>,
+    /// What the name of each temporary starts with.
+    pub prefix: String,
     /// Names that a temporary must not have.
     pub taken: Vec<String>,
 }
 
-/// The names that a rewrite gives its temporaries, unless they are taken.
+/// The names that a rewrite gives its temporaries, after their prefix, unless they are taken.
 pub const TEMPORARIES: [&str; 8] =
     ["steps", "bits", "digits", "size", "clamped", "high", "estimate", "powers_of_ten"];
 
@@ -70,6 +72,10 @@ pub struct Value {
     /// Some build has fewer than 32 bits.
     pub may_be_narrow: bool,
     pub may_be_signed: bool,
+    /// It is a template's, and the standard library's traits confine it.
+    pub is_confined: bool,
+    /// Its type is not written beside it, so a spelling that names none is better.
+    pub is_inferred: bool,
     /// Rust may not know its type yet where the rewrite stands.
     pub is_uninferred: bool,
 }
@@ -80,6 +86,8 @@ pub struct Named {
     pub text: String,
     /// It has the type of a count, `int` or `u32`.
     pub has_count_type: bool,
+    /// A build may define it as an expression without parentheses.
+    pub may_be_expression: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -146,8 +154,9 @@ impl Plan {
     }
 
     pub(crate) fn fresh_name(&self, wanted: &str) -> String {
+        let wanted = format!("{}{wanted}", self.prefix);
         let numbered = (2..).map(|number| format!("{wanted}{number}"));
-        let mut names = std::iter::once(wanted.to_owned()).chain(numbered);
+        let mut names = std::iter::once(wanted.clone()).chain(numbered);
         names.find(|name| !self.taken.contains(name)).expect("there are endless names")
     }
 }

@@ -35,6 +35,13 @@ impl Rust<'_> {
         }
     }
 
+    /// `ilog2` holds at every width, where `BITS` names one.
+    fn avoids_width(&self, count: &Count) -> bool {
+        self.plan.value.is_inferred
+            && self.version >= ILOG
+            && count.operand.sign != Sign::Reinterpreted
+    }
+
     fn size(&self, sign: Sign) -> Code {
         let value = &self.plan.value;
         let mut code = Code::quoted(&value.text);
@@ -109,6 +116,9 @@ impl Spelling for Rust<'_> {
     fn digits(&self, count: &Count, out: &mut Rewrite) -> Written<Code> {
         let (operand, may_be_zero) = self.operand(count, out);
         let operand = self.shortened("size", operand, out);
+        if count.radix == Radix::Two && self.avoids_width(count) && !may_be_zero {
+            return Ok(self.shortened("bits", operand.method("ilog2()").plus(1), out));
+        }
         if count.radix == Radix::Two {
             let bits_of = |operand: &Code| {
                 self.bits_constant().binary("-", &operand.method("leading_zeros()"))
@@ -158,13 +168,24 @@ impl Spelling for Rust<'_> {
     }
 
     fn shortcut(&self, count: &Count) -> Option<Code> {
-        let is_log = count.divisor == 1 && (count.bias < 0 || count.radix == Radix::Ten);
+        // (log + 1 + bias) / divisor, where the divisor divides 1 + bias.
+        let (more, divisor) = (i128::from(count.bias) + 1, i128::from(count.divisor));
+        let is_log = match count.divisor {
+            1 => count.bias < 0 || count.radix == Radix::Ten,
+            _ => {
+                self.avoids_width(count)
+                    && count.multiplier == 1
+                    && more >= 0
+                    && more % divisor == 0
+            }
+        };
         if self.version < ILOG || !is_log || count.from.is_some() || count.operand.may_be_zero {
             return None;
         }
         let operand = self.operand(count, &mut Rewrite::default()).0;
         let log = operand.method(if count.radix == Radix::Two { "ilog2()" } else { "ilog10()" });
-        (count.operand.sign != Sign::Reinterpreted).then(|| log.plus(i128::from(count.bias) + 1))
+        (count.operand.sign != Sign::Reinterpreted)
+            .then(|| log.scaled("/", divisor as u128).plus(more / divisor))
     }
 
     fn next_power_of_two(&self, update: &Update) -> Option<Code> {

@@ -128,7 +128,10 @@ impl Writer<'_> {
 
     fn step(&self) -> Option<Code> {
         let step = self.plan.step.as_ref()?;
-        let name = Code::quoted(&step.text);
+        let name = match self.plan.dialect {
+            Dialect::C { .. } if step.may_be_expression => Code::atom(format!("({})", step.text)),
+            _ => Code::quoted(&step.text),
+        };
         Some(if step.has_count_type {
             name
         } else {

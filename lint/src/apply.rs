@@ -27,8 +27,7 @@ fn objection(fix: &Fix, verdict: &Verdict) -> Option<String> {
             Some(format!("its function no longer compiles: {reason}"))
         }
         Verdict::Certified(certificate)
-            if fix.applicability() == Applicability::Safe
-                && (certificate.adds_access || !certificate.excluded.is_empty()) =>
+            if fix.applicability() == Applicability::Safe && !certificate.excluded.is_empty() =>
         {
             Some("it is no longer proved for every input".to_owned())
         }

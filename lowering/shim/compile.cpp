@@ -7,6 +7,7 @@
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
@@ -118,7 +119,7 @@ public:
 
 private:
   ReadFile &note(FileEntryRef file, SrcMgr::CharacteristicKind kind) {
-    const ReadFile first{text(file.getName()), SrcMgr::isSystem(kind), {}};
+    const ReadFile first{file.getName().str(), SrcMgr::isSystem(kind), {}};
     return record.files.insert({&file.getFileEntry(), first}).first->second;
   }
 
@@ -170,7 +171,7 @@ private:
                                                  StringRef /*file*/) override {
     if (auto source = compiler.getFileManager().getOptionalFileRef(view(job.files.data->path))) {
       record.source = &source->getFileEntry();
-      record.files[record.source].path = text(source->getName());
+      record.files[record.source].path = source->getName().str();
     }
     Preprocessor &preprocessor = compiler.getPreprocessor();
     preprocessor.SetSuppressIncludeNotFoundError(job.product != Product::Module);
@@ -201,12 +202,24 @@ private:
   CodeGenerator *generator = nullptr;
 };
 
+/// Opening a FIFO would block, and a device may never end.
+struct RegularFiles : llvm::vfs::ProxyFileSystem {
+  using ProxyFileSystem::ProxyFileSystem;
+
+  llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const Twine &path) override {
+    const auto found = status(path);
+    if (!found || !(found->isRegularFile() || found->isDirectory()))
+      return std::make_error_code(std::errc::no_such_file_or_directory);
+    return ProxyFileSystem::openFileForRead(path);
+  }
+};
+
 IntrusiveRefCntPtr<llvm::vfs::FileSystem> withBuiltInHeaders(Slice<File> headers) {
   auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
   for (const File &header : headers)
     memory->addFile(view(header.path), 0, llvm::MemoryBuffer::getMemBuffer(view(header.text)));
-  auto both =
-      llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
+  auto disk = llvm::makeIntrusiveRefCnt<RegularFiles>(llvm::vfs::getRealFileSystem());
+  auto both = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(disk);
   both->pushOverlay(memory);
   return both;
 }
@@ -244,7 +257,7 @@ json::Array describeFiles(const Record &record) {
     for (const Position &position : file.includedAt)
       includedAt.push_back(json::Array{record.fileNumber(position.file), position.offset});
     files.push_back(json::Object{
-        {"path", file.path}, {"is_system", file.isSystem}, {"included_at", std::move(includedAt)}});
+        {"path", json::Array(llvm::arrayRefFromStringRef(file.path))}, {"is_system", file.isSystem}, {"included_at", std::move(includedAt)}});
   }
   return files;
 }

@@ -24,6 +24,16 @@ struct Names : DynamicRecursiveASTVisitor {
     return true;
   }
 
+  /// Those of a class, or the type that an enum is based on.
+  void traverseBases(TagDecl *tag) {
+    if (const auto *record = dyn_cast<CXXRecordDecl>(tag); record && record->hasDefinition()) {
+      for (const CXXBaseSpecifier &base : record->bases())
+        TraverseTypeLoc(base.getTypeSourceInfo()->getTypeLoc());
+    }
+    if (const auto *listed = dyn_cast<EnumDecl>(tag); listed && listed->getIntegerTypeSourceInfo())
+      TraverseTypeLoc(listed->getIntegerTypeSourceInfo()->getTypeLoc());
+  }
+
   bool VisitDeclRefExpr(DeclRefExpr *it) override {
     return add(it->getLocation(), it->getDecl()) &&
            (it->getFoundDecl() == it->getDecl() || add(it->getLocation(), it->getFoundDecl()));
@@ -83,8 +93,10 @@ const char *kindOf(const NamedDecl *declaration) {
 SourceRange decidingRange(const NamedDecl *declaration) {
   if (isa<EnumConstantDecl>(declaration))
     return cast<EnumDecl>(declaration->getDeclContext())->getSourceRange();
-  if (isa<TagDecl, TemplateDecl>(declaration))
-    return declaration->getLocation();
+  if (const auto *tag = dyn_cast<TagDecl>(declaration); tag && tag->getBraceRange().isValid())
+    return {tag->getLocation(), tag->getBraceRange().getBegin()};
+  if (const auto *generic = dyn_cast<TemplateDecl>(declaration))
+    return generic->getTemplateParameters()->getSourceRange();
   if (const auto *function = dyn_cast<FunctionDecl>(declaration)) {
     if (function->isConstexpr() || function->getReturnType()->getContainedAutoType())
       return function->getSourceRange();
@@ -99,12 +111,23 @@ SourceRange decidingRange(const NamedDecl *declaration) {
 
 std::vector<Definitions::Use> Definitions::collect(NamedDecl *declaration, bool isWhole) {
   Names names;
-  if (auto *shadow = dyn_cast<UsingShadowDecl>(declaration))
-    names.add(shadow->getLocation(), shadow->getTargetDecl());
-  else if (isa<EnumConstantDecl>(declaration))
+  const SourceLocation own = decidingRange(declaration).getBegin();
+  if (auto *shadow = dyn_cast<UsingShadowDecl>(declaration)) {
+    names.add(own, shadow->getTargetDecl());
+  } else if (auto *binding = dyn_cast<BindingDecl>(declaration)) {
+    names.add(own, binding->getDecomposedDecl());
+    names.TraverseStmt(binding->getBinding());
+  } else if (auto *generic = dyn_cast<TemplateDecl>(declaration)) {
+    names.add(own, generic->getTemplatedDecl());
+    for (NamedDecl *parameter : *generic->getTemplateParameters())
+      names.TraverseDecl(parameter);
+  } else if (auto *tag = dyn_cast<TagDecl>(declaration)) {
+    names.traverseBases(tag);
+  } else if (isa<EnumConstantDecl>(declaration)) {
     names.TraverseDecl(cast<EnumDecl>(declaration->getDeclContext()));
-  else if (!isa<TagDecl, TemplateDecl>(declaration) && !declaration->isTemplateParameter())
+  } else if (!declaration->isTemplateParameter()) {
     names.TraverseDecl(declaration);
+  }
   if (isa<FieldDecl, CXXMethodDecl>(declaration)) {
     if (auto *owner = cast<RecordDecl>(declaration->getDeclContext()); owner->isInvalidDecl())
       names.add(declaration->getLocation(), owner);
@@ -113,7 +136,8 @@ std::vector<Definitions::Use> Definitions::collect(NamedDecl *declaration, bool 
       record.range(isWhole ? declaration->getSourceRange() : decidingRange(declaration));
   std::vector<Use> uses;
   for (auto [location, named] : names.found) {
-    if (const Position position = record.position(location); range.contains(position))
+    const Position position = record.position(location);
+    if (range.contains(position) || isa<BindingDecl>(declaration))
       uses.emplace_back(position, number(named));
   }
   for (auto it = record.expansions.lower_bound(range.first);
@@ -159,11 +183,8 @@ size_t Definitions::number(NamedDecl *declaration) {
   entries.push_back({describe(name, kindOf(declaration), declaration->getLocation()), {}, {}});
   if (declaration->isInvalidDecl() || record.errorIn(record.range(decidingRange(declaration))))
     entries[own].brokenName = name;
-  if (!record.compiler->getSourceManager().isInSystemHeader(declaration->getLocation()) ||
-      record.position(declaration->getLocation()).file == record.source) {
-    for (const Use &use : collect(declaration, false))
-      entries[own].uses.push_back(use.second);
-  }
+  for (const Use &use : collect(declaration, false))
+    entries[own].uses.push_back(use.second);
   return own;
 }
 

@@ -126,6 +126,8 @@ private:
 
   /// After an error clang drops statements and reads unknown types as `int`, often with no word.
   std::optional<std::string> faultOf(FunctionDecl *function) const {
+    if (function->isMultiVersion())
+      return "it has a version for each of several processors";
     if (record.errors.empty())
       return std::nullopt;
     const Range range = record.range(function->getSourceRange());

@@ -1,8 +1,9 @@
 //! What a compiler has said of a source, and what it has read in it.
 
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::Path;
 
+use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
 use crate::clang::VIRTUAL_FOLDER;
@@ -48,7 +49,7 @@ pub struct Diagnostic {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ReadFile {
-    pub path: PathBuf,
+    path: Vec<u8>,
     pub is_system: bool,
     /// Each `#include` of it that the preprocessor has met. One without a file is a flag.
     pub included_at: Vec<(Option<FileId>, usize)>,
@@ -77,7 +78,7 @@ pub struct Definition {
     pub file: Option<FileId>,
     /// That of its name.
     pub offset: usize,
-    /// What its type, or a constant's value, is made of. Not followed into system headers.
+    /// What its type, or a constant's value, is made of.
     pub uses: Vec<DefinitionId>,
     /// A macro's tokens, less its parameters.
     pub words: Vec<String>,
@@ -102,6 +103,12 @@ pub enum DefinitionKind {
     Other,
 }
 
+impl ReadFile {
+    pub fn path(&self) -> &Path {
+        self.path.to_path().unwrap_or(Path::new(""))
+    }
+}
+
 impl Report {
     pub fn errors(&self) -> impl Iterator<Item = &Diagnostic> {
         self.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error)
@@ -118,8 +125,8 @@ impl Report {
     }
 
     /// The files on disk that were read, but for the source.
-    pub fn headers(&self) -> impl Iterator<Item = &PathBuf> {
-        let others = self.files.iter().skip(1).map(|file| &file.path);
+    pub fn headers(&self) -> impl Iterator<Item = &Path> {
+        let others = self.files.iter().skip(1).map(ReadFile::path);
         others.filter(|path| !path.starts_with(VIRTUAL_FOLDER))
     }
 }

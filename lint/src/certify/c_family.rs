@@ -85,6 +85,12 @@ impl Session<'_> {
                 verdicts[site].merge(verdict);
             }
         }
+        if !stands_alone && units.next().is_some() {
+            let unseen =
+                Verdict::NotCompiled("too many files include it to compile each".to_owned());
+            let open = gaps.iter_mut().zip(&alone).filter(|(_, alone)| !is_compiled(alone));
+            open.for_each(|(gap, _)| _ = gap.get_or_insert(unseen.clone()));
+        }
         for (verdict, gap) in verdicts.iter_mut().zip(gaps) {
             if let (Verdict::Certified(_), Some(gap)) = (&verdict, gap) {
                 *verdict = gap;
@@ -143,8 +149,9 @@ impl Session<'_> {
                 Ok(comparison) => comparison,
                 Err(error) => return self.fail(&error.to_string()),
             };
-            self.read
-                .extend(comparison.before.headers().chain(comparison.after.headers()).cloned());
+            self.read.extend(
+                comparison.before.headers().chain(comparison.after.headers()).map(Path::to_owned),
+            );
             let sites = versions.each_ref().map(|version| &version.sites[..]);
             let mut found = verdicts::of_comparison(&comparison, sites);
             for verdict in &mut found {
@@ -180,11 +187,15 @@ impl Session<'_> {
         Job { sites, line_marks, body_words, ..unit.job(self.driver, version.text.clone(), flags) }
     }
 
-    /// Fewer changes would fare no better, so each is refused on its own.
+    /// One function may crash the compiler, but fewer changes would be no quicker.
     fn fail(&mut self, cause: &str) -> Vec<Verdict> {
         self.has_failed = true;
-        let refusal = Refusal::ToolFailed(cause.to_owned());
-        let refused = |site| Verdict::Refused { refusal: refusal.clone(), suspects: vec![site] };
-        (0..self.changes.len()).map(refused).collect()
+        let (refusal, all) = (Refusal::ToolFailed(cause.to_owned()), 0..self.changes.len());
+        let refused = |site| {
+            let suspects =
+                if cause.contains("timed out") { vec![site] } else { all.clone().collect() };
+            Verdict::Refused { refusal: refusal.clone(), suspects }
+        };
+        all.clone().map(refused).collect()
     }
 }

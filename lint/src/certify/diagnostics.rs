@@ -32,7 +32,7 @@ fn complaints<'a>(
         let own = sites_around(report, sites, it.offset);
         let owner = match it.file {
             Some(SOURCE) if !own.is_empty() => Owner::Function(own.start),
-            file => Owner::File(file.map(|file| &*report.files[file].path)),
+            file => Owner::File(file.map(|file| report.files[file].path())),
         };
         // A warning's message may name a type or a number that the change has altered.
         ((owner, if it.severity == Severity::Error { &*it.message } else { &*it.option }), it)

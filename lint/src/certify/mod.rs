@@ -3,6 +3,8 @@
 mod c_family;
 mod diagnostics;
 mod rust;
+#[cfg(test)]
+mod tests;
 mod verdicts;
 mod versions;
 
@@ -20,7 +22,7 @@ use crate::pipeline::Context;
 use crate::{Error, Linter, Source};
 
 /// The edits of one fix, and which of their bytes are the loop and its rewrite.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Change {
     /// In source order; they do not overlap.
     pub edits: Vec<Edit>,

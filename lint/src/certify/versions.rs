@@ -57,7 +57,7 @@ pub(super) fn both(text: &[u8], changes: &[&Change]) -> [Version; 2] {
             (&mut after, &span, kept_init, rewrite.span.end),
         ];
         for (version, whole, init, end) in sides {
-            for part in around(whole, init) {
+            for part in around(whole, init).into_iter().filter(|part| !part.is_empty()) {
                 let next_line = if part.end == whole.end { line_at(end) } else { init_line };
                 version
                     .line_marks

@@ -156,6 +156,9 @@ impl<'a> Environment<'a> {
                         && (is_associated || tokens.before(index - 1).starts_with('>'))
                         && (is_rust || tokens.has("numeric_limits"))) => {}
                 () if is_library && (is_rust || !token.text.contains("_fast")) => {
+                    if !is_rust && token.text.ends_with("_type") {
+                        return Err(Unresolved::Unknown(tokens[path_start..=index].joined()));
+                    }
                     if !is_rust
                         && !is_standard(token.text)
                         && !token.text.starts_with("make_unsigned")
@@ -261,7 +264,10 @@ impl<'a> Environment<'a> {
             true => format!("const {name}: u32 = {amount};"),
             false => format!("#define {name} {amount}"),
         };
-        let alternatives = known.into_iter().chain(amounts.map(constant)).collect();
+        // A build may also give an unsigned amount, or an expression without parentheses.
+        let spelt = ["4u", "5 - 1"].map(|amount| format!("#define {name} {amount}"));
+        let spelt = spelt.into_iter().filter(|_| !known.is_empty()).collect::<Vec<_>>();
+        let alternatives = known.into_iter().chain(spelt).chain(amounts.map(constant)).collect();
         self.define(name, alternatives, Freedom::Step)
     }
 

@@ -94,7 +94,12 @@ impl Indexed {
             .contains(&name)
     }
 
-    pub fn meanings_of(&self, name: &str) -> Vec<Meaning> {
+    pub fn defines_macro(&self, name: &str) -> bool {
+        let is_macro = |meaning: &Meaning| matches!(meaning.definition, Definition::Macro { .. });
+        self.may_define_macro(NameHash::of(name)) && self.meanings_of(name).iter().any(is_macro)
+    }
+
+    fn meanings_of(&self, name: &str) -> Vec<Meaning> {
         self.meanings(name, NameHash::of(name))
     }
 
@@ -207,17 +212,9 @@ impl<'a> Library<'a> {
         all.filter(|meaning| meaning.block.is_none()).collect()
     }
 
-    /// Each definition that can be seen from `offset`, with its file, whatever may hide it.
-    pub fn all_meanings(&self, name: &str, offset: usize) -> Vec<(&Indexed, Meaning)> {
-        let hash = NameHash::of(name);
-        let all = self
-            .files()
-            .flat_map(|it| it.meanings(name, hash).into_iter().map(move |meaning| (it, meaning)));
-        let is_visible = |(file, meaning): &(&Indexed, Meaning)| {
-            let is_own = std::ptr::eq(*file, &self.own);
-            meaning.block.as_ref().is_none_or(|block| is_own && block.contains(&offset))
-        };
-        all.filter(is_visible).collect()
+    /// Whether any file at hand defines the name where it can be seen from `offset`.
+    pub fn defines(&self, name: &str, offset: usize) -> bool {
+        !(self.own_meanings(name, offset).is_empty() && self.foreign_meanings(name).is_empty())
     }
 
     /// Every definition that some build may use at `offset`. Only one in a block hides others.

@@ -188,16 +188,17 @@ impl Environment<'_> {
         known.found_in = has_several.then_some(scopes);
         known.warns_if_unused =
             used.iter().any(|definition| matches!(definition, Definition::Constant { .. }));
-        known.has_count_type = used.iter().all(|definition| match definition {
-            Definition::Constant { type_name, .. } => {
-                type_name == if self.body.is_rust() { "u32" } else { "int" }
-            }
-            Definition::Enumerator { underlying, .. } => underlying.is_empty(),
-            Definition::Macro { text, .. } => {
-                text.trim_matches([' ', '(', ')']).parse::<u8>().is_ok()
-            }
-            _ => false,
-        });
+        known.has_count_type = !may_be_overridden
+            && used.iter().all(|definition| match definition {
+                Definition::Constant { type_name, .. } => {
+                    type_name == if self.body.is_rust() { "u32" } else { "int" }
+                }
+                Definition::Enumerator { underlying, .. } => underlying.is_empty(),
+                Definition::Macro { text, .. } => {
+                    text.trim_matches([' ', '(', ')']).parse::<u8>().is_ok()
+                }
+                _ => false,
+            });
         if let [Definition::Type(aliased)] = used[..] {
             known.aliased = Some(aliased.clone());
         }

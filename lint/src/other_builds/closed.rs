@@ -23,6 +23,7 @@ pub fn is_closed(site: &Site) -> bool {
     site.is_self_contained
         && site.open.is_empty()
         && leaves_plainly
+        && body.brackets_around(body.index_at(region.start)).all(|it| body.tokens.text(it) == "{")
         && site.variables.iter().all(|variable| variable.binding.is_some())
         && tokens.iter().filter(|token| token.is_name()).all(is_plain_name)
 }
@@ -39,7 +40,7 @@ fn is_plain_word(site: &Site, word: &str) -> bool {
         && !matches!(word, "auto" | "decltype" | "__typeof__" | "likely" | "unlikely")
         && !site.library.is_macro(word)
         && !word.starts_with("size_of")
-        && (!names_type(word) || site.library.all_meanings(word, offset).is_empty())
+        && !(names_type(word) && site.library.defines(word, offset))
 }
 
 fn is_plain_type(site: &Site, tokens: &[Token]) -> bool {
@@ -144,6 +145,12 @@ pub(super) fn may_be_declared_again(
     let may_declare = |index: usize| {
         let (token, before) = (tokens[index], tokens.before(index));
         if token.text != name.text {
+            let is_known =
+                body.binding_at(token.start).is_some() || site.environment.is_built_in(token.text);
+            // A statement that starts with an unknown name may be a macro that declares anything.
+            if token.is_name() && !is_known && matches!(before, ";" | "{" | "}") {
+                return true;
+            }
             let behind = || site.library.names_behind_macros([token.text.to_owned()].into_iter());
             return token.is_name()
                 && site.library.is_macro(token.text)

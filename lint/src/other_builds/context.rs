@@ -1,29 +1,20 @@
 //! Whether another build could give the loop other start values, or read more of what it leaves.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use shiftlint_fixes::Span;
-use shiftlint_lowering::report::{Definition, DefinitionId, DefinitionKind as Kind};
+use shiftlint_lowering::report::{DefinitionId, DefinitionKind as Kind};
 
+use super::standing::Standing;
 use super::{Inquiry, is_portable};
-use crate::names;
 use crate::syntax::body::Kind as NodeKind;
 use crate::syntax::steps::ASSIGNMENTS;
-use crate::text::{Token, Tokens, covers, tokenize};
+use crate::text::{Branch, Token, Tokens, covers, tokenize};
 
 /// These can lead control where the text shows no way, or make a name that the text does not show.
 const STRUCTURE_WORDS: [&str; 8] =
     ["goto", "case", "default", "break", "continue", "for", "while", "##"];
-
-/// Code of the function that another build may have otherwise.
-struct Variation {
-    /// As an assumption names it.
-    subject: String,
-    span: Span,
-    /// The tokens of a conditional branch, or of each macro that is behind the span.
-    varying: Vec<Vec<String>>,
-}
 
 fn owned(tokens: &[Token]) -> Vec<String> {
     tokens.iter().map(|token| token.text.to_owned()).collect()
@@ -45,101 +36,146 @@ fn changes_structure(words: &[String]) -> bool {
 impl Inquiry<'_> {
     /// `own` are the definitions that the loop itself uses, which the probes vary.
     pub(super) fn doubt_about_context(&self, own: &BTreeSet<DefinitionId>) -> Option<String> {
-        let mut variations = self.directives();
-        variations.extend(self.varying_names(own));
-        let bearing = variations.into_iter().find(|variation| self.bears_on_loop(variation))?;
-        Some(format!("no build reads {} differently", bearing.subject))
+        let subject = match () {
+            () if self.has_bearing_directive() => "the directives in its function".to_owned(),
+            () => format!("`{}`", self.bearing_name(own)?),
+        };
+        Some(format!("no build reads {subject} differently"))
     }
 
-    fn directives(&self) -> Vec<Variation> {
+    /// Code under an `#if` is harmless only as whole statements on other locals.
+    fn has_bearing_directive(&self) -> bool {
         let body = self.site.body;
-        let (text, whole) = (body.text, &body.function.body);
+        let (text, inside) = (body.text, &body.function.body);
+        let whole = self.function.span.start.min(body.header.span().start)..self.function.span.end;
         let own_groups = text.branches_around(self.loop_start()).map(|it| it.group).collect_vec();
-        let branches = text.branches_in(whole).iter().filter(|it| !own_groups.contains(&it.group));
-        let branches = branches.map(|branch| {
+        // A handler under an `#if` may follow the last one that clang has read.
+        let next = text.tokens(&(whole.end..text.code.len().min(whole.end + 256)));
+        let mut branches =
+            text.branches_in(&whole).iter().filter(|it| !own_groups.contains(&it.group));
+        let bears = |branch: &Branch| {
             let tokens = body.tokens_in(&branch.span);
             let first = text.branches[branch.group].span.start;
             let ends_statement = |word: &str| matches!(word, ";" | "{" | "}");
-            let is_whole = ends_statement(body.tokens.before(body.index_at(first)))
-                && tokens.last().is_none_or(|last| ends_statement(last.text))
-                && tokens.text(0) != "else";
-            let mut varying = vec![if is_whole { owned(tokens) } else { vec!["{".to_owned()] }];
-            let defines =
-                text.directives_in(&branch.span).iter().filter(|it| it.name() == "define");
-            varying.extend(defines.map(|define| owned(&define.tokens())));
-            Variation {
-                subject: "the `#if` in its function".to_owned(),
-                span: branch.span.clone(),
-                varying,
+            let is_known = |token: &Token| {
+                !token.is_name()
+                    || body.binding_at(token.start).is_some()
+                    || self.site.environment.is_built_in(token.text)
+            };
+            !covers(inside, &branch.span)
+                || !ends_statement(body.tokens.before(body.index_at(first)))
+                || tokens.last().is_some_and(|last| !ends_statement(last.text))
+                || tokens.text(0) == "else"
+                || !tokens.iter().all(is_known)
+                || self.mentions_relevant(&branch.span, &[])
+                || changes_structure(&owned(tokens))
+        };
+        next.text(0) == "catch"
+            || branches.any(bears)
+            || text
+                .directives_in(&whole)
+                .iter()
+                .any(|it| matches!(it.name(), "include" | "define" | "undef"))
+    }
+
+    fn uses_at(&self, offset: usize) -> impl Iterator<Item = DefinitionId> {
+        self.function.uses.iter().filter(move |used| used.0 == offset).map(|used| used.1)
+    }
+
+    /// That of the macros which a token stands for, in this build or in another. `OneOf` if each
+    /// build's words are at hand.
+    pub(super) fn macro_standing(&self, token: &Token) -> Standing {
+        let library = self.site.library;
+        let is_macro = |id: &DefinitionId| {
+            matches!(self.report.definitions[*id].kind, Kind::Macro | Kind::FunctionMacro)
+        };
+        let expanded = self.uses_at(token.start).filter(is_macro).collect_vec();
+        let of_expanded = expanded.iter().map(|&id| {
+            let definition = &self.report.definitions[id];
+            match (self.home(definition), definition.file) {
+                _ if is_portable(&definition.name) => Standing::Settled,
+                (Some(_), _) => self.standing(id),
+                // A system's macro may drop its arguments, but knows nothing of our locals.
+                (None, Some(_)) => Standing::OneOf(Vec::new()),
+                (None, None) => Standing::Unknown,
             }
         });
-        let includes = text.directives_in(whole).iter().filter(|it| it.name() == "include");
-        let includes = includes.map(|include| Variation {
-            subject: "the `#include` in its function".to_owned(),
-            span: include.span.clone(),
-            varying: vec![vec!["{".to_owned()]],
+        let is_at_hand = token.is_name() && library.is_macro(token.text);
+        let names = is_at_hand.then(|| token.text.to_owned());
+        let behind = library.names_behind_macros(names.clone().into_iter());
+        // What only other builds expand is known as far as all its definitions are.
+        let of_others = names.into_iter().chain(behind).filter(|name| {
+            library.is_macro(name)
+                && !is_portable(name)
+                && !expanded.iter().any(|&id| self.report.definitions[id].name == *name)
         });
-        branches.chain(includes).collect()
+        let of_others = of_others.map(|name| match self.macro_rivals(&name) {
+            Some(places) if places.is_empty() => Standing::Settled,
+            _ => Standing::Unknown,
+        });
+        let doubt = |standing: &Standing| match standing {
+            Standing::Settled => 0,
+            Standing::OneOf(_) => 1,
+            Standing::Unknown => 2,
+        };
+        of_expanded.chain(of_others).max_by_key(doubt).unwrap_or(Standing::Settled)
     }
 
-    /// Whether some build defines the macro otherwise, or another macro behind it, or not at all.
-    pub(super) fn has_varying_macro(&self, name: &str) -> bool {
-        let library = self.site.library;
-        let behind = library.names_behind_macros([name.to_owned()].into_iter());
-        behind.iter().map(String::as_str).chain([name]).filter(|it| library.is_macro(it)).any(
-            |name| {
-                let is_macro =
-                    |it: &names::Meaning| matches!(it.definition, names::Definition::Macro { .. });
-                !is_portable(name) && self.rivals(name, None).iter().any(is_macro)
-            },
-        )
-    }
-
-    fn may_vary(&self, definition: &Definition) -> bool {
-        let is_macro = matches!(definition.kind, Kind::Macro | Kind::FunctionMacro);
+    fn may_vary(&self, id: DefinitionId) -> bool {
+        let definition = &self.report.definitions[id];
         match (definition.kind, self.home(definition)) {
             (Kind::TypeParameter | Kind::ValueParameter | Kind::DependentClass, _) => true,
             (_, None) if definition.name.ends_with("is_constant_evaluated") => true,
-            (_, None) => {
-                (is_macro || definition.kind == Kind::Alias) && !is_portable(&definition.name)
+            (Kind::Macro | Kind::FunctionMacro | Kind::Alias, None) => {
+                !is_portable(&definition.name)
             }
-            (Kind::Local, Some(file)) => !self.is_certain(file, definition.offset),
-            (_, Some(file)) => {
-                !self.is_certain(file, definition.offset)
-                    || !self.rivals(&definition.name, Some(definition)).is_empty()
-            }
+            (_, None) => false,
+            (_, Some(_)) => self.standing(id) != Standing::Settled,
         }
     }
 
-    fn varying_names(&self, own: &BTreeSet<DefinitionId>) -> Vec<Variation> {
+    /// The first name around the loop that another build may read otherwise, with some effect on it.
+    fn bearing_name(&self, own: &BTreeSet<DefinitionId>) -> Option<&str> {
         let (body, region) = (self.site.body, &self.site.candidate.region);
-        let is_around =
-            |offset: &usize| body.function.body.contains(offset) && !region.contains(offset);
-        let uses =
-            self.function.uses.iter().copied().filter(|used| is_around(&used.0)).into_group_map();
-        let names = body.tokens.iter().filter(|token| token.is_name() && is_around(&token.start));
-        let varying_macros: HashSet<&str> = (names.clone().map(|token| token.text).unique())
-            .filter(|name| self.site.library.is_macro(name) && self.has_varying_macro(name))
-            .collect();
-        let used = uses.values().flatten().copied();
-        let mut varying = self.closure(used);
-        varying.retain(|id| !own.contains(id) && self.may_vary(&self.report.definitions[*id]));
-        let variation = |token: &Token| {
-            let direct = uses.get(&token.start).map_or(&[][..], Vec::as_slice);
-            let is_varying = varying_macros.contains(token.text)
-                || token.text == "consteval"
-                || (!varying.is_empty()
-                    && !self.closure(direct.iter().copied()).is_disjoint(&varying));
-            (is_varying && !self.is_plain_assertion(token)).then(|| {
-                let words = direct.iter().map(|&id| self.report.definitions[id].words.clone());
-                Variation {
-                    subject: format!("`{}`", token.text),
-                    span: self.statement_around(token.start),
-                    varying: words.collect(),
+        let bears = |token: &&Token| {
+            let span = || self.statement_around(token.start);
+            match self.macro_standing(token) {
+                Standing::Unknown => true,
+                _ if self.is_plain_assertion(token) => false,
+                Standing::OneOf(_) => {
+                    let hidden = self.words_behind(token);
+                    self.mentions_relevant(&span(), &hidden)
+                        || hidden.iter().any(|it| changes_structure(it))
                 }
-            })
+                Standing::Settled => {
+                    let mut used = self.closure(self.uses_at(token.start));
+                    used.retain(|id| !own.contains(id));
+                    (token.text == "consteval" || !used.is_empty())
+                        && self.mentions_relevant(&span(), &[])
+                        && (token.text == "consteval"
+                            || used.into_iter().any(|id| self.may_vary(id)))
+                }
+            }
         };
-        names.filter_map(variation).collect()
+        let mut names = body.tokens.iter().filter(|it| it.is_name() && !region.contains(&it.start));
+        names.find(bears).map(|token| token.text)
+    }
+
+    /// The tokens of each macro that may stand behind a token, less their parameters.
+    fn words_behind(&self, token: &Token) -> Vec<Vec<String>> {
+        let library = self.site.library;
+        let expanded =
+            self.uses_at(token.start).map(|id| self.report.definitions[id].words.clone());
+        let behind = library.names_behind_macros([token.text.to_owned()].into_iter());
+        let names = behind.iter().map(String::as_str).chain([token.text]);
+        let at_hand = names.flat_map(|name| library.macro_texts(name)).map(|text| {
+            let tokens = tokenize(&text, 0, false);
+            let (parameters, rest) =
+                tokens.split_at(if text.starts_with('(') { tokens.closing(0) + 1 } else { 0 });
+            let is_free = |token: &&Token| !token.is_name() || !parameters.has(token.text);
+            rest.iter().filter(is_free).map(|token| token.text.to_owned()).collect()
+        });
+        expanded.chain(at_hand).collect()
     }
 
     /// No probe takes `assert` for a guard, so one that only reads a value cannot mislead it.
@@ -155,8 +191,7 @@ impl Inquiry<'_> {
         token.text == "assert"
             && !self.site.library.is_macro("assert")
             && tokens.text(open) == "("
-            && (open + 1..tokens.closing(open))
-                .all(|index| only_reads(index) && !self.unmentioned().contains(&tokens.text(index)))
+            && (open + 1..tokens.closing(open)).all(only_reads)
     }
 
     /// With all that it governs. If that holds the loop, only what comes before the loop's block.
@@ -178,44 +213,20 @@ impl Inquiry<'_> {
         }
     }
 
-    /// The loop's variables that the rewrite no longer names, and that a compiler may find unused.
-    fn unmentioned(&self) -> Vec<&str> {
-        let kept = tokenize(&self.attempt.replacement.code, 0, false);
-        let locals = self.site.variables.iter().filter(|variable| variable.binding.is_some());
-        let unwritten = locals.filter(|it| !it.is_written).map(|variable| &*variable.text);
-        unwritten.filter(|name| !kept.has(name)).collect()
-    }
-
-    fn bears_on_loop(&self, Variation { span, varying, .. }: &Variation) -> bool {
+    /// Whether the span, or the macros in it, name a variable whose value the rewrite relies on, or
+    /// that it leaves unwritten.
+    fn mentions_relevant(&self, span: &Span, hidden: &[Vec<String>]) -> bool {
         let (site, body) = (self.site, self.site.body);
-        let (tokens, library) = (body.tokens_in(span), site.library);
-        let mut hidden = varying.clone();
-        let names =
-            tokens.iter().filter(|token| token.is_name()).map(|token| token.text.to_owned());
-        let behind = library.names_behind_macros(names.clone());
-        for text in names.chain(behind).unique().flat_map(|name| library.macro_texts(&name)) {
-            let tokens = tokenize(&text, 0, false);
-            let parameters = if text.starts_with('(') { tokens.closing(0) + 1 } else { 0 };
-            let (parameters, rest) = tokens.split_at(parameters);
-            let is_free = |token: &&Token| {
-                !token.is_name() || token.text == "__VA_ARGS__" || !parameters.has(token.text)
-            };
-            hidden.push(rest.iter().filter(is_free).map(|token| token.text.to_owned()).collect());
-        }
         let is_in_loop =
             body.ancestors(site.candidate.first).any(|it| body.nodes[it].kind == NodeKind::Loop);
         let may_come_first =
             span.start < self.loop_start() || is_in_loop || !body.labels.is_empty();
         let left_unwritten = site.variables.iter().filter(|it| it.is_written && !it.is_live);
-        let mut relevant: Vec<&str> = left_unwritten.map(|variable| &*variable.text).collect();
-        relevant.extend(self.unmentioned());
-        if may_come_first {
-            relevant.extend(site.tracked.iter().map(|&binding| body.bindings[binding].name.text));
-        }
-        let mut words =
-            tokens.iter().map(|it| it.text).chain(hidden.iter().flatten().map(String::as_str));
-        covers(span, &site.candidate.region)
-            || words.any(|word| relevant.contains(&word))
-            || hidden.iter().any(|words| changes_structure(words))
+        let tracked =
+            site.tracked.iter().filter(|_| may_come_first).map(|&it| body.bindings[it].name.text);
+        let relevant = left_unwritten.map(|variable| &*variable.text).chain(tracked).collect_vec();
+        let own = body.tokens_in(span).iter().map(|token| token.text);
+        let mut words = own.chain(hidden.iter().flatten().map(String::as_str));
+        covers(span, &site.candidate.region) || words.any(|word| relevant.contains(&word))
     }
 }

@@ -5,11 +5,14 @@
 
 mod closed;
 mod context;
+mod includes;
 mod names;
+mod standing;
 
-use std::collections::{BTreeSet, HashSet};
-use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use shiftlint_lowering::report::{
     Definition, DefinitionId, FileId, Report, SOURCE, SourceFunction,
@@ -17,11 +20,13 @@ use shiftlint_lowering::report::{
 
 use crate::Linter;
 use crate::files::absolute;
-use crate::names::{Indexed, Meaning, is_standard};
+use crate::names::{Indexed, is_standard};
+use crate::pipeline::File;
 use crate::repair::Attempt;
 use crate::site::Site;
 use crate::text::Branch;
 pub use closed::is_closed;
+use standing::Standing;
 
 /// Each is an assumption, as a clause.
 #[derive(Default)]
@@ -32,12 +37,20 @@ pub struct Doubts {
     pub context: Vec<String>,
 }
 
+/// A definition, and the function and the side of an `#if` that it is seen from.
+type Viewpoint = (DefinitionId, usize, Option<usize>);
+
 /// What clang has read of one translation unit, with the texts of its files.
 pub struct Reading<'a> {
     linter: &'a Linter,
+    file: &'a File<'a>,
     report: &'a Report,
-    paths: Vec<OnceLock<PathBuf>>,
-    texts: Vec<OnceLock<Option<Arc<Indexed>>>>,
+    paths: Vec<PathBuf>,
+    read: HashSet<PathBuf>,
+    root: PathBuf,
+    texts: Vec<OnceCell<Option<Arc<Indexed>>>>,
+    standings: RefCell<HashMap<Viewpoint, Standing>>,
+    unknown_includes: OnceCell<Vec<Vec<usize>>>,
 }
 
 /// One loop in one translation unit.
@@ -50,14 +63,13 @@ struct Inquiry<'a> {
 }
 
 impl<'a> Reading<'a> {
-    pub fn new(linter: &'a Linter, report: &'a Report) -> Self {
-        let count = report.files.len();
-        Self {
-            linter,
-            report,
-            paths: vec![OnceLock::new(); count],
-            texts: vec![OnceLock::new(); count],
-        }
+    pub fn new(linter: &'a Linter, file: &'a File<'a>, report: &'a Report) -> Self {
+        let mut paths: Vec<PathBuf> = report.files.iter().map(|it| absolute(it.path())).collect();
+        paths[SOURCE].clone_from(&file.source().path);
+        let (read, texts) = (paths.iter().cloned().collect(), vec![OnceCell::new(); paths.len()]);
+        let root = linter.projects.root_or_folder(&file.source().path);
+        let (standings, unknown_includes) = Default::default();
+        Self { linter, file, report, paths, read, root, texts, standings, unknown_includes }
     }
 
     pub fn add_doubts(&self, site: &Site, attempt: &Attempt, doubts: &mut Doubts) {
@@ -73,7 +85,11 @@ impl<'a> Reading<'a> {
     }
 
     fn path(&self, file: FileId) -> &PathBuf {
-        self.paths[file].get_or_init(|| absolute(&self.report.files[file].path))
+        &self.paths[file]
+    }
+
+    fn has_read(&self, path: &Path) -> bool {
+        self.read.contains(path)
     }
 }
 
@@ -94,12 +110,13 @@ impl<'a> Inquiry<'a> {
         self.function.uses.iter().copied().filter(|used| region.contains(&used.0))
     }
 
-    /// These definitions, and all that they are made of.
+    /// These definitions, and all that the project's own among them are made of.
     fn closure(&self, start: impl IntoIterator<Item = DefinitionId>) -> BTreeSet<DefinitionId> {
         let (mut found, mut pending) = (BTreeSet::new(), Vec::from_iter(start));
         while let Some(id) = pending.pop() {
-            if found.insert(id) {
-                pending.extend(&self.report.definitions[id].uses);
+            let definition = &self.report.definitions[id];
+            if found.insert(id) && self.home(definition).is_some() {
+                pending.extend(&definition.uses);
             }
         }
         found
@@ -115,9 +132,19 @@ impl<'a> Inquiry<'a> {
         texts[file].get_or_init(read).as_deref()
     }
 
+    fn includers(&self) -> &'a [Arc<Indexed>] {
+        self.reading.file.includers().unwrap_or_default()
+    }
+
+    /// A project may call some of its own headers system headers.
+    fn is_own_file(&self, file: FileId) -> bool {
+        !self.report.files[file].is_system
+            || self.reading.path(file).starts_with(&self.reading.root)
+    }
+
     /// The project's file that holds it.
     fn home(&self, definition: &Definition) -> Option<FileId> {
-        definition.file.filter(|&file| file == SOURCE || !self.report.files[file].is_system)
+        definition.file.filter(|&file| self.is_own_file(file))
     }
 
     /// The sides of `#if`s that hold this place, but not the loop.
@@ -127,45 +154,7 @@ impl<'a> Inquiry<'a> {
         branches.filter(move |branch| loop_start.is_none_or(|start| !branch.span.contains(&start)))
     }
 
-    /// Whether every build that has the loop has this place too.
-    fn is_certain(&self, file: FileId, offset: usize) -> bool {
-        self.is_unconditional(file, offset) && self.is_always_included(file)
-    }
-
     fn is_unconditional(&self, file: FileId, offset: usize) -> bool {
         self.indexed(file).is_some_and(|it| self.conditions(it, offset).next().is_none())
-    }
-
-    fn is_always_included(&self, file: FileId) -> bool {
-        let (mut seen, mut pending) = (HashSet::from([file]), vec![file]);
-        while let Some(file) = pending.pop() {
-            let includes = &self.report.files[file].included_at;
-            if file == SOURCE || includes.is_empty() || includes.iter().any(|it| it.0.is_none()) {
-                return true;
-            }
-            let certain = includes.iter().filter_map(|&(from, offset)| {
-                from.filter(|&from| !seen.contains(&from) && self.is_unconditional(from, offset))
-            });
-            let certain: Vec<FileId> = certain.collect();
-            pending.extend(certain.into_iter().filter(|&from| seen.insert(from)));
-        }
-        false
-    }
-
-    /// The other definitions of a name that some build may take in its place: those under an `#if`,
-    /// and those in headers that clang has not read.
-    fn rivals(&self, name: &str, chosen: Option<&Definition>) -> Vec<Meaning> {
-        let own = chosen.and_then(|it| Some((self.reading.path(it.file?), it.offset)));
-        let mut rivals = Vec::new();
-        for (file, meaning) in self.site.library.all_meanings(name, self.loop_start()) {
-            let is_read =
-                || (0..self.report.files.len()).any(|it| *self.reading.path(it) == meaning.file);
-            if own != Some((&meaning.file, meaning.offset))
-                && (self.conditions(file, meaning.offset).next().is_some() || !is_read())
-            {
-                rivals.push(meaning);
-            }
-        }
-        rivals
     }
 }

@@ -1,16 +1,18 @@
 //! Whether the probes cover every meaning that a name in the loop can have.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
-use shiftlint_lowering::report::{
-    Definition, DefinitionId, DefinitionKind as Kind, FileId, SOURCE,
-};
+use itertools::Itertools;
+use regex::bytes::Regex;
+use shiftlint_lowering::report::{Definition, DefinitionId, DefinitionKind as Kind, SOURCE};
 
 use super::closed::may_be_declared_again;
+use super::standing::Standing;
 use super::{Inquiry, is_portable};
 use crate::names::environment::{Freedom, Name};
-use crate::names::{self, Indexed};
-use crate::text::{Tokens, find_word, tokenize};
+use crate::names::is_standard;
+use crate::text::{Tokens, tokenize};
 
 fn means_the_same(name: &str) -> String {
     format!("`{name}` means the same in every build")
@@ -19,11 +21,10 @@ fn means_the_same(name: &str) -> String {
 impl Inquiry<'_> {
     /// `own` are the definitions that the loop uses, directly or not.
     pub(super) fn doubts_about_names(&self, own: &BTreeSet<DefinitionId>) -> Vec<String> {
-        let all = own.iter().map(|&id| &self.report.definitions[id]);
-        let mut doubts: Vec<String> = all.filter_map(|it| self.doubt_about(it)).collect();
+        let mut doubts: Vec<String> = own.iter().filter_map(|&id| self.doubt_about(id)).collect();
         doubts.extend(self.misread_local());
-        let dropped = self.dropped_constants().into_iter().filter(|it| !self.may_be_dropped(it));
-        doubts.extend(dropped.map(|definition| means_the_same(&definition.name)));
+        let dropped = self.dropped_constants().into_iter().filter(|&id| !self.may_be_dropped(id));
+        doubts.extend(dropped.map(|id| means_the_same(&self.report.definitions[id].name)));
         doubts
     }
 
@@ -32,12 +33,14 @@ impl Inquiry<'_> {
         self.site.environment.get(name.as_ref().unwrap_or(&definition.name))
     }
 
-    fn doubt_about(&self, definition: &Definition) -> Option<String> {
+    fn doubt_about(&self, id: DefinitionId) -> Option<String> {
+        let definition = &self.report.definitions[id];
         let (name, in_probe) = (&definition.name, self.in_probe(definition));
         let is_free = in_probe.is_some_and(|it| it.freedom != Freedom::Fixed);
         let is_covered = match (definition.kind, self.home(definition)) {
             (Kind::TypeParameter, _) => {
-                let is_confined = !self.function.reached_by_class.contains(&self.loop_start());
+                let is_confined = !self.function.reached_by_class.contains(&self.loop_start())
+                    && !self.may_lack_constraints();
                 return match (is_free && self.function.has_every_type, is_confined) {
                     (true, true) => None,
                     (true, false) => Some(format!("`{name}` is a built-in integer type")),
@@ -49,121 +52,79 @@ impl Inquiry<'_> {
             (Kind::ValueParameter, _) => is_free,
             (Kind::DependentClass, _) => false,
             (_, None) if is_portable(name) => true,
-            (Kind::Macro | Kind::FunctionMacro, None) => is_free,
+            (Kind::Macro | Kind::FunctionMacro, None) => is_free && self.is_step_alone(name),
             // A probe has the widths that a system's type may have, unless it took a namesake for it.
             (_, None) => in_probe.is_none_or(|it| it.origins.is_empty()),
-            (Kind::Local, Some(file)) => self.is_local_certain(definition, file),
-            (_, Some(file)) => self.is_covered(definition, file, in_probe),
+            (Kind::Local, Some(_)) => {
+                self.standing(id) == Standing::Settled && !self.may_be_hidden(definition)
+            }
+            // The standard fixes its width, whoever defines it.
+            (Kind::Alias, _)
+                if is_standard(name) && name.contains(|c: char| c.is_ascii_digit()) =>
+            {
+                true
+            }
+            (_, Some(_)) => self.is_covered(id, in_probe),
         };
         (!is_covered).then(|| means_the_same(name))
     }
 
-    fn is_local_certain(&self, definition: &Definition, file: FileId) -> bool {
+    /// Whether an `#if`, a macro or a specialised trait may let a class into the template.
+    fn may_lack_constraints(&self) -> bool {
+        static SPECIALISED: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(?-u)struct\s+(::)?(std::)?is_(unsigned|integral)\s*<")
+                .expect("a valid pattern")
+        });
+        let (body, library) = (self.site.body, self.site.library);
+        let is_in_macro = |index: usize| {
+            body.brackets_around(index).any(|open| library.is_macro(body.tokens.before(open)))
+        };
+        let mut assertions = body.tokens.iter().positions(|token| token.text == "static_assert");
+        let mut files = library.files().chain(self.includers().iter().map(|it| &**it));
+        !body.text.directives_in(&(body.header.span().start..body.function.body.start)).is_empty()
+            || library.is_macro("static_assert")
+            || assertions.any(is_in_macro)
+            || files.any(|file| SPECIALISED.is_match(&file.source.text))
+    }
+
+    /// Whether code that another build has may declare the local's name again, nearer to the loop.
+    fn may_be_hidden(&self, definition: &Definition) -> bool {
         let body = self.site.body;
         let binding = body.bindings.iter().position(|it| it.name.start == definition.offset);
-        let is_conditional = |offset: usize| {
+        let may_vary = |offset: usize| {
+            let statement = body.nodes_around(offset).next().map(|id| &body.nodes[id].span);
+            let mut tokens = statement.into_iter().flat_map(|span| body.tokens_in(span));
             !self.is_unconditional(SOURCE, offset)
-                || body.nodes_around(offset).next().is_some_and(|statement| {
-                    let mut tokens = body.tokens_in(&body.nodes[statement].span).iter();
-                    tokens.any(|token| self.has_varying_macro(token.text))
-                })
+                || tokens.any(|token| self.macro_standing(token) != Standing::Settled)
         };
-        file == SOURCE
-            && self.is_unconditional(SOURCE, definition.offset)
-            && !self.has_directive_in_declaration(definition.offset)
-            && binding.is_none_or(|id| !may_be_declared_again(self.site, id, &is_conditional))
+        binding.is_some_and(|id| may_be_declared_again(self.site, id, &may_vary))
     }
 
-    /// Such as a type that an `#if` chooses, with the name after the `#endif`.
-    fn has_directive_in_declaration(&self, name: usize) -> bool {
-        let text = self.site.body.text;
-        let lead = text.tokens(&text.lead_up_to(name));
-        let own = lead.rsplit(|token| matches!(token.text, "(" | ",")).next().unwrap_or_default();
-        let is_parameter = name < self.site.body.function.body.start;
-        let first = if is_parameter { own.first() } else { lead.first() };
-        first.is_some_and(|first| !text.directives_in(&(first.start..name)).is_empty())
+    /// Outside the loop, a step may guard it against amounts that no probe has, such as zero.
+    fn is_step_alone(&self, name: &str) -> bool {
+        let (body, region) = (self.site.body, &self.site.candidate.region);
+        body.tokens_in(&(0..region.start)).iter().all(|token| token.text != name)
     }
 
-    fn is_covered(&self, definition: &Definition, file: FileId, in_probe: Option<&Name>) -> bool {
-        let mut rivals = self.rivals(&definition.name, Some(definition));
-        let is_certain = self.is_certain(file, definition.offset);
+    fn is_covered(&self, id: DefinitionId, in_probe: Option<&Name>) -> bool {
+        let definition = &self.report.definitions[id];
         let origins = in_probe.map_or(&[][..], |it| &it.origins);
-        let is_origin = |path: &std::path::Path, offset: usize| {
-            origins.iter().any(|origin| origin.0 == path && origin.1 == offset)
-        };
-        match definition.kind {
-            // The standard fixes its width, whoever defines it.
-            Kind::Alias if is_portable(&definition.name) && definition.name.contains("int") => {
-                return true;
-            }
-            Kind::Variable => {
-                let owner = self.site.library.all_meanings(&definition.name, self.loop_start());
-                let own = |it: &names::Meaning| it.offset == definition.offset;
-                let owner = owner.into_iter().find(|it| own(&it.1)).map(|it| it.1.owner);
-                rivals.retain(|it| owner.as_ref().is_none_or(|owner| *owner == it.owner));
-            }
-            Kind::Class | Kind::Other if !origins.is_empty() => return false,
-            _ => {}
+        if in_probe.is_some_and(|it| it.freedom == Freedom::Step) && definition.kind == Kind::Macro
+        {
+            return self.is_step_alone(&definition.name);
         }
-        let is_known = match origins {
-            [] => is_certain,
-            _ => {
-                is_origin(self.reading.path(file), definition.offset)
-                    && (is_certain || self.has_origin_on_every_side(definition, file, origins))
-            }
-        };
-        let is_step = in_probe.is_some_and(|it| it.freedom == Freedom::Step);
-        is_step && definition.kind == Kind::Macro
-            || is_known
-                && rivals.iter().all(|rival| is_origin(&rival.file, rival.offset))
-                && !self.may_come_from_elsewhere(definition, file)
-    }
-
-    /// Whether each `#if` around the definition has another, or an `#error`, on each of its sides.
-    fn has_origin_on_every_side(
-        &self,
-        definition: &Definition,
-        file: FileId,
-        origins: &[(std::path::PathBuf, usize)],
-    ) -> bool {
-        let Some(indexed) = self.indexed(file) else { return false };
-        let (text, path) = (indexed.text(), self.reading.path(file));
-        let own = || origins.iter().filter(|origin| origin.0 == *path).map(|origin| origin.1);
-        let is_complete = |group: usize| {
-            let sides = text.branches[group..].iter().filter(|side| side.group == group);
-            sides.clone().any(|side| text.directives[side.directive].name() == "else") && { sides }
-                .all(|side| {
-                    own().any(|offset| side.span.contains(&offset))
-                        || text.directives_in(&side.span).iter().any(|it| it.name() == "error")
-                })
-        };
-        let mut conditions =
-            own().chain([definition.offset]).flat_map(|it| self.conditions(indexed, it));
-        self.is_always_included(file) && conditions.all(|branch| is_complete(branch.group))
-    }
-
-    /// From a header of the same name in another folder, from the template that the header is made
-    /// from, or for a macro from a later header that is not at hand.
-    fn may_come_from_elsewhere(&self, definition: &Definition, file: FileId) -> bool {
-        let (library, name) = (self.site.library, &definition.name);
-        if file == SOURCE {
-            let later = self.site.body.text.directives_in(&(definition.offset..self.loop_start()));
-            let mut includes = later.iter().filter(|directive| directive.name() == "include");
-            return definition.kind == Kind::Macro
-                && includes.any(|include| {
-                    let line = self.site.body.spelling(&include.span);
-                    let header = line.split('"').nth(1).map(|it| it.trim_start_matches(['.', '/']));
-                    header
-                        .is_some_and(|it| !library.files().any(|own| own.source.path.ends_with(it)))
-                });
+        // Our reading has taken it for an alias or a constant, and clang for something else.
+        if matches!(definition.kind, Kind::Class | Kind::Other) && !origins.is_empty() {
+            return false;
         }
-        let path = self.reading.path(file);
-        let namesakes = self.reading.linter.projects.namesakes(path, &library.own.source.path);
-        namesakes.into_iter().any(|other| match other.path.file_name() == path.file_name() {
-            true if library.files().any(|known| known.source.path == other.path) => false,
-            true => !Indexed::new(other, false).meanings_of(name).is_empty(),
-            false => find_word(&other.text, name).next().is_some(),
-        })
+        let own = definition.file.map(|file| (self.reading.path(file).clone(), definition.offset));
+        match self.standing(id) {
+            Standing::Settled => {
+                origins.is_empty() || own.is_some_and(|own| origins.contains(&own))
+            }
+            Standing::OneOf(places) => places.iter().all(|place| origins.contains(place)),
+            Standing::Unknown => false,
+        }
     }
 
     /// A probe of another variable than clang's proves nothing of other builds.
@@ -175,7 +136,15 @@ impl Inquiry<'_> {
             let ours = body.binding_at(offset).map(|binding| body.bindings[binding].name.start);
             let is_same = match (definition.kind, ours) {
                 (_, Some(start)) => definition.file == Some(SOURCE) && start == definition.offset,
-                (Kind::Local, None) => self.in_probe(definition).is_some(),
+                // A parameter that our reading has missed is a place of its own in the probe.
+                (Kind::Local, None) => {
+                    self.in_probe(definition).is_some()
+                        || self
+                            .site
+                            .variables
+                            .iter()
+                            .any(|it| it.is_answered && it.text == token.text)
+                }
                 _ => true,
             };
             (token.text == definition.name && !is_same).then(|| means_the_same(&definition.name))
@@ -183,7 +152,7 @@ impl Inquiry<'_> {
     }
 
     /// The constants that the rewrite has worked into its own numbers.
-    fn dropped_constants(&self) -> Vec<&Definition> {
+    fn dropped_constants(&self) -> Vec<DefinitionId> {
         let (body, code) = (self.site.body, &self.attempt.replacement.code);
         let (kept, init) = (tokenize(code, 0, false), &self.attempt.change.init);
         let is_dropped = |offset: usize| {
@@ -201,8 +170,8 @@ impl Inquiry<'_> {
                 pending.extend(&definition.uses);
             }
         }
-        let found = found.into_iter().map(|id| &self.report.definitions[id]);
-        found.filter(|it| it.kind != Kind::Local && !self.is_type_macro(it)).collect()
+        let is_number = |it: &Definition| it.kind != Kind::Local && !self.is_type_macro(it);
+        found.into_iter().filter(|&id| is_number(&self.report.definitions[id])).collect()
     }
 
     fn is_type_macro(&self, definition: &Definition) -> bool {
@@ -212,14 +181,11 @@ impl Inquiry<'_> {
             && definition.words.iter().any(|word| crate::syntax::declaration::names_integer(word))
     }
 
-    fn may_be_dropped(&self, definition: &Definition) -> bool {
+    fn may_be_dropped(&self, id: DefinitionId) -> bool {
+        let definition = &self.report.definitions[id];
         match self.home(definition) {
             None => is_portable(&definition.name) || definition.kind == Kind::Constant,
-            Some(file) => {
-                file == SOURCE
-                    && self.is_certain(file, definition.offset)
-                    && self.rivals(&definition.name, Some(definition)).is_empty()
-            }
+            Some(file) => file == SOURCE && self.standing(id) == Standing::Settled,
         }
     }
 }

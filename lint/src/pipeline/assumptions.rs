@@ -30,9 +30,12 @@ pub(super) fn fix(pending: &Pending, proved: &Proved, verdict: &Verdict, doubts:
             excluded = if excluded.is_empty() { &certificate.excluded } else { excluded };
             let memory = site.variables.iter().filter(|it| it.escapes || it.binding.is_none());
             let memory = memory.map(|variable| format!("`{}`", variable.text)).join(" and ");
+            // Safe Rust writes only through a reference that nothing else can use meanwhile.
+            let may_fault = !site.body.is_rust()
+                || site.body.header.has("unsafe")
+                || site.body.tokens.has("unsafe");
             assumptions.extend(
-                certificate
-                    .adds_access
+                (certificate.adds_access && may_fault)
                     .then(|| format!("{memory} can be written even when the loop runs no round")),
             );
         }

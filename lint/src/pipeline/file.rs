@@ -55,9 +55,11 @@ pub struct File<'l> {
     pub context: Context,
     pub hits: Vec<Hit>,
     portability: OnceLock<Portability>,
+    includers: OnceLock<Option<Vec<Arc<Indexed>>>>,
     /// What is the same for every fix in the file.
     pub line_limit: OnceLock<usize>,
     pub has_standard_names: OnceLock<bool>,
+    pub takes_bit_header: OnceLock<bool>,
     pub poisons_builtin: OnceLock<bool>,
 }
 
@@ -83,8 +85,10 @@ impl<'l> File<'l> {
             context,
             hits,
             portability,
+            includers: OnceLock::new(),
             line_limit,
             has_standard_names,
+            takes_bit_header: OnceLock::new(),
             poisons_builtin,
         })
     }
@@ -107,6 +111,13 @@ impl<'l> File<'l> {
             }
             Context::Rust(_) => Portability::default(),
         })
+    }
+
+    /// The files that include this one, directly or not. `None` if there are too many to read.
+    pub fn includers(&self) -> Option<&[Arc<Indexed>]> {
+        let Linter { projects, shelf, .. } = self.linter;
+        let read = || Some(shelf.index(&projects.includers(self.source())?, false));
+        self.includers.get_or_init(read).as_deref()
     }
 
     pub fn targets(&self) -> Vec<Target> {

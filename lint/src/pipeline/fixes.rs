@@ -88,7 +88,9 @@ impl Run<'_> {
             self.prove(&mut unproved, 1..8);
             open.retain_mut(|(pending, offer)| {
                 let Err(reason) = &pending.proved else { return true };
-                offer.get_or_insert_with(|| Offer::none(reason));
+                // Another build may lack a guard that the first has.
+                let blames_context = !pending.attempts.is_empty();
+                offer.get_or_insert_with(|| Offer { blames_context, ..Offer::none(reason) });
                 false
             });
             let by_file = open.into_iter().into_group_map_by(|it| key(&it.0.confirmed.located).0);
@@ -138,7 +140,8 @@ impl Run<'_> {
                 Verdict::Certified(certificate) => {
                     for report in certificate.readings.iter().map(|&index| &trial.readings[index]) {
                         let reading = readings.entry(std::ptr::from_ref(report));
-                        let reading = reading.or_insert_with(|| Reading::new(self.linter, report));
+                        let reading =
+                            reading.or_insert_with(|| Reading::new(self.linter, file, report));
                         reading.add_doubts(site, &proved.attempt, &mut doubts);
                     }
                 }

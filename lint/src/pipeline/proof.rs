@@ -12,6 +12,9 @@ use super::compile::{Lowered, Question};
 use super::weigh::Pending;
 use crate::Probe;
 use crate::repair::Attempt;
+use crate::text::find_word;
+
+const WIDE_TYPES: [&str; 3] = ["__int128", "__int128_t", "__uint128_t"];
 
 pub struct Proved {
     pub attempt: Attempt,
@@ -49,8 +52,11 @@ fn questions(pending: &Pending, attempt: &Attempt) -> Option<Vec<(Question<Detai
             site.probe(&variant, &attempt.replacement),
         ];
         // A target without 128-bit integers cannot build such a loop at all.
-        let is_wide = !site.body.is_rust() && probes[0].contains("int128");
-        for &model in &models[..if is_wide { 1 } else { models.len() }] {
+        let is_wide = !site.body.is_rust()
+            && WIDE_TYPES.iter().any(|name| find_word(probes[0].as_bytes(), name).next().is_some());
+        for &model in
+            models.iter().filter(|it| !is_wide || matches!(it, Model::Lp64 | Model::Llp64))
+        {
             // Where Rust would panic, it wraps without checks. The fix excludes those inputs for both.
             let is_unchecked =
                 model == Model::NoOverflowChecks && pending.confirmed.matched.len() == 1;
@@ -61,8 +67,8 @@ fn questions(pending: &Pending, attempt: &Attempt) -> Option<Vec<(Question<Detai
                 .filter(|_| is_unchecked)
                 .collect();
             let unit = Unit { language: site.body.language, model, header: attempt.header.clone() };
-            let counts =
-                site.is_ordinary(&variant) && !matches!(model, Model::Ilp32 | Model::Int16);
+            let counts = site.is_ordinary(&variant)
+                && !matches!(model, Model::Llp64 | Model::Ilp32 | Model::Int16);
             questions.push((
                 Question { unit, probes: probes.clone(), detail: (recurrence.input, ignored) },
                 counts,

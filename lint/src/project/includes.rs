@@ -118,12 +118,17 @@ impl<'a> Includes<'a> {
 
     /// The translation units that include the file, directly or not, nearest first.
     pub fn including_units(&self) -> impl Iterator<Item = PathBuf> {
+        self.includers().filter(|includer| is_unit(includer))
+    }
+
+    /// The same with the headers in between.
+    pub fn includers(&self) -> impl Iterator<Item = PathBuf> {
         let mut seen = HashSet::from([self.file.to_owned()]);
         let mut headers = VecDeque::from([self.file.to_owned()]);
         std::iter::from_fn(move || {
             let mut includers = self.direct_includers(&headers.pop_front()?);
             includers.retain(|includer| seen.insert(includer.clone()));
-            headers.extend(includers.extract_if(.., |includer| !is_unit(includer)));
+            headers.extend(includers.iter().filter(|includer| !is_unit(includer)).cloned());
             Some(includers)
         })
         .flatten()
@@ -232,15 +237,15 @@ fn beside(from: &Path, include: &Include) -> Option<PathBuf> {
     (include.quoted && path.is_file()).then(|| absolute(&path))
 }
 
-fn is_system_header(name: &str) -> bool {
+pub fn is_system_header(name: &str) -> bool {
     let is_listed = |stem| SYSTEM_HEADERS.split(' ').any(|system| system == stem);
     name.starts_with("sys/")
         || !name.contains(['.', '/'])
         || name.strip_suffix(".h").is_some_and(is_listed)
 }
 
-fn plain_suffix(name: &str) -> PathBuf {
-    let components = Path::new(name).components();
+pub fn plain_suffix(name: impl AsRef<Path>) -> PathBuf {
+    let components = name.as_ref().components();
     components.skip_while(|part| matches!(part, Component::CurDir | Component::ParentDir)).collect()
 }
 

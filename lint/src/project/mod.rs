@@ -34,6 +34,7 @@ use std::sync::Arc;
 use shiftlint_fixes::Span;
 
 use self::includes::Includes;
+pub use self::includes::is_system_header;
 use self::memo::{Memo, Snapshots};
 use self::tree::{Tree, Trees};
 pub use self::unit::Unit;
@@ -96,8 +97,9 @@ pub struct TypeQuestion {
 /// The types that an expression has, or why clang could not tell.
 pub type TypeAnswer = Result<Vec<String>, String>;
 
-/// What is added to the name of a generated header to give that of its template, or nothing.
-const TEMPLATE_ENDINGS: [&str; 5] = ["", "in", "cmake", "cmake.in", "meson"];
+/// What is added to the name of a generated header to give that of its template.
+const TEMPLATE_ENDINGS: [&str; 5] = ["in", "cmake", "cmake.in", "meson", "template"];
+const MAX_READ_INCLUDERS: usize = 4000;
 /// How many of the files that include a fragment are taken as its context.
 const MAX_INCLUDERS: usize = 16;
 
@@ -138,19 +140,44 @@ impl Projects {
         self.snapshots.read(path).map(|snapshot| snapshot.source.clone())
     }
 
-    /// The other files of `user`'s project that a build may take for `header`, or may make it from.
-    pub fn namesakes(&self, header: &Path, user: &Path) -> Vec<Source> {
-        let Some(tree) = self.tree_of(user) else { return Vec::new() };
+    /// The files of `user`'s project that an include of this name may mean.
+    pub fn files_ending_with(&self, name: &Path, user: &Path) -> Vec<PathBuf> {
+        let (tree, suffix) = (self.tree_of(user), includes::plain_suffix(name));
+        tree.iter().flat_map(|tree| tree.ending_with(&suffix)).map(Path::to_owned).collect()
+    }
+
+    /// Whether the header is outside `user`'s project, in a build folder, or made from a template.
+    pub fn may_be_generated(&self, header: &Path, user: &Path) -> bool {
+        let Some(root) = self.root_of(user) else { return false };
+        let is_build_folder = |folder: &Path| {
+            let name = tree::file_name(folder).to_string_lossy().to_lowercase();
+            (name.contains("build") || name.starts_with("gen") || name == "out")
+                || folder.join("CMakeCache.txt").is_file()
+        };
+        let mut apart = header.ancestors().skip(1).take_while(|folder| !user.starts_with(folder));
         let name = Path::new(tree::file_name(header));
-        let names = TEMPLATE_ENDINGS.map(|ending| name.with_added_extension(ending));
-        let paths = names.iter().flat_map(|name| tree.ending_with(name));
-        paths.filter(|path| *path != header).filter_map(|path| self.read(path)).collect()
+        let added = TEMPLATE_ENDINGS.map(|ending| name.with_added_extension(ending));
+        let mut templates = added.into_iter().chain([name.with_extension("in.h")]);
+        !header.starts_with(root)
+            || apart.any(is_build_folder)
+            || templates.any(|template| !self.files_ending_with(&template, user).is_empty())
+    }
+
+    /// The files that include the source, directly or not. `None` if there are too many to read.
+    pub fn includers(&self, source: &Source) -> Option<Vec<Source>> {
+        let includes = Includes::new(self, &source.path, &[]);
+        let paths: Vec<PathBuf> = includes.includers().take(MAX_READ_INCLUDERS + 1).collect();
+        (paths.len() <= MAX_READ_INCLUDERS)
+            .then(|| paths.iter().filter_map(|it| self.read(it)).collect())
     }
 
     /// The file's path from the root of its project.
     pub fn path_in_project(&self, file: &Path) -> PathBuf {
-        let root = self.root_of(file).unwrap_or_else(|| layout::folder_of(file).to_owned());
-        file.strip_prefix(root).unwrap_or(file).to_owned()
+        file.strip_prefix(self.root_or_folder(file)).unwrap_or(file).to_owned()
+    }
+
+    pub fn root_or_folder(&self, file: &Path) -> PathBuf {
+        self.root_of(file).unwrap_or_else(|| layout::folder_of(file).to_owned())
     }
 
     /// `None` for a lone file.

@@ -201,7 +201,7 @@ fn answer_in(diagnostic: &Diagnostic) -> Option<(usize, &str)> {
 fn may_be_in_alias(error: &Diagnostic, report: &Report, source: &Source) -> bool {
     const LINES_AROUND: usize = 2;
     let other = error.file.filter(|&file| file != SOURCE);
-    let on_disk = other.and_then(|file| std::fs::read(&report.files[file].path).ok());
+    let on_disk = other.and_then(|file| std::fs::read(report.files[file].path()).ok());
     let Some(text) = on_disk.as_ref().or((error.file == Some(SOURCE)).then_some(&source.text))
     else {
         return true;

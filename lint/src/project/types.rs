@@ -1,7 +1,7 @@
 //! Asks the real translation unit for the types of expressions.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use shiftlint_lowering::clang::VIRTUAL_FOLDER;
@@ -35,17 +35,17 @@ impl Linter {
             return Ok(known);
         }
         let (answers, read) = self.ask_for_types(source, build, questions)?;
-        slot.put(&answers, read);
+        read.into_iter().for_each(|read| slot.put(&answers, read));
         Ok(Some(answers))
     }
 
-    /// The answers, and the files that they came from.
+    /// The answers, and the files that they came from, unless clang has crashed.
     fn ask_for_types(
         &self,
         source: &Source,
         build: &Build,
         questions: &[TypeQuestion],
-    ) -> Result<(Vec<TypeAnswer>, BTreeSet<PathBuf>), Error> {
+    ) -> Result<(Vec<TypeAnswer>, Option<BTreeSet<PathBuf>>), Error> {
         let (text, driver) =
             (with_questions(&source.text, questions), self.compilers.clang_driver()?);
         let prelude_path = format!("{VIRTUAL_FOLDER}/questions.h");
@@ -66,7 +66,12 @@ impl Linter {
                 job.files.push((prelude_path.clone().into(), prelude(questions.len()).into()));
                 // Any of the project's functions may instantiate a template.
                 job.body_words.push(String::new());
-                let report = self.worker.check(job)?;
+                let report = match self.worker.check(job) {
+                    Ok(report) => report,
+                    Err(failure) => {
+                        return Ok((vec![Err(failure.to_string()); questions.len()], None));
+                    }
+                };
                 let heard = read_answers(&report, source, questions);
                 for (answer, heard) in answers.iter_mut().zip(heard) {
                     if answer.as_ref().is_err_and(|reason| reason.is_empty() || heard.is_ok()) {
@@ -74,12 +79,12 @@ impl Linter {
                     }
                 }
                 sound_units += usize::from(report.errors().next().is_none());
-                read.extend(report.headers().cloned());
+                read.extend(report.headers().map(Path::to_owned));
                 if !report.may_need_newer_standard() || answers.iter().all(Result::is_ok) {
                     break;
                 }
             }
         }
-        Ok((answers, read))
+        Ok((answers, Some(read)))
     }
 }

@@ -98,8 +98,11 @@ impl Unit<'_> {
             // As the main file, a header would be warned of for `#pragma once` and unused functions.
             None => {
                 let main = OsString::from(format!("{VIRTUAL_FOLDER}/unit"));
-                arguments.extend(["-include".into(), path.into(), main.clone()]);
-                files.push((main, Vec::new()));
+                let name = path.as_os_str().as_encoded_bytes();
+                let [open, close] =
+                    if name.contains(&b'"') { [b"<", b">"] } else { [b"\"", b"\""] };
+                arguments.push(main.clone());
+                files.push((main, [&b"#include "[..], open, name, close, b"\n"].concat()));
             }
         }
         Job { arguments, files, ..Job::default() }

@@ -9,6 +9,7 @@ use shiftlint_fixes::{Dialect, Edit, ZeroCounter};
 use shiftlint_lowering::Language;
 
 use super::include;
+use crate::names::Indexed;
 use crate::pipeline::{Context, File};
 use crate::site::Site;
 use crate::syntax::body::Kind;
@@ -86,7 +87,8 @@ pub(super) fn styles(site: &Site, file: &File, rustc_version: u32) -> Result<Vec
             Dialect::Cpp { counter, is_constexpr }
         },
         include,
-        mixes_declarations: body.language == Language::Cpp || portability.standard >= 1999,
+        mixes_declarations: body.language == Language::Cpp
+            || (portability.standard >= 1999 && !keeps_declarations_first(site)),
         header: None,
     };
     let mut styles = Vec::new();
@@ -111,7 +113,10 @@ pub(super) fn styles(site: &Site, file: &File, rustc_version: u32) -> Result<Vec
     if portability.has_bit_header
         && *file.has_standard_names.get_or_init(|| has_standard_names(site))
     {
-        styles.extend(include::ensure(site, header).map(|include| style(counter, include)));
+        let is_harmless =
+            |include: &Option<Edit>| include.is_none() || may_add_bit_header(site, file);
+        let include = include::ensure(site, header).filter(is_harmless);
+        styles.extend(include.map(|include| style(counter, include)));
     }
     let is_poisoned = *file.poisons_builtin.get_or_init(|| {
         let mut mentioning = site
@@ -136,6 +141,46 @@ pub(super) fn styles(site: &Site, file: &File, rustc_version: u32) -> Result<Vec
     } else {
         Ok(styles)
     }
+}
+
+/// Whether no declaration in the function follows a statement. Its project may insist on that.
+fn keeps_declarations_first(site: &Site) -> bool {
+    let nodes = &site.body.nodes;
+    let is_declaration = |id: &&usize| nodes[**id].kind == Kind::Declaration;
+    let mut blocks = nodes.iter().filter(|node| node.kind == Kind::Block);
+    blocks.all(|block| {
+        !block.children.iter().skip_while(is_declaration).any(|id| is_declaration(&id))
+    })
+}
+
+/// Whether a new `#include <bit>` leaves the meaning of all other code as it is: its functions could
+/// win an overload, and an includer may have opened a namespace or a linkage block.
+fn may_add_bit_header(site: &Site, file: &File) -> bool {
+    static BIT_NAME: LazyLock<Regex> = LazyLock::new(|| {
+        let names =
+            "rot[lr]|popcount|count[lr]_(zero|one)|bit_(width|ceil|floor|cast)|has_single_bit";
+        let macros = "__cpp_lib_(bit|endian|int_pow2|byteswap)";
+        Regex::new(&format!(r"(?-u)(^|[^:.>\w])({names}|byteswap)\s*[(<]|{macros}"))
+            .expect("a valid pattern")
+    });
+    let name = file.source().path.file_name().unwrap_or_default().as_encoded_bytes();
+    let includes_it_in_braces = |includer: &Indexed| {
+        let mut includes = includer.text().directives.iter().filter(|it| it.name() == "include");
+        includes.any(|include| {
+            memchr::memmem::find(&includer.source.text[include.span.clone()], name).is_some()
+                && includer.text().braces_around(include.span.start).next().is_some()
+        })
+    };
+    *file.takes_bit_header.get_or_init(|| {
+        file.includers().is_some_and(|includers| {
+            let mut all = site.library.files().chain(includers.iter().map(|it| &**it));
+            !all.any(|it| BIT_NAME.is_match(&it.source.text) || it.source.path.ends_with("bit"))
+                && !includers.iter().any(|includer| {
+                    memchr::memmem::find(&includer.source.text, name).is_some()
+                        && includes_it_in_braces(includer)
+                })
+        })
+    })
 }
 
 /// Whether `std::countl_zero` and its like mean what the standard says.

@@ -3,16 +3,17 @@
 use itertools::Itertools;
 use shiftlint_fixes::layout::{Layout, in_block, next_line};
 use shiftlint_fixes::{Plan, Rewrite, Span};
-use shiftlint_recurrence::{Affine, Count, Effect, Int, Outcome};
+use shiftlint_recurrence::{Affine, Count, Effect, Int, Outcome, Recurrence};
 
 use super::leftovers::{self, has_trivial_declaration, is_changed_elsewhere};
 use super::{Attempt, Style};
 use crate::certify::Change;
 use crate::names::environment::Freedom;
 use crate::site::probe::Subject;
-use crate::site::{Site, Type, Yield};
+use crate::site::{Site, Type, Variable, Yield};
 use crate::syntax::body::{BindingId, Kind, NodeId};
 use crate::syntax::prefilter::Hit;
+use crate::syntax::steps::ASSIGNMENTS;
 use crate::text::{Text, Tokens, covers};
 
 /// What becomes of a lone counter that starts as a literal.
@@ -45,6 +46,8 @@ pub(super) struct Rewriter<'s, 'a> {
     style: &'s Style,
     pub fold: Fold,
     slot: usize,
+    /// The loop's own test, if the rewrite may run only when that holds.
+    first_test: Option<String>,
 }
 
 fn fold(site: &Site, style: &Style, effect: &Effect) -> Option<Fold> {
@@ -63,9 +66,11 @@ fn fold(site: &Site, style: &Style, effect: &Effect) -> Option<Fold> {
     {
         return Some(Fold::Init);
     }
+    // gcc takes `n++` for a use, and a start value for none.
+    let is_read = leftovers::is_always_named(site, binding, &(candidate.region.end..usize::MAX));
     let declaration = local
         .sole_statement
-        .filter(|_| !style.is_guarded && has_trivial_declaration(body, binding))?;
+        .filter(|_| is_read && !style.is_guarded && has_trivial_declaration(body, binding))?;
     let (earlier, later) = body.siblings(candidate.first);
     let between = &earlier[earlier
         .binary_search(&declaration)
@@ -125,15 +130,42 @@ fn fold(site: &Site, style: &Style, effect: &Effect) -> Option<Fold> {
         .then_some(Fold::Declaration { binding, head })
 }
 
+/// A store where the loop runs no round could fault, or race with another thread.
+fn first_test(site: &Site, recurrence: &Recurrence) -> Option<String> {
+    let (body, node) = (site.body, &site.body.nodes[site.candidate.first]);
+    let is_outside = |variable: &Variable| {
+        variable.binding.is_none_or(|id| body.bindings[id].declared.is_shared)
+    };
+    let may_store_in_vain = recurrence.stairs.iter().any(|stair| stair.trips == 0)
+        && site.variables.iter().any(|variable| variable.is_written && is_outside(variable));
+    let mut test = body.tokens_in(node.condition.as_ref().filter(|_| node.kind == Kind::Loop)?);
+    if test.text(0) == "(" && test.closing(0) + 1 == test.len() {
+        test = &test[1..test.len() - 1];
+    }
+    let changes =
+        test.iter().any(|it| ASSIGNMENTS.contains(&it.text) || matches!(it.text, "++" | "--"));
+    let is_plain = !changes && !body.is_rust() && body.text.comments_in(&test.span()).is_empty();
+    (may_store_in_vain && is_plain)
+        .then(|| body.spelling(&test.span()))
+        .filter(|it| !it.contains('\n'))
+}
+
 fn returned_value(line: &str) -> &str {
     &line["return ".len()..line.len() - 1]
 }
 
 impl<'s, 'a> Rewriter<'s, 'a> {
-    pub fn new(site: &'s Site<'a>, hits: &'s [Hit], style: &'s Style, effects: &[&Effect]) -> Self {
+    pub fn new(
+        site: &'s Site<'a>,
+        hits: &'s [Hit],
+        style: &'s Style,
+        recurrence: &Recurrence,
+        effects: &[&Effect],
+    ) -> Self {
         let lone = effects.iter().exactly_one().ok();
         let fold = lone.and_then(|effect| fold(site, style, effect)).unwrap_or(Fold::None);
-        Self { site, hits, style, fold, slot: lone.map_or(0, |effect| effect.slot) }
+        let slot = lone.map_or(0, |effect| effect.slot);
+        Self { site, hits, style, fold, slot, first_test: first_test(site, recurrence) }
     }
 
     /// The loop's subject, with the statement that is folded into the rewrite.
@@ -232,6 +264,12 @@ impl<'s, 'a> Rewriter<'s, 'a> {
                 "its rewrite needs statements, and it stands inside an expression".to_owned()
             );
         }
+        if let (Some(test), Fold::None) = (&self.first_test, &self.fold) {
+            let inner = rewrite.lines.iter().map(|line| format!("\t{line}"));
+            rewrite.lines =
+                [format!("if ({test}) {{")].into_iter().chain(inner).chain(["}".into()]).collect();
+            rewrite.declares = false;
+        }
         let code = rewrite.lines.iter().chain(&rewrite.yielded).join("\n");
         if let Some(wrapper) = site.wrapper {
             let returned = rewrite.lines.pop_if(|line| line.starts_with("return "));
@@ -300,7 +338,10 @@ impl<'s, 'a> Rewriter<'s, 'a> {
         let declares = rewrite.declares || init_declares;
         // Unseen code may govern just one statement here, or use the name of a temporary.
         let needs_scope = match site.is_self_contained && !body.is_rust() {
-            true => declares || lines.iter().filter(|line| line.ends_with(b";")).count() > 1,
+            true => {
+                declares
+                    || lines.iter().filter(|it| it.ends_with(b";") && it[0] != b'\t').count() > 1
+            }
             false => declares && !self.may_declare_here(init.as_ref()),
         };
         let lines = self.fitted(lines, &rewrite, needs_scope, &replaced);

@@ -5,11 +5,12 @@ use shiftlint_fixes::{Destination, Edit, Plan, Span, Update};
 use shiftlint_recurrence::Outcome;
 
 use crate::certify::JointEdit;
+use crate::names::environment::Name;
 use crate::site::{Site, Variable};
 use crate::syntax::body::{BindingId, Body};
 use crate::syntax::prefilter::Hit;
 use crate::syntax::usage::Use;
-use crate::text::{Token, Tokens, covers, find_word};
+use crate::text::{Brace, Text, Token, Tokens, covers, find_word};
 
 #[derive(Default)]
 pub(super) struct Leftovers {
@@ -33,6 +34,48 @@ pub(super) fn has_trivial_declaration(body: &Body, binding: BindingId) -> bool {
             && body.text.comments_in(span).is_empty()
             && local.init.as_ref().is_none_or(|init| body.tokens_in(init).iter().all(is_trivial))
     })
+}
+
+/// Whether every build has the code at `offset`: it is under no `#if` of its own, and in no macro's
+/// arguments, which `assert` and its like may drop.
+fn is_in_every_build(site: &Site, offset: usize) -> bool {
+    let (text, start) = (site.body.text, site.candidate.region.start);
+    if text.is_rust {
+        let is_gated = |lead: Span| {
+            text.tokens(&lead).windows(2).any(|it| it[0].text == "[" && it[1].text == "cfg")
+        };
+        let outer = text.braces_around(offset).filter(|brace| !brace.span.contains(&start));
+        let mut leads = outer.map(|brace| brace.span.start).chain([offset]);
+        return !leads.any(|end| is_gated(text.lead_up_to(end)));
+    }
+    let lead = text.tokens(&text.lead_up_to(offset));
+    let is_macro = |name: &str| {
+        name.contains("assert")
+            || site.library.is_macro(name)
+            || (name.len() > 1 && name.chars().all(|c| c.is_ascii_uppercase() || c == '_'))
+    };
+    let mut brackets =
+        std::iter::successors(lead.enclosing(lead.len()), |&open| lead.enclosing(open));
+    text.branches_around(offset).all(|branch| branch.span.contains(&start))
+        && !brackets.any(|open| lead.text(open) == "(" && is_macro(lead.before(open)))
+}
+
+/// Whether every build names the local in this span.
+pub(super) fn is_always_named(site: &Site, binding: BindingId, span: &Span) -> bool {
+    let (body, mentions) = (site.body, site.body.mentions_in(binding, span));
+    match mentions {
+        // In a format string.
+        [] => body.is_named_in(binding, span),
+        _ => mentions.iter().any(|&index| is_in_every_build(site, body.tokens[index].start)),
+    }
+}
+
+/// The innermost Rust module around `offset`.
+fn module_around(text: &Text, offset: usize) -> Option<usize> {
+    let is_module = |brace: &&Brace| {
+        text.is_rust && text.header_of(brace).iter().rev().nth(1).is_some_and(|it| it.text == "mod")
+    };
+    text.braces_around(offset).find(is_module).map(|brace| brace.span.start)
 }
 
 /// Whether code outside `removed` changes the local.
@@ -123,9 +166,9 @@ pub(super) fn tidy(
                 // What looks like a read of an array or a struct may only set a part of it.
                 None => !body.is_rust(),
             };
-        let may_lack_uses = site.is_self_contained && !body.is_rust();
-        let is_unused = !written.has(local.name.text)
-            && (!is_named || is_only_set || ends_unread || may_lack_uses);
+        let is_always_used = outside.iter().any(|span| is_always_named(site, binding, span));
+        let is_unused =
+            !written.has(local.name.text) && (!is_always_used || is_only_set || ends_unread);
         let statement = local.sole_statement.map(|statement| body.nodes[statement].span.clone());
         let can_go =
             may_delete && !is_named && !variable.escapes && has_trivial_declaration(body, binding);
@@ -193,8 +236,8 @@ pub(super) fn tidy(
         let is_own = !site.library.own_meanings(&name.name, removed.start).is_empty();
         let others = find_word(code, &name.name)
             .filter(|&start| !removed.contains(&start) && !may_go(start))
-            // Some build lacks a use under an `#if`.
-            .filter(|&it| body.text.branches_around(it).all(|it| it.span.contains(&removed.start)))
+            .filter(|&start| is_in_every_build(site, start))
+            .filter(|&it| module_around(body.text, it) == module_around(body.text, removed.start))
             .take(2)
             .count();
         if others <= usize::from(is_own || body.is_rust()) && (is_own || body.is_rust()) {
@@ -208,5 +251,18 @@ pub(super) fn tidy(
             leftovers.lines.push(keep(&body.spelling(&region[first..=last].span())));
         }
     }
+    // A typedef in a function is warned of too.
+    let is_local_alias = |name: &&Name| {
+        let mut uses =
+            body.tokens.iter().filter(|it| it.text == name.name && !removed.contains(&it.start));
+        !body.is_rust()
+            && name.aliased.is_some()
+            && region.has(&name.name)
+            && !written.has(&name.name)
+            && uses.next().is_some_and(|first| name.origins.iter().any(|it| it.1 == first.start))
+            && !uses.any(|token| is_in_every_build(site, token.start))
+    };
+    let aliases = site.environment.names.iter().filter(is_local_alias);
+    leftovers.lines.extend(aliases.map(|name| format!("(void)sizeof({});", name.name)));
     leftovers
 }

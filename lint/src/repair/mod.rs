@@ -11,12 +11,13 @@ use shiftlint_fixes::{Destination, Named, Plan, Update, Value};
 use shiftlint_recurrence::{Count, Effect, Outcome, Recurrence, Shape, Sign};
 
 use crate::certify::Change;
+use crate::names::Indexed;
 use crate::names::environment::Freedom;
 use crate::pipeline::File;
 use crate::site::probe::Subject;
 use crate::site::{Site, Type, Variable};
 use crate::syntax::steps::assigned_by;
-use crate::text::{Tokens, tokenize};
+use crate::text::{Tokens, find_word, tokenize};
 pub use dialect::Style;
 use edits::{Fold, Rewriter};
 
@@ -75,9 +76,10 @@ pub fn attempts(
     } else {
         1
     });
+    let prefix = prefix(site, recurrence);
     let styles = dialect::styles(site, file, rustc_version)?;
     for (group, (step, style)) in steps.cartesian_product(&styles).enumerate() {
-        let rewriter = Rewriter::new(site, &file.hits, style, &effects);
+        let rewriter = Rewriter::new(site, &file.hits, style, recurrence, &effects);
         let plan = Plan {
             dialect: style.dialect.clone(),
             value: value(site, recurrence, matched),
@@ -90,7 +92,8 @@ pub fn attempts(
                 })
                 .collect(),
             step,
-            taken: taken_names(site),
+            taken: taken_names(site, &prefix),
+            prefix: prefix.clone(),
         };
         for count in plan.spellings() {
             match plan
@@ -133,24 +136,39 @@ fn step_name(site: &Site) -> Option<Named> {
     let has_count_type = site.environment.get(last).is_some_and(|name| name.has_count_type)
         || local.is_some_and(|variable| variable.ty.in_source == count_type)
         || text == "CHAR_BIT";
-    local.is_none_or(|variable| !variable.is_written).then_some(Named { text, has_count_type })
+    let may_be_expression = site.has(Freedom::Step) && site.library.is_macro(last);
+    local.is_none_or(|variable| !variable.is_written).then_some(Named {
+        text,
+        has_count_type,
+        may_be_expression,
+    })
 }
 
-fn taken_names(site: &Site) -> Vec<String> {
-    let is_like_a_temporary =
-        |name: &&str| TEMPORARIES.iter().any(|temporary| name.starts_with(temporary));
-    let own = site
-        .body
-        .header
-        .iter()
-        .chain(&site.body.tokens)
-        .map(|token| token.text)
-        .filter(is_like_a_temporary);
-    let offset = site.candidate.region.start;
-    let is_outer = |name: &&str| {
-        !site.library.own_meanings(name, offset).is_empty() || site.library.is_macro(name)
+/// C has no hygiene, and a header cannot know the names of its includers. So a temporary there is
+/// named for what it counts, which also keeps it from meeting another name.
+fn prefix(site: &Site, recurrence: &Recurrence) -> String {
+    let tokens = site.body.tokens_in(&site.variables[recurrence.input].span);
+    let name = tokens.outermost().map(|index| &tokens[index]).filter(|it| it.is_name()).last();
+    let name = name.filter(|_| !site.body.is_rust()).map(|name| name.text.trim_matches('_'));
+    name.map_or_else(String::new, |name| format!("{}_", name.to_lowercase()))
+}
+
+fn taken_names(site: &Site, prefix: &str) -> Vec<String> {
+    let (body, library) = (site.body, site.library);
+    let wanted = TEMPORARIES.map(|name| format!("{prefix}{name}"));
+    let is_like_a_temporary = |name: &&str| wanted.iter().any(|wanted| name.starts_with(wanted));
+    let own =
+        body.header.iter().chain(&body.tokens).map(|token| token.text).filter(is_like_a_temporary);
+    let is_outer = |name: &&String| {
+        let in_directive = |start: usize| body.text.directive_at(start).is_some();
+        let is_in_header = |file: &Indexed| find_word(&file.source.text, name).next().is_some();
+        !library.own_meanings(name, site.candidate.region.start).is_empty()
+            || library.is_macro(name)
+            || (!body.is_rust()
+                && (find_word(body.source, name).any(in_directive)
+                    || library.files().skip(1).any(is_in_header)))
     };
-    own.chain(TEMPORARIES.into_iter().filter(is_outer)).unique().map(String::from).collect()
+    own.map(String::from).chain(wanted.iter().filter(is_outer).cloned()).unique().collect()
 }
 
 fn value(site: &Site, recurrence: &Recurrence, matched: &[Recurrence]) -> Value {
@@ -189,6 +207,8 @@ fn value(site: &Site, recurrence: &Recurrence, matched: &[Recurrence]) -> Value 
         may_be_wide: matched.iter().any(|other| other.input_type.width > 64),
         may_be_narrow: matched.iter().any(|other| other.input_type.width < 32),
         may_be_signed: matched.iter().any(|other| other.input_type.signed),
+        is_confined: site.has(Freedom::ConfinedType),
+        is_inferred: variable.is_answered,
         is_uninferred: is_uninferred && site.body.is_rust(),
     }
 }

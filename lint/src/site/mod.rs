@@ -48,6 +48,8 @@ pub struct Variable {
     pub is_written: bool,
     pub is_live: bool,
     pub is_in_union: bool,
+    /// Its type is the compiler's answer.
+    pub is_answered: bool,
     /// The expression that a `match` tests, which may be computed only once.
     pub is_computed: bool,
 }

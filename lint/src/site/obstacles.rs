@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{Site, Variable};
 use crate::syntax::body::{Body, Kind, NodeId};
-use crate::text::Tokens;
+use crate::text::{Tokens, find_word};
 
 /// Whether a statement comes straight after something that is none, such as `FOR_EACH(x)`.
 pub(super) fn follows_macro(body: &Body, id: NodeId) -> bool {
@@ -27,8 +27,10 @@ pub(super) fn find(site: &Site) -> Option<String> {
         body.tokens.text(open) == "("
             && !body.is_rust()
             && site.library.is_macro(body.tokens.before(open))
-            && site.candidate.shape == shiftlint_recurrence::Shape::Loop
     });
+    let next_macros = site.library.macro_texts(body.tokens.text(body.index_at(region.end)));
+    let is_before_hidden_else =
+        next_macros.iter().any(|text| find_word(text.as_bytes(), "else").next().is_some());
     let has_typed_rungs = body.nodes_in(region).any(|node| node.kind == Kind::Ternary)
         && site.yields.is_some()
         && (0..tokens.len())
@@ -40,6 +42,7 @@ pub(super) fn find(site: &Site) -> Option<String> {
         {
             "it is in a macro, whose arguments may be any expression or type"
         }
+        () if is_before_hidden_else => "a macro after it holds an `else`",
         () if is_macro_argument => "it is an argument of a macro",
         () if !body.text.directives_in(region).is_empty() => {
             "a preprocessor directive stands inside it"

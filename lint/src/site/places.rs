@@ -185,6 +185,7 @@ impl Site<'_> {
             is_written: chain.outermost().any(|index| written.contains(&chain.text(index))),
             is_live: true,
             is_in_union: false,
+            is_answered: false,
             is_computed: false,
         };
         self.find_type(&mut variable, chain, answers)?;

@@ -55,6 +55,10 @@ pub(super) fn type_of_local(
     let (name, written) = (local.name.text, &local.declared.type_name);
     let of_itself = |in_probe: String| Type { in_probe, in_source: format!("decltype({name})") };
     if !body.is_rust() && written.ends_with("auto") {
+        // The variable of a range-based `for` is no parameter.
+        if written == "auto" && body.tokens.text(body.index_at(local.name.start) + 1) == ":" {
+            return Err(Unresolved::Unknown(name.to_owned()));
+        }
         let generic = format!("type_of_{name}");
         if environment.get(&generic).is_none() {
             environment.define_auto(&generic, written);
@@ -149,6 +153,7 @@ impl Site<'_> {
             .filter(|name| !name.is_empty());
         variable.ty = match from_text {
             Err(Unresolved::Unknown(name)) => {
+                variable.is_answered = true;
                 self.answered_type(&variable.text, declared, &name, answers)?
             }
             known => known?,

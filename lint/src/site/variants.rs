@@ -60,7 +60,7 @@ impl Site<'_> {
         match self.body.language {
             Language::Rust => &[Model::OverflowChecks, Model::NoOverflowChecks],
             _ if self.has(Freedom::OpenType) => &[Model::Lp64],
-            _ => &[Model::Lp64, Model::Ilp32, Model::Int16],
+            _ => &[Model::Lp64, Model::Llp64, Model::Ilp32, Model::Int16],
         }
     }
 }

@@ -184,6 +184,12 @@ impl Text {
         around.filter(|branch| !self.is_include_guard(branch))
     }
 
+    /// The macro that keeps the file from being read twice.
+    pub fn include_guard(&self) -> Option<&str> {
+        let first = self.branches.first().filter(|first| self.is_include_guard(first))?;
+        Some(self.directives[first.directive + 1].tokens().text(1))
+    }
+
     fn is_include_guard(&self, branch: &Branch) -> bool {
         let is_blank = |code: &str| code.trim_start().is_empty();
         let defines =

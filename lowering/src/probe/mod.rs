@@ -21,6 +21,8 @@ pub(crate) const NAME_PREFIX: &str = "shiftlint_probe_";
 pub enum Model {
     /// 32-bit `int`, 64-bit `long` and a signed `char`.
     Lp64,
+    /// 32-bit `long` and 64-bit pointers, as on Windows.
+    Llp64,
     /// 32-bit `long` and pointers, 16-bit `wchar_t` and an unsigned `char`.
     Ilp32,
     /// 16-bit `int` and pointers.
@@ -96,6 +98,7 @@ impl Unit {
         let model = match self.model {
             Model::Lp64 if self.header.is_some() => "",
             Model::Lp64 => "--target=x86_64-unknown-none-elf",
+            Model::Llp64 => "--target=x86_64-w64-mingw32",
             Model::Ilp32 => "--target=i686-unknown-none-elf -funsigned-char -fshort-wchar",
             Model::Int16 => "--target=msp430",
             Model::OverflowChecks => "-Coverflow-checks=on",

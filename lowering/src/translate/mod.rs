@@ -7,6 +7,8 @@ mod newer;
 mod poison;
 mod raw;
 mod shim;
+#[cfg(test)]
+mod tests;
 
 use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::context::Context;
