@@ -208,6 +208,7 @@ impl Op {
         use Predicate::*;
         match *self {
             Self::Binary(BinaryOp::AShr | BinaryOp::SDiv, _, operand, _)
+            | Self::Overflows { signed: true, left: operand, .. }
             | Self::Cast(Cast::SignExtend, operand) => operand == value,
             Self::Compare(Slt | Sle | Sgt | Sge, left, right) => left == value || right == value,
             _ => false,

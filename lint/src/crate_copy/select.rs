@@ -7,13 +7,10 @@ use shiftlint_fixes::Span;
 
 use super::items::{Kind, leaves};
 use super::tree::{CrateTree, ItemId, ROOT};
-use crate::names::PRIMITIVES;
 use crate::text::{Token, Tokens};
 
 /// Without these a function would still compile, and do something else.
 const SILENT_TRAITS: [&str; 5] = ["Drop", "Deref", "DerefMut", "Copy", "Clone"];
-const DECLARING_WORDS: [&str; 9] =
-    ["fn", "struct", "enum", "union", "trait", "type", "const", "static", "mod"];
 pub(super) const STANDARD_CRATES: [&str; 3] = ["std", "core", "alloc"];
 
 /// Which of a type's impls of other crates' traits are taken.
@@ -25,12 +22,19 @@ pub enum Breadth {
     Wide,
 }
 
+/// A glob takes a module's private names only from within that module.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Sight {
+    All,
+    Public,
+}
+
 pub struct Selection<'a> {
     pub(super) tree: &'a CrateTree,
     pub(super) targets: Vec<ItemId>,
     pub(super) kept: BTreeSet<ItemId>,
     /// For a module and a name, the modules that it may mean.
-    resolved: HashMap<(ItemId, String), Vec<ItemId>>,
+    resolved: HashMap<(ItemId, String, Sight), Vec<ItemId>>,
     /// The same for the names that functions import for themselves.
     imported: HashMap<(ItemId, String), Vec<ItemId>>,
     /// What stands after a `.` or a `::`.
@@ -158,74 +162,72 @@ impl<'a> Selection<'a> {
 
     /// Keeps all that may bind the name in the module.
     fn resolve(&mut self, module: ItemId, name: &str) -> Vec<ItemId> {
-        let tree = self.tree;
-        match name {
+        let mut found = match name {
             "crate" => return vec![ROOT],
             "self" => return vec![module],
-            "super" => return vec![tree.module_of(module)],
-            _ => {}
-        }
-        let key = (module, name.to_owned());
+            "super" => return vec![self.tree.module_of(module)],
+            _ => self.bindings(module, name, Sight::All),
+        };
+        found.extend(self.imported.get(&(module, name.to_owned())).into_iter().flatten());
+        found
+    }
+
+    fn bindings(&mut self, module: ItemId, name: &str, sight: Sight) -> Vec<ItemId> {
+        let (tree, key) = (self.tree, (module, name.to_owned(), sight));
         if let Some(known) = self.resolved.get(&key) {
-            return known
-                .iter()
-                .chain(self.imported.get(&key).into_iter().flatten())
-                .copied()
-                .collect();
+            return known.clone();
         }
-        self.resolved.insert(key.clone(), Vec::new());
-        let is_bound = tree
-            .children(module)
-            .any(|id| tree.items[id].parsed.name == name && !tree.items[id].has_attribute("cfg"));
-        let mut found = Vec::new();
-        for id in tree.children(module) {
-            let parsed = &tree.items[id].parsed;
-            match &parsed.kind {
-                Kind::Use { path } if parsed.name == "*" => {
-                    let sources = self.import(module, path);
-                    found.extend(sources.iter().flat_map(|&source| self.resolve(source, name)));
-                    let is_there = |&source: &ItemId| self.may_export(source, name);
-                    // One from another crate does not compile, so it fails the copy, as it must.
-                    if (sources.is_empty() && !is_bound) || sources.iter().any(is_there) {
-                        self.keep(id);
-                    }
-                }
-                Kind::Opaque if !is_bound && self.may_declare(id, name) => self.keep(id),
-                _ if parsed.name != name => {}
-                kind => {
-                    self.keep(id);
-                    match kind {
-                        Kind::Module => found.push(id),
-                        Kind::Use { path } => found.extend(self.import(module, path)),
-                        _ => {}
-                    }
-                }
+        let is_seen = |&id: &ItemId| {
+            let item = &tree.items[id];
+            sight == Sight::All || item.parsed.kind == Kind::Opaque || item.is_public()
+        };
+        let seen = tree.children(module).filter(is_seen).collect_vec();
+        let named = |name: &'a str| {
+            seen.iter().copied().filter(move |&id| tree.items[id].parsed.name == name)
+        };
+        let own =
+            seen.iter().copied().filter(|&id| tree.items[id].parsed.name == name).collect_vec();
+        let is_bound = own.iter().any(|&id| !tree.items[id].has_attribute("cfg"));
+        // A glob's own path may lead back here, and must find these.
+        let modules = own.iter().copied().filter(|&id| tree.items[id].parsed.kind == Kind::Module);
+        let mut found = modules.collect_vec();
+        self.resolved.insert(key.clone(), found.clone());
+        for id in own {
+            self.keep(id);
+            if let Kind::Use { path } = &tree.items[id].parsed.kind {
+                found.extend(self.import(module, path));
             }
         }
-        self.resolved.insert(key, found.into_iter().unique().collect());
-        self.resolve(module, name)
+        self.resolved.insert(key.clone(), found.clone());
+        for id in named("*") {
+            let Kind::Use { path } = &tree.items[id].parsed.kind else { continue };
+            let sources = self.import(module, path);
+            for &source in &sources {
+                let is_outer = source == module || tree.ancestors(module).contains(&source);
+                found.extend(self.bindings(
+                    source,
+                    name,
+                    if is_outer { Sight::All } else { Sight::Public },
+                ));
+            }
+            // One from another crate does not compile, so it fails the copy, as it must.
+            if (sources.is_empty() && !is_bound)
+                || sources.iter().any(|&it| self.may_export(it, name))
+            {
+                self.keep(id);
+            }
+        }
+        for id in named("").filter(|&id| !is_bound && tree.may_declare(id, name)) {
+            self.keep(id);
+        }
+        let found = found.into_iter().unique().collect_vec();
+        self.resolved.insert(key, found.clone());
+        found
     }
 
     fn may_export(&self, module: ItemId, name: &str) -> bool {
         let mut kept = self.tree.children(module).filter(|id| self.kept.contains(id));
         kept.any(|id| ["*", "", name].contains(&&*self.tree.items[id].parsed.name))
-    }
-
-    /// Whether a macro's call or an `extern` block may declare the name.
-    fn may_declare(&self, id: ItemId, name: &str) -> bool {
-        let tree = self.tree;
-        let declares = |tokens: &[Token], is_any_mention: bool| {
-            tokens
-                .iter()
-                .positions(|token| token.text == name)
-                .any(|index| is_any_mention || DECLARING_WORDS.contains(&tokens.before(index)))
-        };
-        let own = tree.items[id].tokens(&tree.items[id].parsed.span);
-        let called = own.iter().position(|token| token.text == "!").map_or("", |it| own.before(it));
-        let mut definitions = tree.macros_named(called).map(|id| &tree.items[id]);
-        called == "include"
-            || declares(&own, !PRIMITIVES.contains(&name) && name.contains(char::is_uppercase))
-            || definitions.any(|rules| declares(&rules.tokens(&rules.parsed.span), false))
     }
 
     fn keep_impls(&mut self, breadth: Breadth) {

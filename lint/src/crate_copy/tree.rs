@@ -1,8 +1,8 @@
 //! The items of the crate that a file belongs to, read from the crate's root.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use shiftlint_fixes::Span;
 
@@ -16,6 +16,8 @@ use crate::{Linter, Source};
 pub type ItemId = usize;
 
 pub(super) const ROOT: ItemId = 0;
+const DECLARING_WORDS: [&str; 10] =
+    ["fn", "struct", "enum", "union", "trait", "type", "const", "static", "mod", "as"];
 /// Deeper modules are a cycle of `#[path]`s.
 const MAX_DEPTH: usize = 32;
 
@@ -27,6 +29,8 @@ pub(super) struct Item {
     pub children: Option<Vec<ItemId>>,
     /// With their file.
     pub inner_attributes: Vec<(Arc<Indexed>, Span)>,
+    /// Of a macro's call or an `extern` block. `None` if it may declare any name.
+    declared: OnceLock<Option<HashSet<String>>>,
 }
 
 pub struct CrateTree {
@@ -45,6 +49,10 @@ impl Item {
     pub fn header(&self) -> Span {
         let span = &self.parsed.span;
         span.start..self.parsed.body.as_ref().map_or(span.end, |body| body.start)
+    }
+
+    pub fn is_public(&self) -> bool {
+        self.file.text().code[self.parsed.span.clone()].starts_with("pub")
     }
 
     pub fn has_attribute(&self, name: &str) -> bool {
@@ -88,13 +96,8 @@ impl CrateTree {
         if parsed.kind == Kind::MacroRules {
             self.macros.entry(parsed.name.clone()).or_default().push(self.items.len());
         }
-        self.items.push(Item {
-            parsed,
-            file,
-            parent,
-            children: None,
-            inner_attributes: Vec::new(),
-        });
+        let (children, inner_attributes, declared) = Default::default();
+        self.items.push(Item { parsed, file, parent, children, inner_attributes, declared });
         self.items.len() - 1
     }
 
@@ -176,6 +179,44 @@ impl CrateTree {
 
     pub(super) fn macros_named(&self, name: &str) -> impl Iterator<Item = ItemId> + use<'_> {
         self.macros.get(name).into_iter().flatten().copied()
+    }
+
+    /// Whether a macro's call or an `extern` block may declare the name.
+    pub(super) fn may_declare(&self, id: ItemId, name: &str) -> bool {
+        let item = &self.items[id];
+        let declared = || item.declared.get_or_init(|| self.declared_by(item)).as_ref();
+        item.parsed.kind == Kind::Opaque && declared().is_none_or(|names| names.contains(name))
+    }
+
+    fn declared_by(&self, item: &Item) -> Option<HashSet<String>> {
+        let own = item.tokens(&item.parsed.span);
+        let called = own.iter().position(|token| token.text == "!").map_or("", |it| own.before(it));
+        let rules = self.macros_named(called).map(|id| &self.items[id]);
+        let rules: Vec<Vec<Token>> = rules.map(|it| it.tokens(&it.parsed.span)).collect();
+        let declared = |tokens: &[Token]| {
+            let is_declared = |&index: &usize| {
+                let word = tokens.before(index);
+                DECLARING_WORDS.contains(&word) && (word != "as" || tokens.text(index + 1) == ";")
+            };
+            (0..tokens.len())
+                .filter(is_declared)
+                .map(|it| tokens.text(it).to_owned())
+                .collect::<Vec<_>>()
+        };
+        let mut names: HashSet<String> =
+            rules.iter().chain([&own]).flat_map(|it| declared(it)).collect();
+        let passes_on = |tokens: &Vec<Token>| tokens.iter().skip(2).any(|token| token.text == "!");
+        if rules.is_empty()
+            || rules.iter().any(passes_on)
+            || names.iter().any(|it| it.starts_with('$'))
+        {
+            // A primitive or a local among the arguments is no new item's name.
+            let may_name_item = |&index: &usize| {
+                own.text(index).starts_with(char::is_uppercase) && own.text(index + 1) != "::"
+            };
+            names.extend((0..own.len()).filter(may_name_item).map(|it| own.text(it).to_owned()));
+        }
+        (called != "include").then_some(names)
     }
 
     /// The function of the source that holds this place. One in a macro is no item.

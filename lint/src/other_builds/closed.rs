@@ -47,6 +47,13 @@ fn is_plain_type(site: &Site, tokens: &[Token]) -> bool {
     let is_type = |token: &Token| TYPE_WORDS.contains(&token.text) || names_type(token.text);
     let is_plain = |(index, token): (usize, &Token)| match token.text {
         "::" => tokens.before(index) == "std",
+        // A base class that is not at hand may have a `size_t` of its own.
+        word if is_standard(word)
+            && !word.contains(char::is_numeric)
+            && tokens.before(index) != "::" =>
+        {
+            site.environment.classes.is_empty() && is_plain_word(site, word)
+        }
         word => is_plain_word(site, word),
     };
     tokens.iter().any(is_type) && tokens.iter().enumerate().all(is_plain)

@@ -23,6 +23,9 @@ impl Inquiry<'_> {
     pub(super) fn doubts_about_names(&self, own: &BTreeSet<DefinitionId>) -> Vec<String> {
         let mut doubts: Vec<String> = own.iter().filter_map(|&id| self.doubt_about(id)).collect();
         doubts.extend(self.misread_local());
+        let tokens = self.site.body.header.iter().chain(&self.site.body.tokens);
+        let words = tokens.filter(|token| token.is_name()).map(|token| token.text).unique();
+        doubts.extend(words.filter(|word| self.is_macro_of_an_includer(word)).map(means_the_same));
         let dropped = self.dropped_constants().into_iter().filter(|&id| !self.may_be_dropped(id));
         doubts.extend(dropped.map(|id| means_the_same(&self.report.definitions[id].name)));
         doubts

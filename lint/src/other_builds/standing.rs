@@ -147,7 +147,7 @@ impl<'a> Inquiry<'a> {
             && self.macro_rivals(name).is_none_or(|rivals| !rivals.is_empty())
     }
 
-    fn is_macro_of_an_includer(&self, name: &str) -> bool {
+    pub(super) fn is_macro_of_an_includer(&self, name: &str) -> bool {
         let mut unread =
             self.includers().iter().filter(|it| !self.reading.has_read(&it.source.path));
         unread.any(|file| {

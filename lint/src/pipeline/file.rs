@@ -133,11 +133,20 @@ impl<'l> File<'l> {
             || is_test_path(&self.linter.projects.path_in_project(&self.source().path))
     }
 
+    pub fn project_has(&self, name: &str) -> bool {
+        !self.linter.projects.files_ending_with(name.as_ref(), &self.source().path).is_empty()
+    }
+
+    /// What this file would read for including `header`, which has its quotes or brackets.
+    pub fn headers_behind(&self, header: &str) -> Vec<Source> {
+        let Context::C(build) = &self.context else { return Vec::new() };
+        let include = format!("#include {header}\n").into_bytes();
+        self.linter.projects.headers(&Source::new(self.source().path.clone(), include), build)
+    }
+
     /// The flags that let a probe include `header` as this file would. They change with its text.
     pub fn flags_for(&self, header: &str, build: &Build) -> Vec<String> {
-        let includer =
-            Source::new(self.source().path.clone(), format!("#include {header}\n").into_bytes());
-        let headers = self.linter.projects.headers(&includer, build);
+        let headers = self.headers_behind(header);
         let name = std::path::Path::new(header.trim_matches(['"', '<', '>']));
         let found = headers.iter().find(|found| found.path.ends_with(name));
         let folder = found.and_then(|found| found.path.ancestors().nth(name.components().count()));

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use regex::bytes::Regex;
 use shiftlint_fixes::layout::Layout;
 use shiftlint_fixes::{Dialect, Edit, ZeroCounter};
@@ -11,9 +12,12 @@ use shiftlint_lowering::Language;
 use super::include;
 use crate::names::Indexed;
 use crate::pipeline::{Context, File};
+use crate::settings::ClzHelper;
 use crate::site::Site;
 use crate::syntax::body::Kind;
-use crate::text::Tokens;
+use crate::syntax::declaration::names_integer;
+use crate::syntax::function::{Scope, scope_of};
+use crate::text::{Text, Token, Tokens, find_word};
 
 #[derive(Clone, Debug)]
 pub struct Style {
@@ -24,6 +28,7 @@ pub struct Style {
     /// A declaration may follow a statement.
     pub mixes_declarations: bool,
     pub header: Option<(String, Vec<String>)>,
+    pub assumption: Option<String>,
 }
 
 /// Macros of these names would capture a call into `<bit>`, or break the header itself.
@@ -70,6 +75,7 @@ pub(super) fn styles(site: &Site, file: &File, rustc_version: u32) -> Result<Vec
                 is_guarded: false,
                 mixes_declarations: true,
                 header: None,
+                assumption: None,
             }]);
         }
     };
@@ -90,6 +96,7 @@ pub(super) fn styles(site: &Site, file: &File, rustc_version: u32) -> Result<Vec
         mixes_declarations: body.language == Language::Cpp
             || (portability.standard >= 1999 && !keeps_declarations_first(site)),
         header: None,
+        assumption: None,
     };
     let mut styles = Vec::new();
     if let Some(helper) = &file.settings.clz_helper
@@ -97,8 +104,11 @@ pub(super) fn styles(site: &Site, file: &File, rustc_version: u32) -> Result<Vec
         && let Some(include) = include::ensure(site, &helper.include)
     {
         let header = Some((helper.include.clone(), file.flags_for(&helper.include, build)));
+        let assumption = (!is_helper_fixed(file, helper))
+            .then(|| format!("`{}` takes a value of the same width in every build", helper.name));
         let with_width = |width| Style {
             header: header.clone(),
+            assumption: assumption.clone(),
             ..style(ZeroCounter::Function { name: helper.name.clone(), width }, include.clone())
         };
         styles.extend([None, Some(32)].map(with_width));
@@ -143,6 +153,29 @@ pub(super) fn styles(site: &Site, file: &File, rustc_version: u32) -> Result<Vec
     }
 }
 
+/// A helper is proved in one build. That serves all if each declares it with the same, fixed width.
+fn is_helper_fixed(file: &File, helper: &ClzHelper) -> bool {
+    let name = helper.name.rsplit("::").next().unwrap_or_default();
+    let (mut widths, mut has_certain_one) = (Vec::new(), false);
+    for header in file.headers_behind(&helper.include) {
+        let text = Text::new(&header.text, false);
+        let outside_code =
+            |&at: &usize| text.braces_around(at).all(|it| scope_of(&text, it) != Scope::Code);
+        for at in find_word(text.code.as_bytes(), name).filter(outside_code) {
+            let end = text.code[at..].find(')').map_or(at, |length| at + length);
+            let parameter = text.tokens(&(at..end));
+            let is_type = |token: &&Token| names_integer(token.text);
+            widths.push(parameter.iter().filter(is_type).map(|token| token.text).join(" "));
+            has_certain_one |= text.branches_around(at).next().is_none();
+        }
+    }
+    let follows_pointers = |width: &String| {
+        width.contains("size_t") || width.contains("ptr_t") || width.matches("long").count() == 1
+    };
+    let is_alike = widths.len() > 1 && widths.iter().all_equal();
+    widths.is_empty() || ((has_certain_one || is_alike) && !widths.iter().any(follows_pointers))
+}
+
 /// Whether no declaration in the function follows a statement. Its project may insist on that.
 fn keeps_declarations_first(site: &Site) -> bool {
     let nodes = &site.body.nodes;
@@ -160,8 +193,10 @@ fn may_add_bit_header(site: &Site, file: &File) -> bool {
         let names =
             "rot[lr]|popcount|count[lr]_(zero|one)|bit_(width|ceil|floor|cast)|has_single_bit";
         let macros = "__cpp_lib_(bit|endian|int_pow2|byteswap)";
-        Regex::new(&format!(r"(?-u)(^|[^:.>\w])({names}|byteswap)\s*[(<]|{macros}"))
-            .expect("a valid pattern")
+        Regex::new(&format!(
+            r"(?-u)(^|[^:.>\w])({names}|byteswap)\s*[(<]|(^|[^:.>\w])endian::|{macros}"
+        ))
+        .expect("a valid pattern")
     });
     let name = file.source().path.file_name().unwrap_or_default().as_encoded_bytes();
     let includes_it_in_braces = |includer: &Indexed| {
@@ -172,14 +207,15 @@ fn may_add_bit_header(site: &Site, file: &File) -> bool {
         })
     };
     *file.takes_bit_header.get_or_init(|| {
-        file.includers().is_some_and(|includers| {
-            let mut all = site.library.files().chain(includers.iter().map(|it| &**it));
-            !all.any(|it| BIT_NAME.is_match(&it.source.text) || it.source.path.ends_with("bit"))
-                && !includers.iter().any(|includer| {
-                    memchr::memmem::find(&includer.source.text, name).is_some()
-                        && includes_it_in_braces(includer)
-                })
-        })
+        !file.project_has("bit")
+            && file.includers().is_some_and(|includers| {
+                let mut all = site.library.files().chain(includers.iter().map(|it| &**it));
+                !all.any(|it| BIT_NAME.is_match(&it.source.text))
+                    && !includers.iter().any(|includer| {
+                        memchr::memmem::find(&includer.source.text, name).is_some()
+                            && includes_it_in_braces(includer)
+                    })
+            })
     })
 }
 

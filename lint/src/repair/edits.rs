@@ -59,6 +59,10 @@ fn fold(site: &Site, style: &Style, effect: &Effect) -> Option<Fold> {
     let is_count = matches!(effect.outcome, Outcome::Counter { of: None, start: Some(_), amount }
         if Int::from(amount.base) >> (effect.ty.width - 1).max(15) <= 0);
     let binding = variable.binding.filter(|_| is_count || (is_power && body.is_rust()))?;
+    // gcc takes `n++` for a use, and a start value for none.
+    if !leftovers::is_always_named(site, binding, &(candidate.region.end..usize::MAX)) {
+        return None;
+    }
     let local = &body.bindings[binding];
     let init =
         body.nodes[candidate.first].init.as_ref().map_or(&[][..], |init| body.tokens_in(init));
@@ -66,11 +70,9 @@ fn fold(site: &Site, style: &Style, effect: &Effect) -> Option<Fold> {
     {
         return Some(Fold::Init);
     }
-    // gcc takes `n++` for a use, and a start value for none.
-    let is_read = leftovers::is_always_named(site, binding, &(candidate.region.end..usize::MAX));
     let declaration = local
         .sole_statement
-        .filter(|_| is_read && !style.is_guarded && has_trivial_declaration(body, binding))?;
+        .filter(|_| !style.is_guarded && has_trivial_declaration(body, binding))?;
     let (earlier, later) = body.siblings(candidate.first);
     let between = &earlier[earlier
         .binary_search(&declaration)
@@ -393,7 +395,7 @@ impl<'s, 'a> Rewriter<'s, 'a> {
             original,
             replacement,
             header: self.style.header.clone(),
-            assumptions: assumptions.into_iter().collect(),
+            assumptions: assumptions.into_iter().chain(self.style.assumption.clone()).collect(),
         })
     }
 

@@ -28,6 +28,11 @@ impl Translator {
             (["dbg", ..] | ["experimental", "noalias", ..], _) => return None,
             (["assume" | "lifetime", ..], _) if self.fidelity != Fidelity::Exact => return None,
             (["memcpy", ..], &[array, ..]) if constant_array(array).is_some() => return None,
+            // Its two fields get their meaning where they are taken out.
+            ([_, "with", "overflow", ..], _) => {
+                let operands = call.all_operands().into_iter().map(|it| self.id(it)).collect();
+                Some(Op::Opaque { operands, has_effect: false })
+            }
             _ if call.width() == 0 => None,
             // Rust's `pow` asks this only to choose between equal loops.
             (["is", "constant", ..], _) => Some(Op::Constant(0)),
