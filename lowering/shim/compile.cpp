@@ -67,13 +67,13 @@ public:
     const StringRef option =
         info.getDiags()->getDiagnosticIDs()->getWarningOptionForDiag(info.getID());
     const char *severity = level == DiagnosticsEngine::Warning ? "Warning" : "Note";
-    record.diagnostics.push_back(json::Object{
-        {"severity", isError ? "Error" : severity},
-        {"file", record.fileNumber(position.file)},
-        {"line", line},
-        {"offset", position.offset},
-        {"message", text(message)},
-        {"option", option.empty() ? "" : "-W" + option.str()}});
+    record.diagnostics.push_back(
+        json::Object{{"severity", isError ? "Error" : severity},
+                     {"file", record.fileNumber(position.file)},
+                     {"line", line},
+                     {"offset", position.offset},
+                     {"message", text(message)},
+                     {"option", option.empty() ? "" : "-W" + option.str()}});
   }
 
 private:
@@ -149,7 +149,9 @@ private:
       const FileID file = sources.getFileID(location);
       auto [known, isNew] = keepsBodies.try_emplace(file, false);
       if (isNew) {
-        auto isInFile = [&](Bytes word) { return sources.getBufferData(file).contains(view(word)); };
+        auto isInFile = [&](Bytes word) {
+          return sources.getBufferData(file).contains(view(word));
+        };
         known->second =
             sources.getFileEntryForID(file) == action.record.source ||
             (!sources.isInSystemHeader(location) && llvm::any_of(action.job.bodyWords, isInFile));
@@ -256,8 +258,9 @@ json::Array describeFiles(const Record &record) {
     json::Array includedAt;
     for (const Position &position : file.includedAt)
       includedAt.push_back(json::Array{record.fileNumber(position.file), position.offset});
-    files.push_back(json::Object{
-        {"path", json::Array(llvm::arrayRefFromStringRef(file.path))}, {"is_system", file.isSystem}, {"included_at", std::move(includedAt)}});
+    files.push_back(json::Object{{"path", json::Array(llvm::arrayRefFromStringRef(file.path))},
+                                 {"is_system", file.isSystem},
+                                 {"included_at", std::move(includedAt)}});
   }
   return files;
 }

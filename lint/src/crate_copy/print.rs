@@ -84,7 +84,15 @@ impl Selection<'_> {
             return;
         }
         // What the rest of the crate uses must not seem to be left unused by an edit.
-        if self.targets.contains(&id) || self.is_used_outside(id) {
+        let source = &self.tree.source.source.text;
+        let loses_a_use =
+            |edit: &&Edit| find_word(&source[edit.span.clone()], &parsed.name).next().is_some();
+        if self.targets.contains(&id)
+            || parsed.name == "*"
+            || (!parsed.name.is_empty()
+                && version.edits.iter().any(loses_a_use)
+                && self.is_used_outside(id))
+        {
             out.write("#[allow(dead_code, unused_imports)] ");
         }
         let own = self.own_span(id);
@@ -205,8 +213,6 @@ impl Selection<'_> {
                     !tree.items[it].has_attribute("cfg") || tree.ancestors(id).contains(&it)
                 })
         };
-        !item.parsed.name.is_empty()
-            && item.children.is_none()
-            && (item.parsed.name == "*" || tree.items.iter().enumerate().any(uses))
+        item.children.is_none() && tree.items.iter().enumerate().any(uses)
     }
 }

@@ -103,7 +103,13 @@ impl<'a> Selection<'a> {
     fn follow(&mut self, id: ItemId, module: ItemId) {
         let item = &self.tree.items[id];
         match &item.parsed.kind {
-            Kind::Use { path } => _ = self.import(module, path),
+            Kind::Use { path } => {
+                // A glob's path names a module, never a macro.
+                if let Some(last) = path.last().filter(|_| item.parsed.name != "*") {
+                    self.keep_macros(last, module);
+                }
+                self.import(module, path);
+            }
             Kind::Module => {}
             _ => self.follow_tokens(&item.tokens(&self.own_span(id)), module),
         }
@@ -151,9 +157,6 @@ impl<'a> Selection<'a> {
     fn import(&mut self, module: ItemId, path: &[String]) -> Vec<ItemId> {
         let is_relative = path.first().is_some_and(|first| matches!(&**first, "self" | "super"));
         let start = if self.tree.edition > 2015 || is_relative { module } else { ROOT };
-        if let [name] = path {
-            self.keep_macros(name, module);
-        }
         path.iter().fold(vec![start], |owners, segment| match segment.trim_start_matches("r#") {
             "" => vec![ROOT],
             name => owners.into_iter().flat_map(|owner| self.resolve(owner, name)).collect(),
@@ -179,7 +182,8 @@ impl<'a> Selection<'a> {
         }
         let is_seen = |&id: &ItemId| {
             let item = &tree.items[id];
-            sight == Sight::All || item.parsed.kind == Kind::Opaque || item.is_public()
+            item.parsed.kind != Kind::MacroRules
+                && (sight == Sight::All || item.parsed.kind == Kind::Opaque || item.is_public())
         };
         let seen = tree.children(module).filter(is_seen).collect_vec();
         let named = |name: &'a str| {
@@ -217,7 +221,10 @@ impl<'a> Selection<'a> {
                 self.keep(id);
             }
         }
-        for id in named("").filter(|&id| !is_bound && tree.may_declare(id, name)) {
+        // Behind a glob a new item could hide no other of the crate: the two would be ambiguous.
+        for id in
+            named("").filter(|&id| !is_bound && tree.may_declare(id, name, sight == Sight::All))
+        {
             self.keep(id);
         }
         let found = found.into_iter().unique().collect_vec();
