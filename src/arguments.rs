@@ -124,7 +124,7 @@ pub struct LinterArguments {
     /// The folder that holds compile_commands.json
     #[arg(short = 'p', long, value_name = "BUILD_DIR", value_hint = ValueHint::DirPath)]
     build_dir: Option<PathBuf>,
-    /// The clang to run
+    /// The clang whose system headers are used, and with which --measure links
     #[arg(long, value_name = "PATH", value_hint = ValueHint::ExecutablePath)]
     clang: Option<PathBuf>,
     /// Neither read nor write the cache

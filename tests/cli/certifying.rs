@@ -124,10 +124,12 @@ fn a_projects_typedef_is_unsafe_in_a_function_that_does_not_compile() {
 }
 
 #[test]
-fn a_store_that_the_loop_may_not_make_is_unsafe() {
+fn a_store_that_the_loop_may_not_make_keeps_its_test() {
     let source = "void add(unsigned long long v, unsigned *size) {\n\
                   while (v >= 128) { v >>= 7; ++*size; }\n}\n";
-    assert_unsafe(&Sandbox::with(&[("a.c", source)]), "even when the loop runs no round");
+    let fix = only_fix(&Sandbox::with(&[("a.c", source)]));
+    assert_eq!(fix["applicability"], "safe");
+    assert!(fix["edits"][0]["text"].as_str().unwrap().starts_with("if (v >= 128) {"), "{fix}");
 }
 
 #[test]

@@ -122,7 +122,10 @@ fn rust_types_come_from_other_modules_despite_unknown_traits() {
         ("src/tag.rs", "pub struct Tag(pub u32);\n"),
         ("Cargo.toml", "[package]\nname = 'a'\n"),
     ];
-    assert!(fixed(&files).contains("u32::BITS"));
+    // Without the other crate the function does not compile, so its fix is only offered.
+    let finding = only_finding(&Sandbox::with(&files));
+    assert_eq!(finding["fix"]["applicability"], "unsafe");
+    assert!(finding["fix"]["assumptions"][0].as_str().unwrap().contains("does not compile here"));
 }
 
 #[test]

@@ -79,9 +79,12 @@ impl Project {
     }
 
     /// Serves with a rustc that logs each run to `runs`, and waits while the file `hold` exists.
+    /// While `hold-crates` exists, it waits only on the copy of a crate, and then creates `held`.
     pub fn serve_with_watched_rustc(&self, capabilities: Value) -> Session<'_> {
         let script = "#!/bin/sh\nprintf . >> \"${0%/*}/runs\"\n\
-            while [ -e \"${0%/*}/hold\" ]; do sleep 0.05; done\nPATH=${PATH#*:} exec rustc \"$@\"\n";
+            while [ -e \"${0%/*}/hold\" ]; do sleep 0.05; done\n\
+            case $* in *link-dead-code*) while [ -e \"${0%/*}/hold-crates\" ]; do \
+            touch \"${0%/*}/held\"; sleep 0.05; done; esac\nPATH=${PATH#*:} exec rustc \"$@\"\n";
         let wrapper = self.aside("rustc");
         fs::write(&wrapper, script).unwrap();
         fs::set_permissions(&wrapper, fs::Permissions::from_mode(0o755)).unwrap();

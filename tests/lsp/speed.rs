@@ -1,7 +1,6 @@
 //! What keeps the server fast, counted rather than timed.
 
-use std::fs::{self, File};
-use std::process::Command;
+use std::fs;
 
 use serde_json::json;
 
@@ -38,23 +37,19 @@ fn an_edit_outside_the_loop_runs_no_probe_even_after_a_pause() {
 #[test]
 fn a_diagnostic_waits_for_no_certificate() {
     let project = Project::new();
-    // Only the real translation unit reads the header, and it waits there until the pipe is closed.
-    let header = project.root.join("slow.h");
-    assert!(Command::new("mkfifo").arg(&header).status().unwrap().success());
-    let mut session = project.serve(json!({}));
-    let mut buffer = session.open("a.cpp", &format!("{VARINT}#include \"slow.h\"\n"));
-    let opening = std::thread::spawn(move || File::options().write(true).open(header).unwrap());
-    eventually(|| opening.is_finished().then_some(()));
-    let pipe = opening.join().unwrap();
+    fs::write(project.aside("hold-crates"), "").unwrap();
+    let mut session = project.serve_with_watched_rustc(json!({}));
+    let mut buffer = session.open("a.rs", RUST);
+    eventually(|| project.aside("held").exists().then_some(()));
 
     let start = std::time::Instant::now();
     assert_eq!(codes(&session.diagnostics(&buffer)), ["varint-size-loop"]);
-    session.replace(&mut buffer, "128) { v >>= 7", "16) { v >>= 4");
+    let whole = buffer.text.clone();
+    session.replace(&mut buffer, &whole, &whole.replace("128", "16").replace(">>= 7", ">>= 4"));
     assert_eq!(codes(&session.diagnostics(&buffer)), ["digit-count-loop"]);
     assert!(start.elapsed().as_secs() < 20, "it has waited for the compiler to time out");
 
-    fs::rename(project.write("empty.h", ""), project.root.join("slow.h")).unwrap();
-    drop(pipe);
+    fs::remove_file(project.aside("hold-crates")).unwrap();
     assert_eq!(session.actions(&buffer, LOOP, &[])[0]["isPreferred"], true);
 }
 

@@ -6,7 +6,7 @@ use crate::sandbox::{CRASH, HEX_RUST, Sandbox, VARINT};
 /// Fixes a C and a Rust file with a rustc that runs `script` for all but its version.
 fn fix_with_rustc(script: &str) -> Sandbox {
     let sandbox = Sandbox::with(&[("a.c", VARINT), ("b.rs", HEX_RUST)]);
-    sandbox.wrap_rustc(&format!("if [ \"$1\" != --version ]; then {script}; fi"));
+    sandbox.wrap_rustc(&format!("if [ \"$1\" != -vV ]; then {script}; fi"));
     let run = lint(&sandbox, "--fix").exits(2);
     assert!(run.stderr.contains("rustc") || run.stderr.contains("LLVM"), "{}", run.stderr);
     assert_eq!(sandbox.read("b.rs"), HEX_RUST);
@@ -36,6 +36,18 @@ fn a_compiler_that_prints_nonsense_is_not_believed() {
 #[test]
 fn a_compiler_that_prints_without_end_is_stopped() {
     fix_with_rustc("exec yes");
+}
+
+#[test]
+fn a_rustc_that_is_too_old_is_named_with_the_remedy() {
+    let sandbox = Sandbox::with(&[("b.rs", HEX_RUST)]);
+    sandbox.wrap_rustc("printf 'rustc 1.62.1\\nrelease: 1.62.1\\nLLVM version: 14.0.5\\n'; exit");
+    let run = lint(&sandbox, "--fix").exits(2);
+    assert!(
+        run.stderr.contains("1.63 is needed") && run.stderr.contains("rustup"),
+        "{}",
+        run.stderr
+    );
 }
 
 #[test]

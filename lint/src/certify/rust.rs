@@ -21,10 +21,8 @@ const MAX_OPTIONS: usize = 3;
 /// Unused functions are compiled too, and debug information has their lines and types.
 const ALWAYS: &str = "--cap-lints=warn -Clink-dead-code -Cdebuginfo=2";
 /// A debug build and a release build. The standard library's own checks stay out of the first.
-const PROFILES: [&str; 2] = [
-    "-Coverflow-checks=on --cfg=debug_assertions -Aunknown_lints -Aexplicit_builtin_cfgs_in_flags",
-    "-Coverflow-checks=off",
-];
+const PROFILES: [&str; 2] =
+    ["-Coverflow-checks=on --cfg=debug_assertions", "-Coverflow-checks=off"];
 /// A name is defined twice, so no real build sets these options together.
 const DUPLICATE_ERRORS: [&str; 6] = ["E0428", "E0252", "E0255", "E0201", "E0592", "E0119"];
 /// Their width or sign depends on the target.
@@ -81,6 +79,12 @@ impl Session<'_> {
             && let judged @ Outcome::Judged(_) = self.try_copy(groups, Breadth::Wide)?
         {
             outcome = judged;
+        }
+        if let Outcome::Judged(found) = &mut outcome
+            && found.iter().any(|verdict| matches!(verdict, Verdict::NotCompiled(_)))
+            && let Outcome::Judged(instantiated) = self.try_copy(groups, Breadth::WithCallers)?
+        {
+            *found = instantiated;
         }
         let indices = groups.iter().flat_map(|group| &group.1).copied().collect_vec();
         let (mut culprits, otherwise) = match outcome {
@@ -155,11 +159,11 @@ impl Session<'_> {
             builds.par_iter().map(compare).collect::<Result<_, _>>()?;
         let mut outcome = judge(&comparisons, &sites);
         if let Outcome::Judged(verdicts) = &mut outcome {
-            let in_trait =
-                groups.iter().flat_map(|it| it.1.iter().map(|_| self.tree.is_in_trait(it.0)));
-            for (verdict, _) in verdicts.iter_mut().zip(in_trait).filter(|it| it.1) {
+            let differs =
+                groups.iter().flat_map(|it| it.1.iter().map(|_| self.tree.differs_by_instance(it.0)));
+            for (verdict, _) in verdicts.iter_mut().zip(differs).filter(|it| it.1) {
                 if matches!(verdict, Verdict::Certified(_)) {
-                    *verdict = Verdict::NotCompiled("any type may implement its trait".into());
+                    *verdict = Verdict::NotCompiled("other instances of it may differ".into());
                 }
             }
         }

@@ -5,6 +5,7 @@
 //! matter or makes the copy fail to compile.
 
 mod attributes;
+mod generics;
 mod items;
 mod print;
 mod select;

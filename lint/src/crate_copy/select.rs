@@ -13,6 +13,8 @@ use crate::text::{Token, Tokens};
 const SILENT_TRAITS: [&str; 5] = ["Drop", "Deref", "DerefMut", "Copy", "Clone"];
 pub(super) const STANDARD_CRATES: [&str; 3] = ["std", "core", "alloc"];
 
+const MAX_CALLERS: usize = 2;
+
 /// Which of a type's impls of other crates' traits are taken.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Breadth {
@@ -20,6 +22,8 @@ pub enum Breadth {
     Narrow,
     /// All, for operators, `?` and formatting. More can then fail to compile.
     Wide,
+    /// As `Narrow`, with the bodies of some callers, which give a generic function its instances.
+    WithCallers,
 }
 
 /// A glob takes a module's private names only from within that module.
@@ -32,6 +36,7 @@ enum Sight {
 pub struct Selection<'a> {
     pub(super) tree: &'a CrateTree,
     pub(super) targets: Vec<ItemId>,
+    callers: Vec<ItemId>,
     pub(super) kept: BTreeSet<ItemId>,
     /// For a module and a name, the modules that it may mean.
     resolved: HashMap<(ItemId, String, Sight), Vec<ItemId>>,
@@ -47,11 +52,13 @@ pub struct Selection<'a> {
 impl<'a> Selection<'a> {
     pub fn new(tree: &'a CrateTree, targets: &[ItemId], breadth: Breadth) -> Self {
         let (kept, resolved, imported, members, pending, followed) = Default::default();
-        let targets = targets.to_vec();
+        let called = targets.iter().filter(|_| breadth == Breadth::WithCallers);
+        let callers = called.flat_map(|&it| tree.plain_callers(it).take(MAX_CALLERS)).collect_vec();
+        let (whole, targets) = ([targets, &callers].concat(), targets.to_vec());
         let mut selection =
-            Self { tree, targets, kept, resolved, imported, members, pending, followed };
-        let modules = selection.targets.iter().map(|&it| tree.module_of(it)).unique().collect_vec();
-        selection.targets.clone().into_iter().for_each(|target| selection.keep(target));
+            Self { tree, targets, callers, kept, resolved, imported, members, pending, followed };
+        let modules = whole.iter().map(|&it| tree.module_of(it)).unique().collect_vec();
+        whole.into_iter().for_each(|function| selection.keep(function));
         while !selection.pending.is_empty() {
             while let Some((item, module)) = selection.pending.pop() {
                 selection.follow(item, module);
@@ -68,7 +75,7 @@ impl<'a> Selection<'a> {
         let header = item.tokens(&item.header());
         let result = header.iter().position(|token| token.text == "->").unwrap_or(header.len());
         item.parsed.kind != Kind::Function
-            || self.targets.contains(&id)
+            || self.targets.contains(&id) || self.callers.contains(&id)
             || header.iter().take_while(|it| it.text != "fn").any(|it| it.text == "const")
             || header[result..].has("impl")
     }

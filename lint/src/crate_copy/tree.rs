@@ -254,10 +254,6 @@ impl CrateTree {
         })
     }
 
-    /// A trait's own method serves types that are not at hand.
-    pub fn is_in_trait(&self, id: ItemId) -> bool {
-        self.items[self.items[id].parent].parsed.kind == Kind::Trait
-    }
 
     pub fn is_binary(&self) -> bool {
         self.children(ROOT).any(|id| self.items[id].parsed.name == "main")

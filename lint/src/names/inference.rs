@@ -165,7 +165,7 @@ pub type Inferred = HashMap<usize, String>;
 /// Answers the questions of many functions in one run.
 pub fn answer(compilers: &Compilers, questions: &[&str]) -> Result<Vec<Inferred>, Error> {
     static ANSWER: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^<anon>:(\d+):\d+: error\[E\d+\]: .*?`(?:<(\w+) as |[^`]+: )Asked<(\d+),")
+        Regex::new(r"^<anon>:(\d+):\d+: error\[E\d+\]: .*?`(?:<(\w+) as |[^`]+: )Asked<(\d+)")
             .expect("a valid pattern")
     });
     let mut text = PRELUDE.to_owned();

@@ -36,7 +36,7 @@ fn rustc_accepts_and_rejects() {
     let arguments = words("- --crate-type lib --emit=llvm-ir -o -");
     assert!(compilers.run(Language::Rust, &arguments, b"pub fn f() {}").unwrap().success);
     assert!(!compilers.run(Language::Rust, &arguments, b"pub fn").unwrap().success);
-    assert!(compilers.rustc_version().unwrap() >= 95);
+    assert!(compilers.rustc_version().unwrap().minor >= 95);
     assert!(!lookup::is_rustup_proxy(&compilers.path(Language::Rust).unwrap()));
 }
 

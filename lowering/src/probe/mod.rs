@@ -98,7 +98,8 @@ impl Unit {
         let model = match self.model {
             Model::Lp64 if self.header.is_some() => "",
             Model::Lp64 => "--target=x86_64-unknown-none-elf",
-            Model::Llp64 => "--target=x86_64-w64-mingw32",
+            // On x86-64, Windows would pass the markers a 128-bit integer through memory.
+            Model::Llp64 => "--target=aarch64-w64-mingw32",
             Model::Ilp32 => "--target=i686-unknown-none-elf -funsigned-char -fshort-wchar",
             Model::Int16 => "--target=msp430",
             Model::OverflowChecks => "-Coverflow-checks=on",

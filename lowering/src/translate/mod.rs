@@ -30,6 +30,8 @@ pub(crate) use shim::variables;
 const PROBE_PASSES: &std::ffi::CStr = c"always-inline,globaldce,function(sroa,simplifycfg,sroa)";
 /// Changes nothing in optimised IR, and gives unoptimised IR its phis.
 const FILE_PASSES: &std::ffi::CStr = c"function(sroa)";
+/// rustc may enter a loop from several blocks, and `loop-simplify` joins them.
+const CERTIFICATE_PASSES: &std::ffi::CStr = c"function(sroa,loop-simplify)";
 
 fn unreadable(message: &str) -> Error {
     Error::UnreadableIr(message.lines().next().unwrap_or("").into())
@@ -62,7 +64,7 @@ pub(crate) fn print(module: &Module) -> Result<String, Error> {
     Ok(each_function(module, Origin::Probes, text)?.concat())
 }
 
-/// Real functions, for the certificate. Only `sroa` runs, so that no pass can hide a difference.
+/// Real functions, for the certificate. No optimisation runs, since one could hide a difference.
 pub(crate) fn annotated(module: &Module, site_at: SiteAt) -> Result<Vec<Annotated>, Error> {
     module.verify().map_err(|error| unreadable(&error.to_string_lossy()))?;
     let functions: Vec<FunctionValue> = defined_functions(module).collect();
@@ -71,7 +73,7 @@ pub(crate) fn annotated(module: &Module, site_at: SiteAt) -> Result<Vec<Annotate
         annotate::inline_calls(raw_value(function), site_at);
     }
     functions.iter().for_each(|&function| raw_value(function).mark_unset_locals());
-    raw::run_passes(module, FILE_PASSES).map_err(|error| unreadable(&error))?;
+    raw::run_passes(module, CERTIFICATE_PASSES).map_err(|error| unreadable(&error))?;
     Ok(functions.into_iter().map(|it| annotate::annotate(raw_value(it), site_at)).collect())
 }
 

@@ -96,3 +96,38 @@ fn repaired(text: &str, error: &str) -> Option<String> {
     };
     Some(text.lines().map(repair).collect::<String>()).filter(|new| new.len() < text.len())
 }
+
+#[cfg(test)]
+mod tests {
+    use inkwell::context::Context;
+
+    use crate::translate::parse;
+
+    const FROM_LLVM_23: &str = include_str!("llvm-23.ll");
+
+    fn reprinted(ir: &str) -> Result<String, crate::Error> {
+        parse(ir.as_bytes(), &Context::create()).map(|it| it.print_to_string().to_string())
+    }
+
+    #[test]
+    fn ir_of_llvm_23_is_read_with_its_values() {
+        let text = reprinted(FROM_LLVM_23).unwrap();
+        assert!(text.contains("store float 0x3FB99999A0000000"), "{text}");
+        assert!(text.contains("store double 0x7FF0000000000000"), "{text}");
+        assert!(text.contains("lshr i64 %2, 7") && text.contains(r#"name: "n""#), "{text}");
+    }
+
+    #[test]
+    fn hints_of_a_later_llvm_are_left_out() {
+        let later = FROM_LLVM_23
+            .replace("ptr align 8 %gauge", "ptr unheard_of(1, 2) align 8 %gauge")
+            .replace("scopeLine:", r#"novelty: "a, b", scopeLine:"#);
+        assert!(later.contains("unheard_of") && later.contains("novelty"));
+        assert_eq!(reprinted(&later).unwrap(), reprinted(FROM_LLVM_23).unwrap());
+    }
+
+    #[test]
+    fn an_unknown_flag_of_an_instruction_is_an_error() {
+        assert!(reprinted(&FROM_LLVM_23.replace("lshr i64", "lshr unheard_of i64")).is_err());
+    }
+}

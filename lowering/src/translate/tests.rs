@@ -32,7 +32,7 @@ fn compare(before: &str, after: &str) -> Result<Vec<Fault>, Mismatch> {
     let [before, after] = [before, after].map(|ir| {
         let context = Context::create();
         let module = parse(ir.as_bytes(), &context).unwrap();
-        annotated(&module, &|line, _| (line == 1).then_some(0)).unwrap()
+        annotated(&module, &|line| (line == 1).then_some(0)).unwrap()
     });
     let [verdict] = verdicts(&before, &after).try_into().unwrap();
     let [site] = verdict.proofs?.try_into().unwrap();

@@ -23,7 +23,7 @@ mod skeleton;
 
 use serde::{Deserialize, Serialize};
 
-use crate::ir::Function;
+use crate::ir::{Cast, Function, Op};
 use crate::{Proof, Refutation};
 use equalities::Equalities;
 use pairing::Pairing;
@@ -109,6 +109,29 @@ pub enum Mismatch {
 /// Proves that `after` does all that `before` does, on every run in which no site of `before` gets
 /// an input that its proof excludes. Gives a proof for each site that control can reach.
 pub fn certify(before: &Annotated, after: &Annotated) -> Result<Vec<SiteProof>, Mismatch> {
+    certify_as_marked(before, after).or_else(|mismatch| match mismatch {
+        Mismatch::Result(Refutation::Undecided) => {
+            certify_as_marked(&before.narrowed_first(), &after.narrowed_first()).or(Err(mismatch))
+        }
+        _ => Err(mismatch),
+    })
+}
+
+impl Annotated {
+    /// Leaves each cut of an outer value out of its site. The prover cannot split the range of a
+    /// wide value by its low bits.
+    fn narrowed_first(&self) -> Self {
+        let mut narrowed = self.clone();
+        for (value, note) in self.function.values.iter().zip(&mut narrowed.notes) {
+            if matches!(value.op, Op::Cast(Cast::Truncate, wide) if self.notes[wide].site.is_none()) {
+                note.site = None;
+            }
+        }
+        narrowed
+    }
+}
+
+fn certify_as_marked(before: &Annotated, after: &Annotated) -> Result<Vec<SiteProof>, Mismatch> {
     if before.signature != after.signature {
         return Err(Mismatch::Signature);
     }
