@@ -25,8 +25,9 @@ const PROFILES: [&str; 2] =
     ["-Coverflow-checks=on --cfg=debug_assertions", "-Coverflow-checks=off"];
 /// A name is defined twice, so no real build sets these options together.
 const DUPLICATE_ERRORS: [&str; 6] = ["E0428", "E0252", "E0255", "E0201", "E0592", "E0119"];
-/// Their width or sign depends on the target.
-const TARGET_TYPES: [&str; 5] = ["c_char", "c_int", "c_uint", "c_long", "c_ulong"];
+/// A copy cannot choose what these mean, as it does for a `cfg`.
+const VARYING_WORDS: [&str; 7] =
+    ["c_char", "c_int", "c_uint", "c_long", "c_ulong", "cfg_select", "cfg_attr"];
 
 struct Session<'a> {
     linter: &'a Linter,
@@ -126,9 +127,9 @@ impl Session<'_> {
 
     fn try_copy(&self, groups: &[Group], breadth: Breadth) -> Result<Outcome, Error> {
         let targets = groups.iter().map(|group| group.0).collect_vec();
-        let selection = Selection::new(&self.tree, &targets, breadth);
         let changes = groups.iter().flat_map(|it| &it.1).map(|&it| self.changes[it]).collect_vec();
         let edits = edits_of(&changes);
+        let selection = Selection::new(&self.tree, &targets, &edits, breadth);
         let plain = selection.print(&Version { edits: &edits, applies_edits: false, options: &[] });
         let not_compiled = |reason: String| {
             Ok(Outcome::Failed { culprits: Vec::new(), otherwise: Verdict::NotCompiled(reason) })
@@ -137,9 +138,9 @@ impl Session<'_> {
             return not_compiled("too many `cfg` options bear on it".into());
         }
         if let Some(name) =
-            TARGET_TYPES.iter().find(|it| find_word(&plain.text, it).next().is_some())
+            VARYING_WORDS.iter().find(|it| find_word(&plain.text, it).next().is_some())
         {
-            return not_compiled(format!("`{name}` differs from target to target"));
+            return not_compiled(format!("`{name}` differs from build to build"));
         }
         let lines_of = |edit: &Edit| {
             plain.edit_lines.iter().find(|it| it.0 == edit.span).map(|it| it.1.clone())
@@ -159,8 +160,9 @@ impl Session<'_> {
             builds.par_iter().map(compare).collect::<Result<_, _>>()?;
         let mut outcome = judge(&comparisons, &sites);
         if let Outcome::Judged(verdicts) = &mut outcome {
-            let differs =
-                groups.iter().flat_map(|it| it.1.iter().map(|_| self.tree.differs_by_instance(it.0)));
+            let differs = groups
+                .iter()
+                .flat_map(|it| it.1.iter().map(|_| self.tree.differs_by_instance(it.0)));
             for (verdict, _) in verdicts.iter_mut().zip(differs).filter(|it| it.1) {
                 if matches!(verdict, Verdict::Certified(_)) {
                     *verdict = Verdict::NotCompiled("other instances of it may differ".into());

@@ -58,7 +58,9 @@ pub(super) fn removals(tokens: &[Token]) -> Vec<Edit> {
             own.retain(|name| OWN_DERIVES.contains(name));
             return Some(Edit::new(attribute.span(), format!("#[derive({})]", own.join(", "))));
         }
-        (is_helper || IDLE_ATTRIBUTES.contains(&name)).then(|| Edit::new(attribute.span(), ""))
+        // A `cfg_attr` that holds a `cfg` decides whether the code exists.
+        (!attribute.has("cfg") && (is_helper || IDLE_ATTRIBUTES.contains(&name)))
+            .then(|| Edit::new(attribute.span(), ""))
     };
     attributes(tokens).filter_map(edit).collect()
 }

@@ -58,7 +58,9 @@ impl CrateTree {
             let is_optional = |it: ItemId| self.items[it].has_attribute("cfg");
             item.parsed.kind == Kind::Function
                 && id != function
-                && find_word(&item.file.source.text[item.parsed.span.clone()], name).next().is_some()
+                && find_word(&item.file.source.text[item.parsed.span.clone()], name)
+                    .next()
+                    .is_some()
                 && self.parameters(id).is_empty()
                 && !self.ancestors(id).chain([id]).any(is_optional)
         })

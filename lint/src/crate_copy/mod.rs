@@ -7,6 +7,8 @@
 mod attributes;
 mod generics;
 mod items;
+mod macros;
+mod other_uses;
 mod print;
 mod select;
 mod tree;

@@ -13,12 +13,15 @@ use shiftlint_fixes::{Edit, Span};
 use super::attributes;
 use super::items::Kind;
 use super::select::{STANDARD_CRATES, Selection};
-use super::tree::{Item, ItemId, ROOT};
+use super::tree::{ItemId, ROOT};
 use crate::names::PRIMITIVES;
 use crate::text::{Tokens, covers, find_word};
 
 /// The copy starts below the longest file of the standard library, whose lines are in the IR too.
 const FIRST_LINE: usize = 50_000;
+
+const COPIED_INNER_ATTRIBUTES: [&str; 5] =
+    ["allow", "warn", "deny", "forbid", "no_implicit_prelude"];
 
 pub struct Version<'a> {
     /// Of the source, in order.
@@ -64,7 +67,7 @@ impl Selection<'_> {
 
     fn print_contents(&self, id: ItemId, version: &Version, out: &mut Printed) {
         for (file, span) in &self.tree.items[id].inner_attributes {
-            if file.text().tokens(span).text(3) == "allow" {
+            if COPIED_INNER_ATTRIBUTES.contains(&file.text().tokens(span).text(3)) {
                 out.write(&file.source.text[span.clone()]);
             }
         }
@@ -87,11 +90,11 @@ impl Selection<'_> {
         let source = &self.tree.source.source.text;
         let loses_a_use =
             |edit: &&Edit| find_word(&source[edit.span.clone()], &parsed.name).next().is_some();
-        if self.targets.contains(&id)
-            || parsed.name == "*"
-            || (!parsed.name.is_empty()
-                && version.edits.iter().any(loses_a_use)
-                && self.is_used_outside(id))
+        if self.targets.contains(&id) {
+            out.write("#[allow(dead_code)] ");
+        } else if !parsed.name.is_empty()
+            && version.edits.iter().any(loses_a_use)
+            && self.is_used_outside(id)
         {
             out.write("#[allow(dead_code, unused_imports)] ");
         }
@@ -132,6 +135,16 @@ impl Selection<'_> {
             own.extend(
                 item.parsed.attributes.iter().filter(is_cfg).map(|it| Edit::new(it.clone(), "")),
             );
+        }
+        if self.targets.contains(&id) {
+            // The function's own `allow` must not cover the items in it.
+            let is_item = |&index: &usize| {
+                matches!(tokens.before(index), "{" | "}" | ";")
+                    && matches!(tokens.text(index), "const" | "static" | "type")
+                    && tokens.text(index + 1) != "{"
+            };
+            let starts = (1..tokens.len()).filter(is_item).map(|index| tokens[index].start);
+            own.extend(starts.map(|start| Edit::new(start..start, "#[warn(dead_code)] ")));
         }
         for (span, option) in attributes::options(&tokens, source) {
             if !own.iter().any(|edit| covers(&edit.span, &span)) {
@@ -188,31 +201,5 @@ impl Selection<'_> {
                 .targets
                 .iter()
                 .any(|&target| target == id || tree.ancestors(target).contains(&id))
-    }
-
-    /// Whether code that the copy leaves out, and that every build has, names the item.
-    fn is_used_outside(&self, id: ItemId) -> bool {
-        let (tree, item) = (self.tree, &self.tree.items[id]);
-        let is_import = matches!(item.parsed.kind, Kind::Use { .. });
-        let mentions = |other: &Item, span: &Span| {
-            let code = &other.file.text().code.as_bytes()[span.clone()];
-            find_word(code, &item.parsed.name)
-                .any(|start| !is_import || !code[..start].trim_ascii_end().ends_with(b"::"))
-        };
-        let uses = |(user, other): (ItemId, &Item)| {
-            let left_out = match self.kept.contains(&user) {
-                true => self.own_span(user).end..other.parsed.span.end,
-                false => other.parsed.span.clone(),
-            };
-            let mut around = std::iter::once(user).chain(tree.ancestors(user));
-            other.children.is_none()
-                && other.parsed.name != item.parsed.name
-                && (!is_import || tree.module_of(user) == item.parent)
-                && mentions(other, &left_out)
-                && around.all(|it| {
-                    !tree.items[it].has_attribute("cfg") || tree.ancestors(id).contains(&it)
-                })
-        };
-        item.children.is_none() && tree.items.iter().enumerate().any(uses)
     }
 }

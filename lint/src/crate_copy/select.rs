@@ -3,11 +3,11 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use itertools::Itertools;
-use shiftlint_fixes::Span;
+use shiftlint_fixes::{Edit, Span};
 
 use super::items::{Kind, leaves};
 use super::tree::{CrateTree, ItemId, ROOT};
-use crate::text::{Token, Tokens};
+use crate::text::{Text, Token, Tokens};
 
 /// Without these a function would still compile, and do something else.
 const SILENT_TRAITS: [&str; 5] = ["Drop", "Deref", "DerefMut", "Copy", "Clone"];
@@ -50,7 +50,8 @@ pub struct Selection<'a> {
 }
 
 impl<'a> Selection<'a> {
-    pub fn new(tree: &'a CrateTree, targets: &[ItemId], breadth: Breadth) -> Self {
+    /// What `edits` write may use names that the functions do not use yet.
+    pub fn new(tree: &'a CrateTree, targets: &[ItemId], edits: &[&Edit], breadth: Breadth) -> Self {
         let (kept, resolved, imported, members, pending, followed) = Default::default();
         let called = targets.iter().filter(|_| breadth == Breadth::WithCallers);
         let callers = called.flat_map(|&it| tree.plain_callers(it).take(MAX_CALLERS)).collect_vec();
@@ -59,6 +60,14 @@ impl<'a> Selection<'a> {
             Self { tree, targets, callers, kept, resolved, imported, members, pending, followed };
         let modules = whole.iter().map(|&it| tree.module_of(it)).unique().collect_vec();
         whole.into_iter().for_each(|function| selection.keep(function));
+        for &target in &selection.targets.clone() {
+            let item = &tree.items[target];
+            let own = edits.iter().filter(|edit| item.parsed.span.contains(&edit.span.start));
+            let written =
+                Text::new(&own.map(|edit| &edit.text[..]).collect_vec().join(&b' '), true);
+            let tokens = [item.tokens(&item.parsed.span), written.tokens(&(0..written.code.len()))];
+            selection.follow_tokens(&tokens.concat(), tree.module_of(target));
+        }
         while !selection.pending.is_empty() {
             while let Some((item, module)) = selection.pending.pop() {
                 selection.follow(item, module);
@@ -75,7 +84,8 @@ impl<'a> Selection<'a> {
         let header = item.tokens(&item.header());
         let result = header.iter().position(|token| token.text == "->").unwrap_or(header.len());
         item.parsed.kind != Kind::Function
-            || self.targets.contains(&id) || self.callers.contains(&id)
+            || self.targets.contains(&id)
+            || self.callers.contains(&id)
             || header.iter().take_while(|it| it.text != "fn").any(|it| it.text == "const")
             || header[result..].has("impl")
     }
@@ -230,7 +240,7 @@ impl<'a> Selection<'a> {
         }
         // Behind a glob a new item could hide no other of the crate: the two would be ambiguous.
         for id in
-            named("").filter(|&id| !is_bound && tree.may_declare(id, name, sight == Sight::All))
+            named("").filter(|&id| !is_bound && tree.may_declare(id, name, sight == Sight::Public))
         {
             self.keep(id);
         }
@@ -290,6 +300,9 @@ impl<'a> Selection<'a> {
         };
         let traits = (0..tree.items.len()).filter(has_called_member);
         let traits = traits.map(|id| &tree.items[id].parsed.name).collect_vec();
+        let in_macros = (0..tree.items.len()).filter_map(|id| tree.declared(id));
+        let in_macros = in_macros.filter(|it| !it.trait_words.is_disjoint(&self.members));
+        let traits = traits.into_iter().chain(in_macros.flat_map(|it| &it.plainly)).collect_vec();
         traits.iter().for_each(|name| _ = self.resolve(module, name));
         for id in tree.children(module) {
             let Kind::Use { path } = &tree.items[id].parsed.kind else { continue };

@@ -1,12 +1,13 @@
 //! The items of the crate that a file belongs to, read from the crate's root.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use shiftlint_fixes::Span;
 
 use super::items::{self, Kind, Parsed};
+use super::macros::Declared;
 use crate::files::absolute;
 use crate::names::Indexed;
 use crate::text::{Token, Tokens};
@@ -16,8 +17,6 @@ use crate::{Linter, Source};
 pub type ItemId = usize;
 
 pub(super) const ROOT: ItemId = 0;
-const DECLARING_WORDS: [&str; 10] =
-    ["fn", "struct", "enum", "union", "trait", "type", "const", "static", "mod", "as"];
 /// Deeper modules are a cycle of `#[path]`s.
 const MAX_DEPTH: usize = 32;
 
@@ -30,14 +29,7 @@ pub(super) struct Item {
     /// With their file.
     pub inner_attributes: Vec<(Arc<Indexed>, Span)>,
     /// Of a macro's call or an `extern` block.
-    declared: OnceLock<Declared>,
-}
-
-struct Declared {
-    /// The names that follow a word such as `struct`, in it or in its macro.
-    plainly: HashSet<String>,
-    /// The arguments that its macro might make items of. `None` for any name at all.
-    perhaps: Option<HashSet<String>>,
+    pub declared: OnceLock<Declared>,
 }
 
 pub struct CrateTree {
@@ -56,28 +48,6 @@ impl Item {
     pub fn header(&self) -> Span {
         let span = &self.parsed.span;
         span.start..self.parsed.body.as_ref().map_or(span.end, |body| body.start)
-    }
-
-    /// Whether a token of a macro stands in no function, `impl` or trait that the macro makes.
-    fn is_at_module_level(&self, token: &Token) -> bool {
-        let text = self.file.text();
-        let mut braces =
-            text.braces_around(token.start).take_while(|it| it.span.start > self.parsed.span.start);
-        braces.all(|brace| {
-            !["fn", "impl", "trait"].iter().any(|word| text.header_of(brace).has(word))
-        })
-    }
-
-    /// The names in a macro that follow a word such as `struct`.
-    fn declarations(&self) -> Vec<String> {
-        let tokens = self.tokens(&self.parsed.span);
-        let is_declared = |&index: &usize| {
-            let word = tokens.before(index);
-            DECLARING_WORDS.contains(&word)
-                && (word != "as" || tokens.text(index + 1) == ";")
-                && self.is_at_module_level(&tokens[index])
-        };
-        (0..tokens.len()).filter(is_declared).map(|index| tokens.text(index).to_owned()).collect()
     }
 
     pub fn is_public(&self) -> bool {
@@ -210,41 +180,6 @@ impl CrateTree {
         self.macros.get(name).into_iter().flatten().copied()
     }
 
-    /// Whether a macro's call or an `extern` block may declare the name. A mere argument counts only
-    /// `with_arguments`.
-    pub(super) fn may_declare(&self, id: ItemId, name: &str, with_arguments: bool) -> bool {
-        let item = &self.items[id];
-        item.parsed.kind == Kind::Opaque && {
-            let Declared { plainly, perhaps } =
-                item.declared.get_or_init(|| self.declared_by(item));
-            plainly.contains(name)
-                || perhaps.as_ref().is_none_or(|it| with_arguments && it.contains(name))
-        }
-    }
-
-    fn declared_by(&self, item: &Item) -> Declared {
-        let own = item.tokens(&item.parsed.span);
-        let called = own.iter().position(|token| token.text == "!").map_or("", |it| own.before(it));
-        let rules: Vec<&Item> = self.macros_named(called).map(|id| &self.items[id]).collect();
-        let plainly: HashSet<String> =
-            rules.iter().chain([&item]).flat_map(|it| it.declarations()).collect();
-        let passes_on = |rules: &&Item| {
-            let tokens = rules.tokens(&rules.parsed.span);
-            tokens.iter().skip(2).any(|token| token.text == "!" && rules.is_at_module_level(token))
-        };
-        let is_open = rules.is_empty()
-            || rules.iter().any(passes_on)
-            || plainly.iter().any(|it| it.starts_with('$'));
-        // A primitive or a local among the arguments is no new item's name.
-        let may_name_item = |&index: &usize| {
-            is_open
-                && own.text(index).starts_with(char::is_uppercase)
-                && own.text(index + 1) != "::"
-        };
-        let arguments = (0..own.len()).filter(may_name_item).map(|it| own.text(it).to_owned());
-        Declared { plainly, perhaps: (called != "include").then(|| arguments.collect()) }
-    }
-
     /// The function of the source that holds this place. One in a macro is no item.
     pub fn function_at(&self, offset: usize) -> Option<ItemId> {
         self.items.iter().position(|item| {
@@ -253,7 +188,6 @@ impl CrateTree {
                 && Arc::ptr_eq(&item.file, &self.source)
         })
     }
-
 
     pub fn is_binary(&self) -> bool {
         self.children(ROOT).any(|id| self.items[id].parsed.name == "main")

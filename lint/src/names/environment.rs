@@ -37,6 +37,8 @@ pub struct Name {
     pub name: String,
     /// Each is a definition in the probe's language.
     pub alternatives: Vec<String>,
+    /// How many of the last ones no build at hand has. A fix holds for them, but they make no finding.
+    pub supposed: usize,
     pub freedom: Freedom,
     /// The one type that it is an alias of.
     pub aliased: Option<String>,
@@ -207,6 +209,7 @@ impl<'a> Environment<'a> {
     pub fn define(&mut self, name: &str, alternatives: Vec<String>, freedom: Freedom) -> &mut Name {
         let (aliased, warns_if_unused, has_count_type) = Default::default();
         self.names.push(Name {
+            supposed: 0,
             name: name.to_owned(),
             alternatives,
             freedom,

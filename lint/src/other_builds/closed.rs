@@ -4,7 +4,7 @@ use crate::names::{PRIMITIVES, is_standard};
 use crate::site::Site;
 use crate::syntax::body::{BindingId, Kind};
 use crate::syntax::declaration::TYPE_WORDS;
-use crate::text::{Token, Tokens};
+use crate::text::{Token, Tokens, is_in_foreign_macro};
 
 /// Whether the site is self-contained, and every name in its loop is a local that is declared once,
 /// with a built-in or standard integer type written out.
@@ -23,9 +23,23 @@ pub fn is_closed(site: &Site) -> bool {
     site.is_self_contained
         && site.open.is_empty()
         && leaves_plainly
+        && !(body.is_rust() && may_be_rewritten_in_rust(site))
         && body.brackets_around(body.index_at(region.start)).all(|it| body.tokens.text(it) == "{")
         && site.variables.iter().all(|variable| variable.binding.is_some())
         && tokens.iter().filter(|token| token.is_name()).all(is_plain_name)
+}
+
+/// A macro or a `cfg` may make the function `const`, or leave a store unread, and no compiler has looked.
+fn may_be_rewritten_in_rust(site: &Site) -> bool {
+    let (body, tokens) = (site.body, &site.body.tokens[..]);
+    let leading = body.text.tokens(&(0..site.candidate.region.start));
+    let is_hidden_use = |index: usize| {
+        site.variables.iter().any(|variable| variable.text == tokens.text(index))
+            && is_in_foreign_macro(tokens, index)
+    };
+    is_in_foreign_macro(&leading, leading.len())
+        || (0..tokens.len())
+            .any(|index| tokens.text(index).starts_with("cfg") || is_hidden_use(index))
 }
 
 /// Any other type's name is a keyword.

@@ -234,7 +234,15 @@ pub(super) fn tidy(
         };
         let code = body.text.code.as_bytes();
         let is_own = !site.library.own_meanings(&name.name, removed.start).is_empty();
+        // Another function's namesake is no use of a local constant or import.
+        let is_local = body.is_rust()
+            && body.tokens.iter().any(|it| {
+                let lead = || body.tokens_in(&body.text.lead_up_to(it.start));
+                it.text == name.name
+                    && (lead().has("use") || body.tokens.before(body.index_at(it.start)) == "const")
+            });
         let others = find_word(code, &name.name)
+            .filter(|start| !is_local || body.function.body.contains(start))
             .filter(|&start| !removed.contains(&start) && !may_go(start))
             .filter(|&start| is_in_every_build(site, start))
             .filter(|&it| module_around(body.text, it) == module_around(body.text, removed.start))

@@ -288,6 +288,7 @@ impl Site<'_> {
         }
         let mut types: Vec<&str> =
             found.iter().map(String::as_str).filter(|name| *name != DEPENDS_ON_CFG).collect();
+        let (answered, defined) = (types.iter().unique().count(), self.environment.names.len());
         if is_rust {
             self.environment.require_text(types[0])?;
         } else if types.iter().all(|name| !name.contains("float") && !name.contains("double")) {
@@ -298,12 +299,12 @@ impl Site<'_> {
                 ["long long", "int"]
             });
         }
-        Ok(self.type_with_alternatives(
-            expression,
-            declared,
-            &types.into_iter().unique().collect_vec(),
-            Freedom::Fixed,
-        ))
+        let types = types.into_iter().unique().collect_vec();
+        let found = self.type_with_alternatives(expression, declared, &types, Freedom::Fixed);
+        if let Some(name) = self.environment.names.get_mut(defined) {
+            name.supposed = types.len() - answered;
+        }
+        Ok(found)
     }
 
     /// What the function around the region returns, if that is a plain integer.

@@ -25,7 +25,7 @@ impl Site<'_> {
             if matches!(name.freedom, Freedom::Step | Freedom::PointerWidth) {
                 1
             } else {
-                name.alternatives.len()
+                name.alternatives.len() - name.supposed
             }
         };
         let counts = self.environment.names.iter().map(count).collect_vec();

@@ -1,9 +1,11 @@
 //! A file with its comments, literals and directives blanked, and its braces paired.
 
 mod lexer;
+mod rust_macros;
 mod tokens;
 
 pub use lexer::{Lexeme, Lexer, is_name_byte};
+pub use rust_macros::is_in_foreign_macro;
 use shiftlint_fixes::Span;
 pub use tokens::{Token, Tokens, tokenize};
 

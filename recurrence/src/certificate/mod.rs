@@ -123,7 +123,8 @@ impl Annotated {
     fn narrowed_first(&self) -> Self {
         let mut narrowed = self.clone();
         for (value, note) in self.function.values.iter().zip(&mut narrowed.notes) {
-            if matches!(value.op, Op::Cast(Cast::Truncate, wide) if self.notes[wide].site.is_none()) {
+            if matches!(value.op, Op::Cast(Cast::Truncate, wide) if self.notes[wide].site.is_none())
+            {
                 note.site = None;
             }
         }

@@ -85,7 +85,7 @@ impl<'a> Interface<'a> {
                 let probe = SiteProbe { skeletons, side, site, memory: &memory, slots: &slots };
                 probe.build(&|id| slot_of(side, id), &self.exits(equalities, side), compared)
             });
-            prove_on_some_slot(probes)
+            prove_on_some_slot(probes, slots.len())
         };
         let proof = proved(Compared::Results).map_err(Mismatch::Result)?;
         let adds_access = memory.places.iter().any(|place| !place.is_local())
@@ -140,10 +140,12 @@ fn read_on_path(skeleton: &Skeleton, path: &Path, readings: &[Reading]) -> Vec<V
 }
 
 /// The prover splits the range of one input. Any choice is sound, and the counted value succeeds.
-fn prove_on_some_slot([original, fix]: Both<Function>) -> Result<Proof, Refutation> {
+fn prove_on_some_slot([original, fix]: Both<Function>, count: usize) -> Result<Proof, Refutation> {
     let steering = Region::new(&original).map(|it| it.slots_behind(it.branch_conditions()));
     let mut slots = steering.unwrap_or_default();
-    slots.extend(slots.is_empty().then_some(0));
+    if slots.is_empty() {
+        slots.extend(0..count);
+    }
     let mut refutation = Refutation::Undecided;
     for slot in slots {
         match prove(&original, &fix, slot, &[]) {
