@@ -136,16 +136,6 @@ impl Selection<'_> {
                 item.parsed.attributes.iter().filter(is_cfg).map(|it| Edit::new(it.clone(), "")),
             );
         }
-        if self.targets.contains(&id) {
-            // The function's own `allow` must not cover the items in it.
-            let is_item = |&index: &usize| {
-                matches!(tokens.before(index), "{" | "}" | ";")
-                    && matches!(tokens.text(index), "const" | "static" | "type")
-                    && tokens.text(index + 1) != "{"
-            };
-            let starts = (1..tokens.len()).filter(is_item).map(|index| tokens[index].start);
-            own.extend(starts.map(|start| Edit::new(start..start, "#[warn(dead_code)] ")));
-        }
         for (span, option) in attributes::options(&tokens, source) {
             if !own.iter().any(|edit| covers(&edit.span, &span)) {
                 own.push(Edit::new(

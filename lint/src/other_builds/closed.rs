@@ -23,7 +23,11 @@ pub fn is_closed(site: &Site) -> bool {
     site.is_self_contained
         && site.open.is_empty()
         && leaves_plainly
-        && !(body.is_rust() && may_be_rewritten_in_rust(site))
+        && !(if body.is_rust() {
+            may_be_rewritten_in_rust(site)
+        } else {
+            may_be_in_block_of_macros(site)
+        })
         && body.brackets_around(body.index_at(region.start)).all(|it| body.tokens.text(it) == "{")
         && site.variables.iter().all(|variable| variable.binding.is_some())
         && tokens.iter().filter(|token| token.is_name()).all(is_plain_name)
@@ -40,6 +44,19 @@ fn may_be_rewritten_in_rust(site: &Site) -> bool {
     is_in_foreign_macro(&leading, leading.len())
         || (0..tokens.len())
             .any(|index| tokens.text(index).starts_with("cfg") || is_hidden_use(index))
+}
+
+/// One macro may open a block that declares any name again, and another close it.
+fn may_be_in_block_of_macros(site: &Site) -> bool {
+    let (tokens, region) = (&site.body.tokens, &site.candidate.region);
+    let is_macro_statement = |&index: &usize| {
+        tokens[index].is_name()
+            && !tokens.text(index).contains(char::is_lowercase)
+            && matches!(tokens.before(index), ";" | "{" | "}")
+    };
+    let mut starts = (0..tokens.len()).filter(is_macro_statement).map(|index| tokens[index].start);
+    starts.next().is_some_and(|first| first < region.start)
+        && starts.any(|start| start >= region.end)
 }
 
 /// Any other type's name is a keyword.

@@ -8,6 +8,7 @@ use shiftlint_lowering::report::{DefinitionId, DefinitionKind as Kind};
 
 use super::standing::Standing;
 use super::{Inquiry, is_portable};
+use crate::names::is_standard;
 use crate::syntax::body::Kind as NodeKind;
 use crate::syntax::steps::ASSIGNMENTS;
 use crate::text::{Branch, Token, Tokens, covers, tokenize};
@@ -93,11 +94,11 @@ impl Inquiry<'_> {
         let of_expanded = expanded.iter().map(|&id| {
             let definition = &self.report.definitions[id];
             match (self.home(definition), definition.file) {
+                (Some(_), _) if !is_standard(&definition.name) => self.standing(id),
                 _ if is_portable(&definition.name) => Standing::Settled,
-                (Some(_), _) => self.standing(id),
                 // A system's macro may drop its arguments, but knows nothing of our locals.
-                (None, Some(_)) => Standing::OneOf(Vec::new()),
-                (None, None) => Standing::Unknown,
+                (_, Some(_)) => Standing::OneOf(Vec::new()),
+                (_, None) => Standing::Unknown,
             }
         });
         let is_at_hand = token.is_name() && library.is_macro(token.text);
@@ -106,7 +107,7 @@ impl Inquiry<'_> {
         // What only other builds expand is known as far as all its definitions are.
         let of_others = names.into_iter().chain(behind).filter(|name| {
             library.is_macro(name)
-                && !is_portable(name)
+                && !is_standard(name)
                 && !expanded.iter().any(|&id| self.report.definitions[id].name == *name)
         });
         let of_others = of_others.map(|name| match self.macro_rivals(&name) {
@@ -141,24 +142,53 @@ impl Inquiry<'_> {
             let span = || self.statement_around(token.start);
             match self.macro_standing(token) {
                 Standing::Unknown => true,
+                _ if token.text == "assert" && self.reading.file.project_has("assert.h") => true,
                 _ if self.is_plain_assertion(token) => false,
-                Standing::OneOf(_) => {
+                Standing::OneOf(places) => {
                     let hidden = self.words_behind(token);
-                    self.mentions_relevant(&span(), &hidden)
+                    (!places.is_empty() && self.may_lead_further(token, &hidden))
+                        || self.mentions_relevant(&span(), &hidden)
                         || hidden.iter().any(|it| changes_structure(it))
                 }
                 Standing::Settled => {
                     let mut used = self.closure(self.uses_at(token.start));
                     used.retain(|id| !own.contains(id));
-                    (token.text == "consteval" || !used.is_empty())
-                        && self.mentions_relevant(&span(), &[])
-                        && (token.text == "consteval"
-                            || used.into_iter().any(|id| self.may_vary(id)))
+                    let may_vary =
+                        || token.text == "consteval" || used.iter().any(|&id| self.may_vary(id));
+                    self.may_be_unseen_macro(token)
+                        || (may_vary() && self.mentions_relevant(&span(), &[]))
                 }
             }
         };
-        let mut names = body.tokens.iter().filter(|it| it.is_name() && !region.contains(&it.start));
-        names.find(bears).map(|token| token.text)
+        // An operator may be a call too.
+        let has_meaning =
+            |token: &&Token| token.is_name() || self.uses_at(token.start).next().is_some();
+        let outside = body.tokens.iter().filter(|token| !region.contains(&token.start));
+        outside.filter(has_meaning).find(bears).map(|token| token.text)
+    }
+
+    /// Whether a macro that varies has a name in it, or may be pasted into one. That may be any macro.
+    fn may_lead_further(&self, token: &Token, hidden: &[Vec<String>]) -> bool {
+        let (body, library) = (self.site.body, self.site.library);
+        let is_open = |word: &String| {
+            word.starts_with(|first: char| first.is_alphabetic() || first == '_')
+                && !word.starts_with("__builtin")
+                && !self.site.environment.is_built_in(word)
+        };
+        let mut brackets = body.brackets_around(body.index_at(token.start));
+        hidden.iter().flatten().any(is_open)
+            || brackets.any(|open| library.is_macro(body.tokens.before(open)))
+    }
+
+    /// Whether some build may have a macro in place of one of the project's functions.
+    fn may_be_unseen_macro(&self, token: &Token) -> bool {
+        let is_doubtful = |id: DefinitionId| {
+            self.home(&self.report.definitions[id]).is_some()
+                && self.standing(id) == Standing::Unknown
+        };
+        let tokens = &self.site.body.tokens;
+        tokens.text(self.site.body.index_at(token.start) + 1) == "("
+            && self.uses_at(token.start).any(is_doubtful)
     }
 
     /// The tokens of each macro that may stand behind a token, less their parameters.

@@ -19,7 +19,10 @@ fn spelling(file: &Indexed, include: &Directive) -> Option<(String, bool)> {
 }
 
 fn includes(file: &Indexed) -> impl Iterator<Item = &Directive> {
-    file.text().directives.iter().filter(|directive| directive.name() == "include")
+    file.text()
+        .directives
+        .iter()
+        .filter(|directive| matches!(directive.name(), "include" | "include_next" | "import"))
 }
 
 impl Inquiry<'_> {
@@ -86,8 +89,8 @@ impl Inquiry<'_> {
         let sets_it =
             |other: &Indexed| other.source.path != own.source.path && other.defines_macro(guard);
         guard.contains("HAVE_")
-            || self.site.library.files().any(sets_it)
-            || self.includers().iter().any(|it| sets_it(it))
+            || guard.contains("DEFINED")
+            || self.reading.file.neighbours().any(sets_it)
     }
 
     /// The offsets of the includes that lead to a place, outermost first, and the place's own.
@@ -102,12 +105,16 @@ impl Inquiry<'_> {
         offsets
     }
 
-    /// Whether a header that is not at hand comes between this place and the loop. It may define
-    /// any macro anew.
+    /// Whether a header that is not at hand comes between this place and the loop. It may give
+    /// any name a new meaning.
     pub(super) fn is_before_unknown_header(&self, file: FileId, offset: usize) -> bool {
         let (first, last) = (self.order(file, offset), self.order(SOURCE, self.loop_start()));
         let unknown = self.reading.unknown_includes.get_or_init(|| self.unknown_includes());
         unknown.iter().any(|place| first < *place && *place < last)
+    }
+
+    pub(super) fn follows_unknown_header(&self) -> bool {
+        self.is_before_unknown_header(SOURCE, 0)
     }
 
     fn unknown_includes(&self) -> Vec<Vec<usize>> {
@@ -133,7 +140,18 @@ impl Inquiry<'_> {
                     None => true,
                     Some(_) if met.contains(&(Some(id), include.span.start)) => false,
                     Some((name, _)) => {
-                        is_unknown(file, include) || (may_lead_to_unknown && is_at_hand(&name))
+                        // Whatever it is called, one that every build asks for and clang lacks is no system's.
+                        match is_at_hand(&name) {
+                            true => may_lead_to_unknown,
+                            false => {
+                                is_unknown(file, include)
+                                    || file
+                                        .text()
+                                        .branches_around(include.span.start)
+                                        .next()
+                                        .is_none()
+                            }
+                        }
                     }
                 };
                 places.extend(is_open.then(|| self.order(id, include.span.start)));

@@ -132,8 +132,10 @@ impl<'a> Inquiry<'a> {
         texts[file].get_or_init(read).as_deref()
     }
 
-    fn includers(&self) -> &'a [Arc<Indexed>] {
-        self.reading.file.includers().unwrap_or_default()
+    /// Those that clang has not read here.
+    fn siblings(&self) -> impl Iterator<Item = &'a Indexed> {
+        let all = self.reading.file.siblings().iter().map(|it| &**it);
+        all.filter(|it| !self.reading.has_read(&it.source.path))
     }
 
     /// A project may call some of its own headers system headers.

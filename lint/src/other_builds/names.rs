@@ -14,6 +14,8 @@ use crate::names::environment::{Freedom, Name};
 use crate::names::is_standard;
 use crate::text::{Tokens, tokenize};
 
+const CONTROL_WORDS: [&str; 7] = ["while", "for", "do", "if", "else", "break", "return"];
+
 fn means_the_same(name: &str) -> String {
     format!("`{name}` means the same in every build")
 }
@@ -26,6 +28,11 @@ impl Inquiry<'_> {
         let tokens = self.site.body.header.iter().chain(&self.site.body.tokens);
         let words = tokens.filter(|token| token.is_name()).map(|token| token.text).unique();
         doubts.extend(words.filter(|word| self.is_macro_of_an_includer(word)).map(means_the_same));
+        let in_loop = self.site.body.tokens_in(&self.site.candidate.region);
+        let is_redefined = |word: &&str| {
+            in_loop.has(word) && self.macro_rivals(word).is_none_or(|it| !it.is_empty())
+        };
+        doubts.extend(CONTROL_WORDS.into_iter().filter(is_redefined).map(means_the_same));
         let dropped = self.dropped_constants().into_iter().filter(|&id| !self.may_be_dropped(id));
         doubts.extend(dropped.map(|id| means_the_same(&self.report.definitions[id].name)));
         doubts
@@ -83,7 +90,7 @@ impl Inquiry<'_> {
             body.brackets_around(index).any(|open| library.is_macro(body.tokens.before(open)))
         };
         let mut assertions = body.tokens.iter().positions(|token| token.text == "static_assert");
-        let mut files = library.files().chain(self.includers().iter().map(|it| &**it));
+        let mut files = self.reading.file.neighbours();
         !body.text.directives_in(&(body.header.span().start..body.function.body.start)).is_empty()
             || library.is_macro("static_assert")
             || assertions.any(is_in_macro)

@@ -10,7 +10,7 @@ use shiftlint_lowering::report::{Definition, DefinitionId, DefinitionKind as Kin
 use super::Inquiry;
 use crate::names::Indexed;
 use crate::syntax::function::{Scope, scope_of};
-use crate::text::{Text, Token, Tokens, find_word};
+use crate::text::{Brace, Directive, Text, Token, Tokens, find_word};
 
 /// The file and offset of a name that is being declared.
 pub type Place = (PathBuf, usize);
@@ -64,6 +64,18 @@ fn may_be_declared(text: &Text, offset: usize) -> bool {
     }
 }
 
+/// Whether it is a macro whose body seems to declare the name.
+fn declares(directive: &Directive, name: &str) -> bool {
+    directive.name() == "define" && directive.code.contains(name) && {
+        let tokens = directive.tokens();
+        (3..tokens.len()).any(|index| {
+            tokens.text(index) == name
+                && (tokens[index - 1].is_name() || matches!(tokens.before(index), "{" | "," | ">"))
+                && matches!(tokens.text(index + 1), "=" | ";" | "{" | "}" | "")
+        })
+    }
+}
+
 fn owner(text: &Text, offset: usize) -> Scope {
     text.braces_around(offset).next().map_or(Scope::Namespace, |brace| scope_of(text, brace))
 }
@@ -88,10 +100,9 @@ impl<'a> Inquiry<'a> {
         let id = self.home(definition)?;
         let (file, offset, name) = (self.indexed(id)?, definition.offset, &*definition.name);
         let is_macro = matches!(definition.kind, Kind::Macro | Kind::FunctionMacro);
-        let is_doubtful = match is_macro {
-            true => self.is_before_unknown_header(id, offset),
-            false => self.is_split(id, definition),
-        };
+        let is_doubtful = self.is_before_unknown_header(id, offset)
+            || (!is_macro
+                && (self.is_split(id, definition) || self.may_be_hidden_unseen(file, definition)));
         if is_doubtful || !self.is_always_included(id) || self.is_macro_of_an_includer(name) {
             return None;
         }
@@ -106,6 +117,20 @@ impl<'a> Inquiry<'a> {
         }
         places.push(own);
         self.is_on_every_side(file, offset, &places).then_some(Standing::OneOf(places))
+    }
+
+    /// Whether a header that is not at hand may declare the name in a namespace nearer to the loop.
+    fn may_be_hidden_unseen(&self, file: &Indexed, definition: &Definition) -> bool {
+        let namespaces = |text: &Text, offset: usize| {
+            let is_named = |brace: &&Brace| {
+                let header = text.header_of(brace);
+                header.has("namespace") && header.before(header.len()) != "namespace"
+            };
+            text.braces_around(offset).filter(is_named).count()
+        };
+        namespaces(file.text(), definition.offset)
+            < namespaces(self.site.body.text, self.loop_start())
+            && self.follows_unknown_header()
     }
 
     /// Whether a directive, or a macro that another build has, stands within its declaration.
@@ -124,6 +149,9 @@ impl<'a> Inquiry<'a> {
         let mut span: Span = own.span();
         if owner(text, definition.offset) == Scope::Enum {
             span = text.braces_around(definition.offset).next().map_or(span, |it| it.span.clone());
+        }
+        if definition.kind == Kind::Constant && own.before(own.len()) == "{" {
+            span.end = text.braces_around(span.end).next().map_or(span.end, |it| it.span.end);
         }
         let is_type =
             matches!(definition.kind, Kind::Alias | Kind::Variable | Kind::Constant | Kind::Local);
@@ -148,12 +176,7 @@ impl<'a> Inquiry<'a> {
     }
 
     pub(super) fn is_macro_of_an_includer(&self, name: &str) -> bool {
-        let mut unread =
-            self.includers().iter().filter(|it| !self.reading.has_read(&it.source.path));
-        unread.any(|file| {
-            file.defines_macro(name)
-                && !self.site.library.files().any(|it| it.source.path == file.source.path)
-        })
+        self.siblings().any(|file| file.defines_macro(name))
     }
 
     /// Whether some build may have this place although the one at hand does not, or the reverse.
@@ -181,7 +204,7 @@ impl<'a> Inquiry<'a> {
             for (index, directive) in
                 own.iter().enumerate().filter(|it| self.is_rival(file, it.1.span.start))
             {
-                let branch = |it: &crate::text::Directive| {
+                let branch = |it: &Directive| {
                     file.text().branches_around(it.span.start).next().map(|it| it.directive)
                 };
                 match (directive.name(), own.get(index + 1)) {
@@ -208,8 +231,18 @@ impl<'a> Inquiry<'a> {
             })
         });
         let mut places = Vec::new();
-        for file in library.files().filter(|it| find_word(&it.source.text, name).next().is_some()) {
+        // A unit's own names come after its includes.
+        let headers = self.siblings().filter(|it| !crate::project::is_unit(&it.source.path));
+        for file in library
+            .files()
+            .chain(headers)
+            .filter(|it| find_word(&it.source.text, name).next().is_some())
+        {
             let text = file.text();
+            let in_macros =
+                text.directives.iter().filter(|it| declares(it, name)).map(|it| it.span.start);
+            let in_macros = in_macros.filter(|&at| self.is_rival(file, at));
+            places.extend(in_macros.map(|offset| (file.source.path.clone(), offset)));
             let is_visible = |offset: usize| match (owner(text, offset), own_scope) {
                 (Scope::Code, _) => std::ptr::eq(file, &library.own) && function.contains(&offset),
                 (other @ Scope::Class { .. }, Scope::Class { .. }) => other == *own_scope,

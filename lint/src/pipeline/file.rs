@@ -1,5 +1,6 @@
 //! A file that may hold a candidate, and how it is built.
 
+use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 
 use crate::names::{Indexed, Library};
@@ -56,6 +57,7 @@ pub struct File<'l> {
     pub hits: Vec<Hit>,
     portability: OnceLock<Portability>,
     includers: OnceLock<Option<Vec<Arc<Indexed>>>>,
+    siblings: OnceLock<Vec<Arc<Indexed>>>,
     /// What is the same for every fix in the file.
     pub line_limit: OnceLock<usize>,
     pub has_standard_names: OnceLock<bool>,
@@ -86,6 +88,7 @@ impl<'l> File<'l> {
             hits,
             portability,
             includers: OnceLock::new(),
+            siblings: OnceLock::new(),
             line_limit,
             has_standard_names,
             takes_bit_header: OnceLock::new(),
@@ -118,6 +121,31 @@ impl<'l> File<'l> {
         let Linter { projects, shelf, .. } = self.linter;
         let read = || Some(shelf.index(&projects.includers(self.source())?, false));
         self.includers.get_or_init(read).as_deref()
+    }
+
+    /// What a build may read before this file, and the file itself does not ask for: its includers, and
+    /// their other headers.
+    pub fn siblings(&self) -> &[Arc<Indexed>] {
+        self.siblings.get_or_init(|| {
+            let (Context::C(build), Some(includers @ [_, ..])) = (&self.context, self.includers())
+            else {
+                return Vec::new();
+            };
+            let paths: Vec<_> = includers.iter().map(|it| it.source.path.clone()).collect();
+            let own: HashSet<_> = self.library.files().map(|it| &it.source.path).collect();
+            let mut found = self.linter.projects.surroundings(self.source(), build, &paths);
+            found.retain(|it| !own.contains(&it.path));
+            self.linter.shelf.index(&found, false)
+        })
+    }
+
+    /// Every file at hand that may be in one translation unit with this one.
+    pub fn neighbours(&self) -> impl Iterator<Item = &Indexed> {
+        self.library.files().chain(self.siblings().iter().map(|it| &**it))
+    }
+
+    pub fn may_have_macro(&self, name: &str) -> bool {
+        self.library.is_macro(name) || self.siblings().iter().any(|it| it.defines_macro(name))
     }
 
     pub fn targets(&self) -> Vec<Target> {

@@ -1,5 +1,6 @@
 //! Reads language standards off CMake files, Meson files and makefiles, without evaluating them.
 
+use std::ffi::OsStr;
 use std::path::Path;
 
 use itertools::Itertools;
@@ -32,6 +33,17 @@ pub fn is_cmake_or_meson(path: &Path) -> bool {
 pub fn is_makefile(path: &Path) -> bool {
     let name = file_name(path).as_encoded_bytes();
     matches!(name, b"Makefile" | b"makefile" | b"GNUmakefile" | b"Makefile.am" | b"configure.ac")
+}
+
+/// Of any build system, also one whose files are not understood.
+pub fn is_build_file(path: &Path) -> bool {
+    const NAMES: &str = "BUILD BUCK CMakePresets.json SConstruct SConscript setup.py wscript Package.swift premake5.lua xmake.lua conanfile.py";
+    const EXTENSIONS: &str = "mk mak bazel bzl bp gn gni gyp gypi pro pri podspec vcxproj props";
+    let is_in = |list: &str, name: &OsStr| list.split(' ').any(|listed| name == listed);
+    is_cmake_or_meson(path)
+        || is_makefile(path)
+        || is_in(NAMES, file_name(path))
+        || path.extension().is_some_and(|it| is_in(EXTENSIONS, it))
 }
 
 /// `None` if the file declares nothing.
@@ -140,16 +152,15 @@ fn cmake(text: &str) -> Vec<Standard> {
     let calls = calls(text);
     let mut found = Vec::new();
     let mut of_targets = Vec::new();
-    // A test of the standard itself, as in `if(NOT CMAKE_CXX_STANDARD)`, only lets users choose.
-    let mut conditions = Vec::new();
+    // Even `if(NOT CMAKE_CXX_STANDARD)` counts: it lets a build choose an older one.
+    let mut open_ifs = 0usize;
     for (name, arguments) in &calls {
-        let is_choice = arguments.iter().any(|argument| argument.ends_with("_STANDARD"));
         let standards = standards_in(arguments, &calls);
-        let is_firm = !conditions.contains(&false);
+        let is_firm = open_ifs == 0;
         let first = arguments.first().copied().unwrap_or_default();
         match name.as_str() {
-            "if" => conditions.push(is_choice),
-            "endif" => _ = conditions.pop(),
+            "if" => open_ifs += 1,
+            "endif" => open_ifs = open_ifs.saturating_sub(1),
             "elseif" | "message" => {}
             "target_compile_features"
             | "target_compile_options"

@@ -171,6 +171,17 @@ impl Projects {
             .then(|| paths.iter().filter_map(|it| self.read(it)).collect())
     }
 
+    /// The includers of the source, and all else that they include.
+    pub fn surroundings(
+        &self,
+        source: &Source,
+        build: &Build,
+        includers: &[PathBuf],
+    ) -> Vec<Source> {
+        let closure = Includes::new(self, &source.path, &build.flags).closure(source, includers);
+        closure.headers.iter().map(|header| header.source.clone()).collect()
+    }
+
     /// The file's path from the root of its project.
     pub fn path_in_project(&self, file: &Path) -> PathBuf {
         file.strip_prefix(self.root_or_folder(file)).unwrap_or(file).to_owned()
@@ -191,7 +202,7 @@ impl Projects {
     }
 }
 
-fn is_unit(file: &Path) -> bool {
+pub fn is_unit(file: &Path) -> bool {
     matches!(FileKind::of(file), Some(FileKind::C | FileKind::Cpp))
 }
 

@@ -1,9 +1,11 @@
 //! The other builds that a fix must hold in.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use bstr::ByteSlice;
 use itertools::Itertools;
+use regex::bytes::Regex;
 
 use super::build_files::{is_cmake_or_meson, is_freestanding_flag, is_makefile};
 use super::layout::{folder_of, is_side_project, is_vendored_apart};
@@ -22,7 +24,9 @@ impl Projects {
         let has_bit_header = if build.language == Language::C {
             standard >= 2023 && !also_cpp && self.always_includes_stdbit(source)
         } else {
-            standard >= 2020 && !self.may_lack_library(source, build, settings)
+            standard >= 2020
+                && !self.may_lack_library(source, build, settings)
+                && !self.may_be_built_before_cpp20(source, build)
         };
         let msvc = settings.msvc.unwrap_or_else(|| {
             build.built_by_msvc || mentions_msvc(&source.text) || self.supports_msvc(&source.path)
@@ -87,6 +91,12 @@ fn is_visual_studio_file(path: &Path) -> bool {
     path.extension().is_some_and(|it| it == "vcxproj" || it == "vcproj" || it == "sln")
 }
 
+/// Other compilers that lack the GNU builtins count as MSVC does.
 fn mentions_msvc(text: &[u8]) -> bool {
-    ["_MSC_VER", "MSVC", "_MSC_FULL_VER", "'msvc'"].iter().any(|word| text.contains_str(word))
+    static SIGNS: LazyLock<Regex> = LazyLock::new(|| {
+        let macros = "__(TINYC|SDCC|WATCOMC|BORLANDC|IAR_SYSTEMS_ICC|SUNPRO_C)";
+        Regex::new(&format!("(?-u)_MSC_(FULL_)?VER|MSVC|'msvc'|{macros}|CC *[:?]?= *(tcc|sdcc)"))
+            .expect("a valid pattern")
+    });
+    SIGNS.is_match(text)
 }

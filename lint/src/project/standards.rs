@@ -1,12 +1,15 @@
 //! The lowest language standard that a project declares.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use super::build_files::{self, Declarations, is_cmake_or_meson, is_makefile};
-use super::layout::{folder_of, is_side_project, is_source_folder};
+use regex::bytes::Regex;
+
+use super::build_files::{self, Declarations, is_build_file, is_cmake_or_meson, is_makefile};
+use super::layout::{folder_of, is_side_project, is_source_folder, is_vendored_apart};
+use super::tree::{Tree, any_text};
 use super::{Build, Projects, is_unit};
-use crate::Language;
+use crate::{Language, Source};
 
 /// The CMake and Meson files and the makefiles of a project that declare something.
 pub type BuildFiles = Arc<Vec<(PathBuf, Declarations)>>;
@@ -49,6 +52,29 @@ impl Projects {
             years.push(COMPILER_DEFAULT);
         }
         years.into_iter().min().filter(|_| is_declared)
+    }
+
+    /// Whether anything hints at a build with an older C++, in the files that are not read for more.
+    /// A header is built by tests and examples too.
+    pub(super) fn may_be_built_before_cpp20(&self, source: &Source, build: &Build) -> bool {
+        static TESTS_VERSION: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"(?-u)__cplusplus\s*[<>]").expect("a valid pattern"));
+        static OLDER: LazyLock<Regex> = LazyLock::new(|| {
+            let lead = r#"(c|gnu)\+\+|stdcpp|cxx_std_|CXX_STANDARD["': =]+|STDCXX[(_]\[?"#;
+            Regex::new(&format!(r"(?-u)({lead})(98|03|0x|1[147yz])\b")).expect("a valid pattern")
+        });
+        let file = &source.path;
+        let hints_at_older = |tree: Arc<Tree>| {
+            let bears = |path: &&Path| match is_side_project(path, file) {
+                true => !is_unit(file) && !is_vendored_apart(path, file),
+                false => !is_cmake_or_meson(path) && governs(path, file),
+            };
+            let files = tree.files.iter().map(|path| &**path).filter(|path| is_build_file(path));
+            any_text(&files.filter(bears).collect::<Vec<_>>(), |_, text| OLDER.is_match(text))
+        };
+        build.cpp.chosen.is_none()
+            && (TESTS_VERSION.is_match(&source.text)
+                || self.tree_of(file).is_some_and(hints_at_older))
     }
 
     /// Whether a build file of `file` takes the standard library away.

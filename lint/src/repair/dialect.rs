@@ -1,16 +1,14 @@
 //! What a rewrite may call in this file, in every build of the project.
 
 use std::path::Path;
-use std::sync::LazyLock;
 
 use itertools::Itertools;
-use regex::bytes::Regex;
 use shiftlint_fixes::layout::Layout;
 use shiftlint_fixes::{Dialect, Edit, ZeroCounter};
 use shiftlint_lowering::Language;
 
+use super::bit_header::{has_standard_names, may_add_bit_header};
 use super::include;
-use crate::names::Indexed;
 use crate::pipeline::{Context, File};
 use crate::settings::ClzHelper;
 use crate::site::Site;
@@ -31,21 +29,6 @@ pub struct Style {
     pub assumption: Option<String>,
 }
 
-/// Macros of these names would capture a call into `<bit>`, or break the header itself.
-const BIT_HEADER_NAMES: [&str; 12] = [
-    "std",
-    "countl_zero",
-    "countr_zero",
-    "bit_width",
-    "bit_ceil",
-    "bit_floor",
-    "bit_cast",
-    "popcount",
-    "rotl",
-    "rotr",
-    "max",
-    "min",
-];
 const RUSTFMT_MAX_WIDTH: usize = 100;
 
 /// In order of preference.
@@ -121,17 +104,15 @@ pub(super) fn styles(site: &Site, file: &File, rustc_version: u32) -> Result<Vec
         _ => (ZeroCounter::Standard, "<bit>"),
     };
     if portability.has_bit_header
-        && *file.has_standard_names.get_or_init(|| has_standard_names(site))
+        && *file.has_standard_names.get_or_init(|| has_standard_names(file))
     {
-        let is_harmless =
-            |include: &Option<Edit>| include.is_none() || may_add_bit_header(site, file);
+        let is_harmless = |include: &Option<Edit>| include.is_none() || may_add_bit_header(file);
         let include = include::ensure(site, header).filter(is_harmless);
         styles.extend(include.map(|include| style(counter, include)));
     }
     let is_poisoned = *file.poisons_builtin.get_or_init(|| {
-        let mut mentioning = site
-            .library
-            .files()
+        let mut mentioning = file
+            .neighbours()
             .filter(|other| memchr::memmem::find(&other.source.text, b"poison").is_some());
         mentioning.any(|other| {
             other.text().directives.iter().any(|directive| {
@@ -139,7 +120,7 @@ pub(super) fn styles(site: &Site, file: &File, rustc_version: u32) -> Result<Vec
             })
         })
     });
-    let is_captured = site.library.is_macro("__builtin_clzll") && !portability.msvc;
+    let is_captured = !portability.msvc && file.may_have_macro("__builtin_clzll");
     if !is_poisoned && !is_captured {
         let builtin = style(ZeroCounter::Builtin, None);
         let dialect = Dialect::C { counter: ZeroCounter::Builtin, avoids_casts: true };
@@ -184,55 +165,6 @@ fn keeps_declarations_first(site: &Site) -> bool {
     blocks.all(|block| {
         !block.children.iter().skip_while(is_declaration).any(|id| is_declaration(&id))
     })
-}
-
-/// Whether a new `#include <bit>` leaves the meaning of all other code as it is: its functions could
-/// win an overload, and an includer may have opened a namespace or a linkage block.
-fn may_add_bit_header(site: &Site, file: &File) -> bool {
-    static BIT_NAME: LazyLock<Regex> = LazyLock::new(|| {
-        let names =
-            "rot[lr]|popcount|count[lr]_(zero|one)|bit_(width|ceil|floor|cast)|has_single_bit";
-        let macros = "__cpp_lib_(bit|endian|int_pow2|byteswap)";
-        Regex::new(&format!(
-            r"(?-u)(^|[^:.>\w])({names}|byteswap)\s*[(<]|(^|[^:.>\w])endian::|{macros}"
-        ))
-        .expect("a valid pattern")
-    });
-    let name = file.source().path.file_name().unwrap_or_default().as_encoded_bytes();
-    let includes_it_in_braces = |includer: &Indexed| {
-        let mut includes = includer.text().directives.iter().filter(|it| it.name() == "include");
-        includes.any(|include| {
-            memchr::memmem::find(&includer.source.text[include.span.clone()], name).is_some()
-                && includer.text().braces_around(include.span.start).next().is_some()
-        })
-    };
-    *file.takes_bit_header.get_or_init(|| {
-        !file.project_has("bit")
-            && file.includers().is_some_and(|includers| {
-                let mut all = site.library.files().chain(includers.iter().map(|it| &**it));
-                !all.any(|it| BIT_NAME.is_match(&it.source.text))
-                    && !includers.iter().any(|includer| {
-                        memchr::memmem::find(&includer.source.text, name).is_some()
-                            && includes_it_in_braces(includer)
-                    })
-            })
-    })
-}
-
-/// Whether `std::countl_zero` and its like mean what the standard says.
-fn has_standard_names(site: &Site) -> bool {
-    static OWN_STD: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?-u)(namespace\s+(\w+::)*|struct\s+|class\s+)std\s*[{=:]")
-            .expect("a valid pattern")
-    });
-    let hides_std = site.library.files().any(|file| {
-        OWN_STD.find_iter(&file.source.text).any(|found| {
-            let is_global =
-                found.as_bytes().starts_with(b"namespace std") && found.as_bytes().ends_with(b"{");
-            !is_global || file.text().braces_around(found.start()).next().is_some()
-        })
-    });
-    !hides_std && !BIT_HEADER_NAMES.iter().any(|name| site.library.is_macro(name))
 }
 
 /// rustfmt's `max_width` for the file.

@@ -263,14 +263,18 @@ pub(super) fn tidy(
     let is_local_alias = |name: &&Name| {
         let mut uses =
             body.tokens.iter().filter(|it| it.text == name.name && !removed.contains(&it.start));
-        !body.is_rust()
-            && name.aliased.is_some()
+        name.aliased.is_some()
             && region.has(&name.name)
             && !written.has(&name.name)
-            && uses.next().is_some_and(|first| name.origins.iter().any(|it| it.1 == first.start))
+            && uses.next().is_some_and(|first| {
+                name.origins.iter().any(|it| it.1 == first.start)
+                    || body.tokens.before(body.index_at(first.start)) == "type"
+            })
             && !uses.any(|token| is_in_every_build(site, token.start))
     };
     let aliases = site.environment.names.iter().filter(is_local_alias);
-    leftovers.lines.extend(aliases.map(|name| format!("(void)sizeof({});", name.name)));
+    leftovers.lines.extend(aliases.map(|Name { name, .. }| {
+        if body.is_rust() { format!("let _: {name};") } else { format!("(void)sizeof({name});") }
+    }));
     leftovers
 }

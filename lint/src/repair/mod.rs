@@ -1,5 +1,6 @@
 //! From a confirmed loop to the rewrites that are worth proving.
 
+mod bit_header;
 mod dialect;
 mod edits;
 mod include;

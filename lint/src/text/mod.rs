@@ -199,8 +199,9 @@ impl Text {
         branch.group == 0
             && defines.is_some_and(|define| {
                 let words = define.tokens();
-                self.directives[branch.directive].tokens().has(words.text(1))
-                    && matches!(words.text(2), "" | "1")
+                let test = self.directives[branch.directive].tokens();
+                let tested = test.iter().skip(1).filter(|it| it.is_name() && it.text != "defined");
+                tested.map(|it| it.text).eq([words.text(1)]) && matches!(words.text(2), "" | "1")
             })
             && is_blank(&self.code[..branch.span.start])
             && is_blank(&self.code[branch.span.end..])

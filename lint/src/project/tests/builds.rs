@@ -105,7 +105,7 @@ fn cmake_declares_the_lowest_standard() {
         ("project(a)", 1998),
         ("# set(CMAKE_CXX_STANDARD 11)\nSET (CMAKE_CXX_STANDARD \"20\")", 2020),
         ("#[[\nset(CMAKE_CXX_STANDARD 20)\n]]\nmessage(\"try -std=c++20\")", 1998),
-        ("if(NOT CMAKE_CXX_STANDARD)\nset(CMAKE_CXX_STANDARD 20)\nendif()", 2020),
+        ("if(NOT CMAKE_CXX_STANDARD)\nset(CMAKE_CXX_STANDARD 20)\nendif()", 2017),
         ("if(A)\nset(CMAKE_CXX_STANDARD 20)\nelse()\nset(CMAKE_CXX_STANDARD 14)\nendif()", 2014),
         ("if(MODERN)\nset(CMAKE_CXX_STANDARD 20)\nendif()", 2017),
         ("set(STD 20)\nset(CMAKE_CXX_STANDARD ${STD})", 2020),

@@ -1,0 +1,62 @@
+//! Whether `<bit>` can be used, and included, in every translation unit that has the file.
+
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+use crate::names::Indexed;
+use crate::pipeline::File;
+
+/// Macros of these names would capture a call into `<bit>`, or break the header itself.
+const NAMES_IN_HEADER: &str = "std countl_zero countr_zero bit_width bit_ceil bit_floor bit_cast \
+    popcount rotl rotr max min endian native big little byteswap constexpr noexcept";
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(&format!("(?-u){text}")).expect("a valid pattern")
+}
+
+/// Whether a new `#include <bit>` leaves the meaning of all other code as it is: its names could
+/// clash or win an overload, and an includer may have opened a namespace or a linkage block.
+pub(super) fn may_add_bit_header(file: &File) -> bool {
+    static MAY_CLASH: LazyLock<Regex> = LazyLock::new(|| {
+        let names =
+            "rot[lr]|popcount|count[lr]_(zero|one)|bit_(width|ceil|floor|cast)|has_single_bit";
+        let macros = "__cpp_lib_(bit|endian|int_pow2|byteswap)";
+        pattern(&format!(
+            r"(^|[^:.>\w])(({names}|byteswap)\s*[(<\[]|endian::)|enum\s+(class\s+)?endian\b|{macros}"
+        ))
+    });
+    // Then any name of `<type_traits>` may clash too.
+    static OPENS_STD: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"using\s+namespace\s+(::)?std\s*;"));
+    static OPENS_LINKAGE: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"#\s*define\s.*extern\s*"C"\s*\{"#));
+    let includes_in_braces = |includer: &Indexed| {
+        let text = includer.text();
+        let mut includes = text.directives.iter().filter(|it| it.name() == "include");
+        includes.any(|include| text.braces_around(include.span.start).next().is_some())
+    };
+    let occurs = |regex: &Regex| file.neighbours().any(|it| regex.is_match(&it.source.text));
+    *file.takes_bit_header.get_or_init(|| {
+        !file.project_has("bit")
+            && file.includers().is_some_and(|includers| {
+                !occurs(&MAY_CLASH)
+                    && (includers.is_empty() || !(occurs(&OPENS_STD) || occurs(&OPENS_LINKAGE)))
+                    && !includers.iter().any(|includer| includes_in_braces(includer))
+            })
+    })
+}
+
+/// Whether `std::countl_zero` and its like mean what the standard says.
+pub(super) fn has_standard_names(file: &File) -> bool {
+    static OWN_STD: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(namespace\s+(\w+::)*|struct\s+|class\s+)std\s*[{=:]"));
+    let hides_std = file.neighbours().any(|other| {
+        OWN_STD.find_iter(&other.source.text).any(|found| {
+            let is_global =
+                found.as_bytes().starts_with(b"namespace std") && found.as_bytes().ends_with(b"{");
+            !is_global || other.text().braces_around(found.start()).next().is_some()
+        })
+    });
+    !hides_std && !NAMES_IN_HEADER.split(' ').any(|name| file.may_have_macro(name))
+}
