@@ -40,7 +40,7 @@ pub fn concept_signs(tokens: &[Token]) -> Option<Signs> {
 /// What a condition that holds says of the type `name`.
 fn confinement(condition: &[Token], name: &str) -> Vec<Signs> {
     let weakens = |token: &Token| {
-        matches!(token.text, "||" | "or" | "!" | "not" | "?" | "==" | "!=")
+        matches!(token.text, "||" | "|" | "^" | "+" | "or" | "!" | "not" | "?" | "==" | "!=")
             || ["conditional", "disjunction", "negation"]
                 .iter()
                 .any(|word| token.text.starts_with(word))
@@ -53,7 +53,18 @@ fn confinement(condition: &[Token], name: &str) -> Vec<Signs> {
             && condition.text(index + 2) == name
             && condition.text(index + 3).starts_with('>')
     };
-    let tests = (0..condition.len()).filter(is_about_it);
+    // As an argument of another template, a test may count for anything.
+    let is_required = |&index: &usize| {
+        let start = index.saturating_sub(2);
+        match condition.before(start) {
+            "<" => ["enable_if", "conjunction", "template"]
+                .iter()
+                .any(|it| condition.before(start - 1).contains(it)),
+            "," => condition.iter().any(|token| token.text.starts_with("conjunction")),
+            _ => true,
+        }
+    };
+    let tests = (0..condition.len()).filter(is_about_it).filter(is_required);
     tests.filter_map(|index| concept_signs(&condition[index.saturating_sub(2)..=index])).collect()
 }
 

@@ -12,7 +12,7 @@ use super::standing::Standing;
 use super::{Inquiry, is_portable};
 use crate::names::environment::{Freedom, Name};
 use crate::names::is_standard;
-use crate::text::{Tokens, tokenize};
+use crate::text::{Tokens, find_word, tokenize};
 
 const CONTROL_WORDS: [&str; 7] = ["while", "for", "do", "if", "else", "break", "return"];
 
@@ -82,7 +82,7 @@ impl Inquiry<'_> {
     /// Whether an `#if`, a macro or a specialised trait may let a class into the template.
     fn may_lack_constraints(&self) -> bool {
         static SPECIALISED: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"(?-u)struct\s+(::)?(std::)?is_(unsigned|integral)\s*<")
+            Regex::new(r"(?-u)(struct|bool)\s+(::)?(std::)?is_(unsigned|integral)(_v)?\s*<")
                 .expect("a valid pattern")
         });
         let (body, library) = (self.site.body, self.site.library);
@@ -90,11 +90,22 @@ impl Inquiry<'_> {
             body.brackets_around(index).any(|open| library.is_macro(body.tokens.before(open)))
         };
         let mut assertions = body.tokens.iter().positions(|token| token.text == "static_assert");
+        // A second argument takes the place of `class = enable_if_t<...>`.
+        let overrides_default = |text: &[u8]| {
+            body.header.has("=")
+                && find_word(text, body.name()).any(|at| {
+                    let rest = &text[at + body.name().len()..];
+                    rest.starts_with(b"<")
+                        && rest.iter().take_while(|it| !b"(;".contains(it)).contains(&b',')
+                })
+        };
         let mut files = self.reading.file.neighbours();
         !body.text.directives_in(&(body.header.span().start..body.function.body.start)).is_empty()
             || library.is_macro("static_assert")
             || assertions.any(is_in_macro)
-            || files.any(|file| SPECIALISED.is_match(&file.source.text))
+            || files.any(|file| {
+                SPECIALISED.is_match(&file.source.text) || overrides_default(&file.source.text)
+            })
     }
 
     /// Whether code that another build has may declare the local's name again, nearer to the loop.
