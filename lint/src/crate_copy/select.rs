@@ -67,10 +67,6 @@ impl<'a> Selection<'a> {
                 Text::new(&own.map(|edit| &edit.text[..]).collect_vec().join(&b' '), true);
             let tokens = [item.tokens(&item.parsed.span), written.tokens(&(0..written.code.len()))];
             selection.follow_tokens(&tokens.concat(), tree.module_of(target));
-            // An import of its last name would make a path needless, which is a lint.
-            tokens[1]
-                .iter()
-                .for_each(|token| _ = selection.resolve(tree.module_of(target), token.text));
         }
         while !selection.pending.is_empty() {
             while let Some((item, module)) = selection.pending.pop() {
