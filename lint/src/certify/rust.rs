@@ -56,20 +56,39 @@ impl Linter {
     ) -> Result<Trial, Error> {
         // An older rustc still reads most code of a newer edition.
         let newest = if self.compilers.rustc_version()?.minor < 85 { 2021 } else { u16::MAX };
-        let tree = CrateTree::of(self, source, package.edition);
-        let session = Session { linter: self, tree, edition: package.edition.min(newest), changes };
-        let functions = changes.iter().map(|it| session.tree.function_at(it.region.start));
-        let by_function =
-            functions.enumerate().filter_map(|(index, it)| Some((it?, index))).into_group_map();
-        let groups = by_function.into_iter().sorted_by_key(|group| group.1[0]).collect_vec();
-        let mut verdicts =
-            vec![Verdict::NotCompiled("it is in no plain function".into()); changes.len()];
-        session.try_groups(&groups, &mut verdicts)?;
+        let edition = package.edition.min(newest);
+        let mut verdicts: Vec<Verdict> = Vec::new();
+        for tree in CrateTree::all_of(self, source, package.edition) {
+            let found = Session { linter: self, tree, edition, changes }.try_all()?;
+            if verdicts.is_empty() {
+                verdicts = found;
+                continue;
+            }
+            // One crate cannot speak for another in which the function does not compile.
+            for (all, own) in verdicts.iter_mut().zip(found) {
+                match (&*all, &own) {
+                    (Verdict::Certified(_), Verdict::NotCompiled(_)) => *all = own,
+                    (Verdict::NotCompiled(_), Verdict::Certified(_)) => {}
+                    _ => all.merge(own),
+                }
+            }
+        }
         Ok(Trial { verdicts, readings: Vec::new() })
     }
 }
 
 impl Session<'_> {
+    fn try_all(&self) -> Result<Vec<Verdict>, Error> {
+        let functions = self.changes.iter().map(|it| self.tree.function_at(it.region.start));
+        let by_function =
+            functions.enumerate().filter_map(|(index, it)| Some((it?, index))).into_group_map();
+        let groups = by_function.into_iter().sorted_by_key(|group| group.1[0]).collect_vec();
+        let mut verdicts =
+            vec![Verdict::NotCompiled("it is in no plain function".into()); self.changes.len()];
+        self.try_groups(&groups, &mut verdicts)?;
+        Ok(verdicts)
+    }
+
     /// One function that does not compile must not keep the others from it.
     fn try_groups(&self, groups: &[Group], verdicts: &mut [Verdict]) -> Result<(), Error> {
         if groups.is_empty() {

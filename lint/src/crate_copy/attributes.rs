@@ -17,7 +17,11 @@ pub(super) fn options<'t>(
     source: &'t [u8],
 ) -> impl Iterator<Item = (Span, String)> + 't {
     let predicates = (0..tokens.len()).filter_map(|index| match tokens.text(index + 1) {
-        "(" if tokens.text(index) == "cfg" && tokens.before(index) == "[" => Some(index + 1),
+        "(" if tokens.text(index) == "cfg"
+            && !matches!(tokens.before(index), "." | "::" | "fn") =>
+        {
+            Some(index + 1)
+        }
         "!" if tokens.text(index) == "cfg" => Some(index + 2),
         _ => None,
     });

@@ -7,7 +7,7 @@ use crate::text::{Tokens, find_word};
 
 impl CrateTree {
     /// The type and constant parameters of a function and of its `impl`, and perhaps some more names.
-    fn parameters(&self, function: ItemId) -> Vec<&str> {
+    pub(super) fn parameters(&self, function: ItemId) -> Vec<&str> {
         let mut names = Vec::new();
         for item in [function, self.items[function].parent].map(|id| &self.items[id]) {
             if item.parsed.kind == Kind::Module {

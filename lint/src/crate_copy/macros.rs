@@ -20,8 +20,8 @@ pub(super) struct Declared {
     /// It includes a file, or imports with a glob.
     is_any_name: bool,
     may_be_public: bool,
-    /// If it declares a trait, every word in it: any may name a member.
-    pub trait_words: HashSet<String>,
+    /// If it makes or imports a trait, or makes an `impl`, every word in it: any may name a member.
+    pub member_words: HashSet<String>,
 }
 
 impl Item {
@@ -94,7 +94,12 @@ impl CrateTree {
         Declared {
             is_any_name: is_any_name || plainly.contains("*"),
             may_be_public: may_be_public || has_unknown_macro,
-            trait_words: if words.contains("trait") { words } else { HashSet::new() },
+            member_words: if ["trait", "impl", "use", "const"].iter().any(|it| words.contains(*it))
+            {
+                words
+            } else {
+                HashSet::new()
+            },
             plainly,
             perhaps,
         }

@@ -6,11 +6,28 @@ use super::select::Selection;
 use super::tree::ItemId;
 use crate::text::{Tokens, find_word, is_in_foreign_macro};
 
+/// How many callers are followed from a use to `main` or a public item.
+const MAX_CHAIN: usize = 4;
+
 impl Selection<'_> {
     /// Whether code that the copy leaves out, and that every build has, uses the item.
     pub(super) fn is_used_outside(&self, id: ItemId) -> bool {
+        self.tree.items[id].children.is_none() && self.has_live_user(id, MAX_CHAIN)
+    }
+
+    /// What only dead code uses is warned of too.
+    fn has_live_user(&self, id: ItemId, chain: usize) -> bool {
         let tree = self.tree;
-        tree.items[id].children.is_none() && (0..tree.items.len()).any(|user| self.uses(user, id))
+        let is_root = |user: ItemId| {
+            let item = &tree.items[user];
+            let is_in_trait = matches!(
+                tree.items[item.parent].parsed.kind,
+                Kind::Trait | Kind::Impl { of_trait: Some(_), .. }
+            );
+            item.parsed.name == "main" || (!tree.is_binary() && (item.is_public() || is_in_trait))
+        };
+        let mut users = (0..tree.items.len()).filter(|&user| user != id && self.uses(user, id));
+        users.any(|user| is_root(user) || (chain > 1 && self.has_live_user(user, chain - 1)))
     }
 
     fn uses(&self, user: ItemId, id: ItemId) -> bool {
@@ -44,6 +61,9 @@ impl Selection<'_> {
                     Kind::Impl { owner: own, .. } => own == owner,
                     _ => parent.name == owner && !matches!(item.parsed.kind, Kind::Use { .. }),
                 },
+                (parent, None) if parent.kind != Kind::Module => {
+                    item.parsed.kind == Kind::Function && tokens.before(index) == "."
+                }
                 (_, None) => {
                     let is_member = tokens.before(index) == "."
                         || (other.parsed.kind == Kind::Type
@@ -53,6 +73,7 @@ impl Selection<'_> {
             }
         };
         !tree.ancestors(user).chain([user]).any(is_optional)
+            && !tree.parameters(user).contains(&name)
             && !["use", "cfg"].iter().any(|word| tokens.has(word))
             && !mentions().any(|index| DECLARING_WORDS.contains(&tokens.before(index)))
             && mentions().any(|index| {

@@ -48,6 +48,13 @@ fn line_ends(text: &[u8]) -> usize {
 }
 
 impl Printed {
+    /// The edit that sets or clears a `cfg` option.
+    fn decide(&mut self, span: Span, option: String, version: &Version) -> Edit {
+        let value = if version.options.contains(&&option) { "all()" } else { "any()" };
+        self.options.insert(option);
+        Edit::new(span, value)
+    }
+
     fn write(&mut self, text: impl AsRef<[u8]>) {
         self.line += line_ends(text.as_ref());
         self.text.extend(text.as_ref());
@@ -67,8 +74,15 @@ impl Selection<'_> {
 
     fn print_contents(&self, id: ItemId, version: &Version, out: &mut Printed) {
         for (file, span) in &self.tree.items[id].inner_attributes {
-            if COPIED_INNER_ATTRIBUTES.contains(&file.text().tokens(span).text(3)) {
-                out.write(&file.source.text[span.clone()]);
+            let (source, tokens) = (&file.source.text, file.text().tokens(span));
+            let is_open = tokens.text(3) == "cfg" && !self.holds_target(id);
+            if is_open || COPIED_INNER_ATTRIBUTES.contains(&tokens.text(3)) {
+                let options = attributes::options(&tokens, source);
+                let decide = |(own, option): (Span, _)| {
+                    out.decide(own.start - span.start..own.end - span.start, option, version)
+                };
+                let edits = options.map(decide).collect_vec();
+                out.write(shiftlint_fixes::apply(&source[span.clone()], &edits));
             }
         }
         for child in self.tree.children(id).filter(|child| self.kept.contains(child)) {
@@ -138,11 +152,7 @@ impl Selection<'_> {
         }
         for (span, option) in attributes::options(&tokens, source) {
             if !own.iter().any(|edit| covers(&edit.span, &span)) {
-                own.push(Edit::new(
-                    span,
-                    if version.options.contains(&&option) { "all()" } else { "any()" },
-                ));
-                out.options.insert(option);
+                own.push(out.decide(span, option, version));
             }
         }
         let is_source = Arc::ptr_eq(&item.file, &self.tree.source);
@@ -176,8 +186,19 @@ impl Selection<'_> {
                 && self.kept.contains(&other)
                 && ["*", name].contains(&&*tree.items[other].parsed.name)
         };
+        let is_nameless =
+            |it: ItemId| matches!(tree.items[it].parsed.kind, Kind::Impl { .. } | Kind::Opaque);
         let is_only_one = match item.parsed.kind {
             Kind::Impl { .. } | Kind::Opaque => false,
+            // No path leads to an `impl`, so a build can do without its module.
+            Kind::Module
+                if self
+                    .kept
+                    .iter()
+                    .any(|&it| is_nameless(it) && tree.ancestors(it).contains(&id)) =>
+            {
+                false
+            }
             Kind::MacroRules => tree.macros_named(name).count() == 1,
             _ if matches!(tree.items[item.parent].parsed.kind, Kind::Impl { .. }) => false,
             _ => {
@@ -186,10 +207,10 @@ impl Selection<'_> {
                     && !tree.children(item.parent).any(may_stand_in)
             }
         };
-        is_only_one
-            || self
-                .targets
-                .iter()
-                .any(|&target| target == id || tree.ancestors(target).contains(&id))
+        is_only_one || self.holds_target(id)
+    }
+
+    fn holds_target(&self, id: ItemId) -> bool {
+        self.targets.iter().any(|&target| target == id || self.tree.ancestors(target).contains(&id))
     }
 }

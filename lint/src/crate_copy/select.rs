@@ -6,6 +6,7 @@ use itertools::Itertools;
 use shiftlint_fixes::{Edit, Span};
 
 use super::items::{Kind, leaves};
+use super::macros::Declared;
 use super::tree::{CrateTree, ItemId, ROOT};
 use crate::text::{Text, Token, Tokens};
 
@@ -68,11 +69,13 @@ impl<'a> Selection<'a> {
             let tokens = [item.tokens(&item.parsed.span), written.tokens(&(0..written.code.len()))];
             selection.follow_tokens(&tokens.concat(), tree.module_of(target));
         }
+        let own_members = selection.members.clone();
         while !selection.pending.is_empty() {
             while let Some((item, module)) = selection.pending.pop() {
                 selection.follow(item, module);
             }
             selection.keep_impls(breadth);
+            selection.keep_members_of_macros(&own_members);
             modules.iter().for_each(|&module| selection.keep_traits_in_scope(module));
         }
         selection
@@ -291,6 +294,31 @@ impl<'a> Selection<'a> {
         }
     }
 
+    /// A member that a macro makes may hide a trait's. Those count that the functions name
+    /// themselves, and constants.
+    fn keep_members_of_macros(&mut self, own_members: &HashSet<String>) {
+        let tree = self.tree;
+        let is_constant = |name: &&String| !name.contains(char::is_lowercase);
+        let names =
+            self.members.iter().filter(is_constant).chain(own_members).cloned().collect_vec();
+        let owners = self
+            .kept
+            .iter()
+            .map(|&id| &tree.items[id].parsed)
+            .filter(|it| matches!(it.kind, Kind::Type | Kind::Trait));
+        let owners = owners.map(|it| &it.name).collect_vec();
+        for (id, item) in tree.items.iter().enumerate() {
+            let Some(Declared { member_words: words, .. }) = tree.declared(id) else { continue };
+            let has_owner = match &tree.items[item.parent].parsed.kind {
+                Kind::Impl { owner, .. } => owners.contains(&owner),
+                _ => words.contains("impl") && owners.iter().any(|&owner| words.contains(owner)),
+            };
+            if has_owner && names.iter().any(|name| words.contains(name)) {
+                self.keep(id);
+            }
+        }
+    }
+
     /// A method's trait is imported by a name that the function does not mention.
     fn keep_traits_in_scope(&mut self, module: ItemId) {
         let tree = self.tree;
@@ -301,9 +329,28 @@ impl<'a> Selection<'a> {
         let traits = (0..tree.items.len()).filter(has_called_member);
         let traits = traits.map(|id| &tree.items[id].parsed.name).collect_vec();
         let in_macros = (0..tree.items.len()).filter_map(|id| tree.declared(id));
-        let in_macros = in_macros.filter(|it| !it.trait_words.is_disjoint(&self.members));
+        let in_macros = in_macros.filter(|it| {
+            it.member_words.contains("trait") && !it.member_words.is_disjoint(&self.members)
+        });
         let traits = traits.into_iter().chain(in_macros.flat_map(|it| &it.plainly)).collect_vec();
         traits.iter().for_each(|name| _ = self.resolve(module, name));
+        for (id, item) in tree.items.iter().enumerate() {
+            let names_trait = |words: &HashSet<String>| traits.iter().any(|it| words.contains(*it));
+            match (&item.parsed.kind, tree.declared(id)) {
+                // It may come under another name, or under none.
+                (Kind::Use { path }, _)
+                    if path.last().is_some_and(|last| traits.contains(&last)) =>
+                {
+                    self.resolve(module, &item.parsed.name);
+                }
+                (_, Some(Declared { member_words: words, .. }))
+                    if words.contains("use") && names_trait(words) =>
+                {
+                    self.keep(id)
+                }
+                _ => {}
+            }
+        }
         for id in tree.children(module) {
             let Kind::Use { path } = &tree.items[id].parsed.kind else { continue };
             let is_standard = path.first().is_some_and(|it| STANDARD_CRATES.contains(&&**it))

@@ -60,8 +60,8 @@ impl Item {
 }
 
 impl CrateTree {
-    /// A file that no root leads to is a module of an empty crate, unless it can be a root itself.
-    pub fn of(linter: &Linter, source: &Source, edition: u16) -> Self {
+    /// One for each crate that has the file. A file that no root leads to is a module of an empty crate, unless it can be a root itself.
+    pub fn all_of(linter: &Linter, source: &Source, edition: u16) -> Vec<Self> {
         let source = Arc::new(Indexed::new(source.clone(), true));
         let from = |root: Option<Arc<Indexed>>| {
             let mut tree =
@@ -84,11 +84,11 @@ impl CrateTree {
             tree
         };
         let roots = linter.projects.crate_roots(&source.source.path);
-        let mut trees =
-            roots.iter().filter_map(|root| Some(from(Some(read(linter, &source, root)?))));
+        let trees = roots.iter().filter_map(|root| Some(from(Some(read(linter, &source, root)?))));
         let holds_source =
             |tree: &Self| tree.items[1..].iter().any(|it| Arc::ptr_eq(&it.file, &source));
-        trees.find(holds_source).unwrap_or_else(|| from(None))
+        let found: Vec<Self> = trees.filter(holds_source).collect();
+        if found.is_empty() { vec![from(None)] } else { found }
     }
 
     fn push(&mut self, parsed: Parsed, file: Arc<Indexed>, parent: ItemId) -> ItemId {

@@ -1,5 +1,9 @@
 //! The one kind of fix that is safe where its function cannot be compiled.
 
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
 use crate::names::{PRIMITIVES, is_standard};
 use crate::site::Site;
 use crate::syntax::body::{BindingId, Kind};
@@ -41,9 +45,30 @@ fn may_be_rewritten_in_rust(site: &Site) -> bool {
         site.variables.iter().any(|variable| variable.text == tokens.text(index))
             && is_in_foreign_macro(tokens, index)
     };
-    is_in_foreign_macro(&leading, leading.len())
+    // A constant captures a `let` of its name, and a module takes the place of a primitive.
+    static CAPTURES_NAME: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?-u)\b(const|static)\s+(mut\s+)?[a-z]\w*\s*:[^:]|\bmod\s+(core|[ui](8|16|32|64|128|size))\b").expect("a valid pattern")
+    });
+    site.library.files().any(|file| CAPTURES_NAME.is_match(&file.source.text))
+        || site
+            .variables
+            .iter()
+            .any(|it| it.is_written && it.is_live && !is_read_next(site, &it.text))
+        || is_in_foreign_macro(&leading, leading.len())
         || (0..tokens.len())
             .any(|index| tokens.text(index).starts_with("cfg") || is_hidden_use(index))
+}
+
+/// Whether the first thing that happens to a Rust local after the loop is plainly a read.
+fn is_read_next(site: &Site, name: &str) -> bool {
+    let (body, tokens) = (site.body, &site.body.tokens[..]);
+    let mut later = body.index_at(site.candidate.region.end)..tokens.len();
+    let next = later.find(|&index| tokens.text(index) == name);
+    let is_read = |index: usize| {
+        let is_assigned = |open: usize| tokens.text(tokens.closing(open) + 1) == "=";
+        tokens.text(index + 1) != "=" && !body.brackets_around(index).any(is_assigned)
+    };
+    body.tokens_in(&site.candidate.region).has("return") || next.is_some_and(is_read)
 }
 
 /// One macro may open a block that declares any name again, and another close it.

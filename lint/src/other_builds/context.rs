@@ -11,7 +11,7 @@ use super::{Inquiry, is_portable};
 use crate::names::is_standard;
 use crate::syntax::body::Kind as NodeKind;
 use crate::syntax::steps::ASSIGNMENTS;
-use crate::text::{Branch, Token, Tokens, covers, tokenize};
+use crate::text::{Branch, Directive, Token, Tokens, covers, tokenize};
 
 /// These can lead control where the text shows no way, or make a name that the text does not show.
 const STRUCTURE_WORDS: [&str; 8] =
@@ -71,12 +71,17 @@ impl Inquiry<'_> {
                 || self.mentions_relevant(&branch.span, &[])
                 || changes_structure(&owned(tokens))
         };
+        // A build with OpenMP reads the names in a pragma.
+        let names_local = |directive: &Directive| {
+            directive.name() == "pragma"
+                && body.bindings.iter().any(|it| directive.tokens().has(it.name.text))
+        };
         next.text(0) == "catch"
             || branches.any(bears)
             || text
                 .directives_in(&whole)
                 .iter()
-                .any(|it| matches!(it.name(), "include" | "define" | "undef"))
+                .any(|it| matches!(it.name(), "include" | "define" | "undef") || names_local(it))
     }
 
     fn uses_at(&self, offset: usize) -> impl Iterator<Item = DefinitionId> {

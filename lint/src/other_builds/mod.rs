@@ -6,6 +6,7 @@
 mod closed;
 mod context;
 mod includes;
+mod inferred;
 mod names;
 mod standing;
 
@@ -79,6 +80,12 @@ impl<'a> Reading<'a> {
         let inquiry = Inquiry { reading: self, report: self.report, site, attempt, function };
         let own = inquiry.closure(inquiry.uses_in_loop().map(|used| used.1));
         doubts.names.extend(inquiry.doubts_about_names(&own));
+        doubts.names.extend(inquiry.doubt_about_deduction(&own));
+        doubts.names.extend(
+            inquiry
+                .is_macro_argument()
+                .then(|| "the macro around its function only compiles it".to_owned()),
+        );
         if !site.is_self_contained {
             doubts.context.extend(inquiry.doubt_about_context(&own));
         }
@@ -103,6 +110,14 @@ fn is_portable(name: &str) -> bool {
 impl<'a> Inquiry<'a> {
     fn loop_start(&self) -> usize {
         self.site.candidate.region.start
+    }
+
+    /// A macro may also make a string of its argument.
+    fn is_macro_argument(&self) -> bool {
+        let code =
+            &self.site.body.text.code.as_bytes()[..self.function.span.start.min(self.loop_start())];
+        let count = |bracket: u8| memchr::memchr_iter(bracket, code).count();
+        count(b'(') > count(b')')
     }
 
     fn uses_in_loop(&self) -> impl Iterator<Item = (usize, DefinitionId)> {

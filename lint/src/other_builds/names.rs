@@ -33,9 +33,24 @@ impl Inquiry<'_> {
             in_loop.has(word) && self.macro_rivals(word).is_none_or(|it| !it.is_empty())
         };
         doubts.extend(CONTROL_WORDS.into_iter().filter(is_redefined).map(means_the_same));
+        doubts.extend(self.varying_namespace_alias().map(means_the_same));
         let dropped = self.dropped_constants().into_iter().filter(|&id| !self.may_be_dropped(id));
         doubts.extend(dropped.map(|id| means_the_same(&self.report.definitions[id].name)));
         doubts
+    }
+
+    /// The first qualifier in the function that is an alias under some `#if`.
+    fn varying_namespace_alias(&self) -> Option<&str> {
+        let tokens = self.site.body.header.iter().chain(&self.site.body.tokens);
+        let qualifiers =
+            tokens.tuple_windows().filter(|(it, next)| it.is_name() && next.text == "::");
+        qualifiers.map(|pair| pair.0.text).filter(|name| *name != "std").unique().find(|name| {
+            let alias = format!("namespace {name} =");
+            self.site.library.files().any(|file| {
+                let mut places = memchr::memmem::find_iter(&file.source.text, &alias);
+                places.any(|at| self.conditions(file, at).next().is_some())
+            })
+        })
     }
 
     fn in_probe(&self, definition: &Definition) -> Option<&Name> {

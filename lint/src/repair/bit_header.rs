@@ -9,7 +9,7 @@ use crate::pipeline::File;
 
 /// Macros of these names would capture a call into `<bit>`, or break the header itself.
 const NAMES_IN_HEADER: &str = "std countl_zero countr_zero bit_width bit_ceil bit_floor bit_cast \
-    popcount rotl rotr max min endian native big little byteswap constexpr noexcept";
+    popcount rotl rotr max min endian native big little byteswap constexpr noexcept swap move forward type value";
 
 fn pattern(text: &str) -> Regex {
     Regex::new(&format!("(?-u){text}")).expect("a valid pattern")
@@ -21,7 +21,7 @@ pub(super) fn may_add_bit_header(file: &File) -> bool {
     static MAY_CLASH: LazyLock<Regex> = LazyLock::new(|| {
         let names =
             "rot[lr]|popcount|count[lr]_(zero|one)|bit_(width|ceil|floor|cast)|has_single_bit";
-        let macros = "__cpp_lib_(bit|endian|int_pow2|byteswap)";
+        let macros = "__cpp_lib_(bit|endian|int_pow2|byteswap)|__GLIBCXX__|_LIBCPP_VERSION";
         pattern(&format!(
             r"(^|[^:.>\w])(({names}|byteswap)\s*[(<\[]|endian::)|enum\s+(class\s+)?endian\b|{macros}"
         ))
@@ -41,7 +41,8 @@ pub(super) fn may_add_bit_header(file: &File) -> bool {
         !file.project_has("bit")
             && file.includers().is_some_and(|includers| {
                 !occurs(&MAY_CLASH)
-                    && (includers.is_empty() || !(occurs(&OPENS_STD) || occurs(&OPENS_LINKAGE)))
+                    && !occurs(&OPENS_STD)
+                    && (includers.is_empty() || !occurs(&OPENS_LINKAGE))
                     && !includers.iter().any(|includer| includes_in_braces(includer))
             })
     })
