@@ -63,10 +63,12 @@ fn may_be_rewritten_in_rust(site: &Site) -> bool {
 fn is_read_next(site: &Site, name: &str) -> bool {
     let (body, tokens) = (site.body, &site.body.tokens[..]);
     let mut later = body.index_at(site.candidate.region.end)..tokens.len();
-    let next = later.find(|&index| tokens.text(index) == name);
+    let next = later.find(|&index| [name, "break", "continue"].contains(&tokens.text(index)));
     let is_read = |index: usize| {
         let is_assigned = |open: usize| tokens.text(tokens.closing(open) + 1) == "=";
-        tokens.text(index + 1) != "=" && !body.brackets_around(index).any(is_assigned)
+        tokens.text(index) == name
+            && tokens.text(index + 1) != "="
+            && !body.brackets_around(index).any(is_assigned)
     };
     body.tokens_in(&site.candidate.region).has("return") || next.is_some_and(is_read)
 }

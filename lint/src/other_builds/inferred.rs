@@ -32,7 +32,7 @@ impl Inquiry<'_> {
             homes.filter_map(|home| self.indexed(home)).any(|file| {
                 let mut sides = file.text().branches.iter();
                 sides.any(|side| {
-                    self.conditions(file, side.span.start).next().is_some() && {
+                    self.conditions(file, side.span.end - 1).next().is_some() && {
                         let tokens = file.text().tokens(&side.span);
                         names.iter().any(|name| tokens.has(name))
                     }

@@ -114,8 +114,7 @@ impl<'a> Inquiry<'a> {
 
     /// A macro may also make a string of its argument.
     fn is_macro_argument(&self) -> bool {
-        let code =
-            &self.site.body.text.code.as_bytes()[..self.function.span.start.min(self.loop_start())];
+        let code = &self.site.body.text.code.as_bytes()[..self.site.body.function.body.start];
         let count = |bracket: u8| memchr::memchr_iter(bracket, code).count();
         count(b'(') > count(b')')
     }

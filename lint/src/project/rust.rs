@@ -78,11 +78,21 @@ impl Projects {
             let paths = targets.iter().filter_map(|target| target.get("path")?.as_str());
             roots.extend(paths.map(|path| absolute(&package.join(path))));
         }
-        let mut holds_crates =
-            SIDE_CRATES.iter().chain(&["src/bin"]).map(|name| package.join(name));
-        let is_root =
-            file == package.join("build.rs") || holds_crates.any(|it| it == folder_of(file));
+        let holds_crates = SIDE_CRATES.iter().chain(&["src/bin"]).map(|name| package.join(name));
+        let is_root = file == package.join("build.rs")
+            || holds_crates.clone().any(|it| it == folder_of(file));
         roots.extend(is_root.then(|| file.to_owned()));
+        // `#[path]` lets any of the package's crates share a module.
+        let others =
+            holds_crates.flat_map(std::fs::read_dir).flatten().flatten().map(|it| it.path());
+        let may_share = |path: &PathBuf| {
+            path != file
+                && path.extension().is_some_and(|it| it == "rs")
+                && self
+                    .read(path)
+                    .is_some_and(|it| memchr::memmem::find(&it.text, b"#[path").is_some())
+        };
+        roots.extend(others.filter(may_share));
         roots
     }
 
