@@ -94,11 +94,11 @@ fn names_type(word: &str) -> bool {
 /// A keyword or a standard name that nothing at hand redefines.
 fn is_plain_word(site: &Site, word: &str) -> bool {
     let offset = site.candidate.region.start;
-    (site.environment.is_built_in(word) || word == "std")
-        && !matches!(word, "auto" | "decltype" | "__typeof__" | "likely" | "unlikely")
-        && !site.library.is_macro(word)
-        && !word.starts_with("size_of")
-        && !(names_type(word) && site.library.defines(word, offset))
+    let is_redefined =
+        site.library.is_macro(word) || (names_type(word) && site.library.defines(word, offset));
+    let is_computed = matches!(word, "auto" | "decltype" | "__typeof__" | "likely" | "unlikely")
+        || word.starts_with("size_of");
+    (site.environment.is_built_in(word) || word == "std") && !is_computed && !is_redefined
 }
 
 fn is_plain_type(site: &Site, tokens: &[Token]) -> bool {
