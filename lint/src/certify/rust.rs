@@ -33,6 +33,8 @@ struct Session<'a> {
     linter: &'a Linter,
     tree: CrateTree,
     edition: u16,
+    /// rustc's own, which the crate raises.
+    lints: &'a [String],
     changes: &'a [&'a Change],
 }
 
@@ -57,9 +59,11 @@ impl Linter {
         // An older rustc still reads most code of a newer edition.
         let newest = if self.compilers.rustc_version()?.minor < 85 { 2021 } else { u16::MAX };
         let edition = package.edition.min(newest);
+        let raised = self.projects.raised_lints(source).into_iter();
+        let lints = &raised.filter(|name| !name.contains(':')).collect_vec();
         let mut verdicts: Vec<Verdict> = Vec::new();
         for tree in CrateTree::all_of(self, source, package.edition) {
-            let found = Session { linter: self, tree, edition, changes }.try_all()?;
+            let found = Session { linter: self, tree, edition, lints, changes }.try_all()?;
             if verdicts.is_empty() {
                 verdicts = found;
                 continue;
@@ -149,7 +153,9 @@ impl Session<'_> {
         let changes = groups.iter().flat_map(|it| &it.1).map(|&it| self.changes[it]).collect_vec();
         let edits = edits_of(&changes);
         let selection = Selection::new(&self.tree, &targets, &edits, breadth);
-        let plain = selection.print(&Version { edits: &edits, applies_edits: false, options: &[] });
+        let version =
+            Version { edits: &edits, applies_edits: false, options: &[], lints: self.lints };
+        let plain = selection.print(&version);
         let not_compiled = |reason: String| {
             Ok(Outcome::Failed { culprits: Vec::new(), otherwise: Verdict::NotCompiled(reason) })
         };
@@ -172,7 +178,7 @@ impl Session<'_> {
         let builds = plain.options.iter().powerset().cartesian_product(PROFILES).collect_vec();
         let compare = |(options, profile): &(Vec<&String>, &str)| {
             let print =
-                |applies_edits| selection.print(&Version { edits: &edits, applies_edits, options });
+                |applies_edits| selection.print(&Version { applies_edits, options, ..version });
             self.compare([false, true].map(print), profile, &sites)
         };
         let comparisons: Vec<Comparison> =

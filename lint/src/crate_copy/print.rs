@@ -29,6 +29,8 @@ pub struct Version<'a> {
     pub applies_edits: bool,
     /// The `cfg` options that are set.
     pub options: &'a [&'a String],
+    /// The lints that are turned on.
+    pub lints: &'a [String],
 }
 
 #[derive(Default)]
@@ -66,6 +68,7 @@ impl Selection<'_> {
         let mut out = Printed { line: 1, ..Printed::default() };
         out.write("\n".repeat(FIRST_LINE));
         out.write(if self.tree.is_binary() { "#![no_main]\n" } else { "" });
+        out.write(format!("#![warn({})]\n", version.lints.join(", ")));
         self.print_contents(ROOT, version, &mut out);
         out.write("extern crate alloc;\n");
         out.write(if self.tree.edition == 2015 { "extern crate core;\n" } else { "" });

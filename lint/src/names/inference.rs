@@ -21,8 +21,7 @@ pub const OWN_VALUE: &str = "its value";
 /// Appended to an answer that one of several `cfg`-gated aliases may have decided.
 pub const DEPENDS_ON_CFG: &str = "cfg";
 const MAX_ITEMS: usize = 48;
-const PRELUDE: &str = "pub trait Missing {}
-pub trait Asked<const N: usize, When> { type Answer; }
+const PRELUDE: &str = "pub trait Asked<const N: usize, When> { type Answer; }
 pub fn ask<const N: usize, When, T: Asked<N, When, Answer = ()>>(_: When, value: T) -> T { value }
 ";
 
@@ -180,7 +179,10 @@ pub fn answer(compilers: &Compilers, questions: &[&str]) -> Result<Vec<Inferred>
         // An early error keeps open integers from becoming `i32`, and a missing item keeps a late
         // one from coming at all. So one copy asks at once, and one waits for a literal's type.
         let [early, late] = ["0i32", "0"].map(|when| question.replace(WHEN, when));
-        let modules = format!("mod early{index} {{ {early} }}\nmod late{index} {{ {late} }}\n");
+        let module = |name: &str, text: String| {
+            format!("mod {name}{index} {{ trait Missing {{}} {text} }}\n")
+        };
+        let modules = module("early", early) + &module("late", late);
         first_lines.push(line);
         line += modules.matches('\n').count();
         text += &modules;
@@ -246,7 +248,7 @@ fn with_missing_traits_replaced(text: &str, errors: &str) -> String {
             .iter()
             .any(|offset| path.get_match().range().contains(offset))
         {
-            true => "crate::Missing".to_owned(),
+            true => "self::Missing".to_owned(),
             false => path[0].to_owned(),
         };
         PATH.replace_all(line, replace).into_owned()

@@ -76,9 +76,24 @@ fn is_read_next(site: &Site, name: &str) -> bool {
 /// One macro may open a block that declares any name again, and another close it.
 fn may_be_in_block_of_macros(site: &Site) -> bool {
     let (tokens, region) = (&site.body.tokens, &site.candidate.region);
+    // A name alone does nothing, and a call ends with a `;`.
+    let is_no_statement = |index: usize| {
+        let end = if tokens.text(index + 1) == "(" { tokens.closing(index + 1) } else { index };
+        let next = tokens.get(end + 1);
+        !site.environment.is_built_in(tokens.text(index))
+            && !["switch", "goto", "try", "throw"].contains(&tokens.text(index))
+            && next.is_some_and(|it| match it.text {
+                ";" => end == index,
+                word => {
+                    word == "}"
+                        || ["while", "for", "do", "if", "return"].contains(&word)
+                        || (end > index && it.is_name())
+                }
+            })
+    };
     let is_macro_statement = |&index: &usize| {
         tokens[index].is_name()
-            && !tokens.text(index).contains(char::is_lowercase)
+            && (!tokens.text(index).contains(char::is_lowercase) || is_no_statement(index))
             && matches!(tokens.before(index), ";" | "{" | "}")
     };
     let mut starts = (0..tokens.len()).filter(is_macro_statement).map(|index| tokens[index].start);

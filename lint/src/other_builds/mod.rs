@@ -7,7 +7,9 @@ mod closed;
 mod context;
 mod includes;
 mod inferred;
+mod lints;
 mod names;
+mod pasting;
 mod standing;
 
 use std::cell::{OnceCell, RefCell};
@@ -27,6 +29,8 @@ use crate::repair::Attempt;
 use crate::site::Site;
 use crate::text::Branch;
 pub use closed::is_closed;
+pub use lints::doubt_about_lints;
+use pasting::Pasting;
 use standing::Standing;
 
 /// Each is an assumption, as a clause.
@@ -52,6 +56,7 @@ pub struct Reading<'a> {
     texts: Vec<OnceCell<Option<Arc<Indexed>>>>,
     standings: RefCell<HashMap<Viewpoint, Standing>>,
     unknown_includes: OnceCell<Vec<Vec<usize>>>,
+    pastings: OnceCell<Vec<Pasting>>,
 }
 
 /// One loop in one translation unit.
@@ -69,8 +74,19 @@ impl<'a> Reading<'a> {
         paths[SOURCE].clone_from(&file.source().path);
         let (read, texts) = (paths.iter().cloned().collect(), vec![OnceCell::new(); paths.len()]);
         let root = linter.projects.root_or_folder(&file.source().path);
-        let (standings, unknown_includes) = Default::default();
-        Self { linter, file, report, paths, read, root, texts, standings, unknown_includes }
+        let (standings, unknown_includes, pastings) = Default::default();
+        Self {
+            linter,
+            file,
+            report,
+            paths,
+            read,
+            root,
+            texts,
+            standings,
+            unknown_includes,
+            pastings,
+        }
     }
 
     pub fn add_doubts(&self, site: &Site, attempt: &Attempt, doubts: &mut Doubts) {

@@ -17,7 +17,9 @@ use crate::text::{Tokens, find_word, tokenize};
 const CONTROL_WORDS: [&str; 7] = ["while", "for", "do", "if", "else", "break", "return"];
 
 fn means_the_same(name: &str) -> String {
-    format!("`{name}` means the same in every build")
+    let subject =
+        if name.is_empty() { "each unnamed type".to_owned() } else { format!("`{name}`") };
+    format!("{subject} means the same in every build")
 }
 
 impl Inquiry<'_> {
@@ -76,7 +78,7 @@ impl Inquiry<'_> {
             }
             (Kind::ValueParameter, _) => is_free,
             (Kind::DependentClass, _) => false,
-            (_, None) if is_portable(name) => true,
+            (_, None) if is_portable(name) => !self.is_macro_of_an_includer(name),
             (Kind::Macro | Kind::FunctionMacro, None) => is_free && self.is_step_alone(name),
             // A probe has the widths that a system's type may have, unless it took a namesake for it.
             (_, None) => in_probe.is_none_or(|it| it.origins.is_empty()),

@@ -106,6 +106,9 @@ impl<'a> Inquiry<'a> {
         if is_doubtful || !self.is_always_included(id) || self.is_macro_of_an_includer(name) {
             return None;
         }
+        if !is_macro && definition.kind != Kind::Local && self.may_be_pasted(name) {
+            return None;
+        }
         let mut places = self.macro_rivals(name)?;
         if !is_macro && definition.kind != Kind::Local {
             places.extend(self.declared_rivals(name, &owner(file.text(), offset)));
@@ -117,6 +120,12 @@ impl<'a> Inquiry<'a> {
         }
         places.push(own);
         self.is_on_every_side(file, offset, &places).then_some(Standing::OneOf(places))
+    }
+
+    /// Whether code that only some builds have may put the name together with `##`.
+    fn may_be_pasted(&self, name: &str) -> bool {
+        let pastings = self.reading.pastings.get_or_init(|| self.pastings());
+        pastings.iter().any(|pasting| pasting.can_make(name))
     }
 
     /// Whether a header that is not at hand may declare the name in a namespace nearer to the loop.
@@ -180,7 +189,7 @@ impl<'a> Inquiry<'a> {
     }
 
     /// Whether some build may have this place although the one at hand does not, or the reverse.
-    fn is_rival(&self, file: &'a Indexed, offset: usize) -> bool {
+    pub(super) fn is_rival(&self, file: &'a Indexed, offset: usize) -> bool {
         !self.reading.has_read(&file.source.path) || self.conditions(file, offset).next().is_some()
     }
 

@@ -9,7 +9,7 @@ use super::weigh::{Pending, worst};
 use crate::Fix;
 use crate::certify::Verdict;
 use crate::names::environment::Freedom;
-use crate::other_builds::{Doubts, is_closed};
+use crate::other_builds::{Doubts, doubt_about_lints, is_closed};
 use crate::site::Site;
 use crate::text::{Tokens, find_word};
 
@@ -45,6 +45,8 @@ pub(super) fn fix(pending: &Pending, proved: &Proved, verdict: &Verdict, doubts:
         _ => {}
     }
     assumptions.extend(dropped_rust_constants(site, proved));
+    let is_compiled = matches!(verdict, Verdict::Certified(_));
+    assumptions.extend(doubt_about_lints(parsed.file, &proved.attempt, is_compiled));
     if proved.has_broken_build {
         assumptions
             .push("no build has the definitions with which the loop does not compile".into());

@@ -1,6 +1,6 @@
 //! A file that may hold a candidate, and how it is built.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::{Arc, OnceLock};
 
 use crate::names::{Indexed, Library};
@@ -59,6 +59,7 @@ pub struct File<'l> {
     includers: OnceLock<Option<Vec<Arc<Indexed>>>>,
     siblings: OnceLock<Vec<Arc<Indexed>>>,
     /// What is the same for every fix in the file.
+    raised_lints: OnceLock<BTreeSet<String>>,
     pub line_limit: OnceLock<usize>,
     pub has_standard_names: OnceLock<bool>,
     pub takes_bit_header: OnceLock<bool>,
@@ -89,6 +90,7 @@ impl<'l> File<'l> {
             portability,
             includers: OnceLock::new(),
             siblings: OnceLock::new(),
+            raised_lints: OnceLock::new(),
             line_limit,
             has_standard_names,
             takes_bit_header: OnceLock::new(),
@@ -142,6 +144,10 @@ impl<'l> File<'l> {
     /// Every file at hand that may be in one translation unit with this one.
     pub fn neighbours(&self) -> impl Iterator<Item = &Indexed> {
         self.library.files().chain(self.siblings().iter().map(|it| &**it))
+    }
+
+    pub fn raised_lints(&self) -> &BTreeSet<String> {
+        self.raised_lints.get_or_init(|| self.linter.projects.raised_lints(self.source()))
     }
 
     pub fn may_have_macro(&self, name: &str) -> bool {

@@ -114,6 +114,22 @@ impl Projects {
         Ok(None)
     }
 
+    fn workspace_of(&self, package: &Path) -> Result<Option<PathBuf>, BadFile> {
+        Ok(match text_of(self.value(&package.join(MANIFEST), &["package", "workspace"])?) {
+            Some(named) => Some(absolute(&package.join(named))),
+            None => self.nearest_manifest_with("workspace", package)?.map(Path::to_owned),
+        })
+    }
+
+    /// The `[lints]` of the file's package, and those that it inherits.
+    pub(super) fn lint_tables(&self, file: &Path) -> Vec<Value> {
+        let table = |folder: &Path, keys: &[&str]| self.value(&folder.join(MANIFEST), keys).ok()?;
+        let Ok(Some(package)) = self.package_of(file) else { return Vec::new() };
+        let inherited = table(package, &["lints", "workspace"])
+            .and_then(|_| table(&self.workspace_of(package).ok()??, &["workspace", "lints"]));
+        table(package, &["lints"]).into_iter().chain(inherited).collect()
+    }
+
     /// A field of `[package]`, which may be inherited from the workspace.
     fn package_field(&self, package: &Path, key: &str) -> Result<Option<String>, BadFile> {
         let manifest = package.join(MANIFEST);
@@ -121,10 +137,7 @@ impl Projects {
         if !value.as_ref().is_some_and(Value::is_table) {
             return Ok(text_of(value));
         }
-        let workspace = match text_of(self.value(&manifest, &["package", "workspace"])?) {
-            Some(named) => Some(absolute(&package.join(named))),
-            None => self.nearest_manifest_with("workspace", package)?.map(Path::to_owned),
-        };
+        let workspace = self.workspace_of(package)?;
         let inherited =
             |root: PathBuf| self.value(&root.join(MANIFEST), &["workspace", "package", key]);
         let inherited = text_of(workspace.map(inherited).transpose()?.flatten());

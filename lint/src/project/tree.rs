@@ -60,7 +60,7 @@ impl Tree {
     }
 
     fn read_includes(&self) -> IncludesByName {
-        let sources = self.files.iter().enumerate().filter(|(_, file)| is_c_family(file));
+        let sources = self.files.iter().enumerate().filter(|(_, file)| may_include(file));
         let (indices, sources): (Vec<usize>, Vec<&Path>) =
             sources.map(|(index, file)| (index, &**file)).unzip();
         let found = Mutex::new(IncludesByName::new());
@@ -85,6 +85,15 @@ pub fn file_name(path: &Path) -> &OsStr {
 
 pub fn is_c_family(file: &Path) -> bool {
     FileKind::of(file).is_some_and(|kind| kind != FileKind::Rust)
+}
+
+/// Also the files of other languages that have a preprocessor, and templates such as `a.c.in`.
+fn may_include(file: &Path) -> bool {
+    const OTHERS: [&str; 14] =
+        ["m", "mm", "cu", "cuh", "hip", "cl", "metal", "ino", "def", "y", "l", "yy", "ll", "xs"];
+    is_c_family(file)
+        || file.extension().is_some_and(|it| OTHERS.iter().any(|other| it == *other))
+        || file.file_stem().is_some_and(|stem| is_c_family(stem.as_ref()))
 }
 
 /// Reads files on all cores until `test` holds for the index and text of one.

@@ -1,11 +1,14 @@
 //! Whether `<bit>` can be used, and included, in every translation unit that has the file.
 
+use std::collections::HashSet;
+use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
 use crate::names::Indexed;
 use crate::pipeline::File;
+use crate::project::includes;
 
 /// Macros of these names would capture a call into `<bit>`, or break the header itself.
 const NAMES_IN_HEADER: &str = "std countl_zero countr_zero bit_width bit_ceil bit_floor bit_cast \
@@ -42,9 +45,19 @@ pub(super) fn may_add_bit_header(file: &File) -> bool {
             && file.includers().is_some_and(|includers| {
                 !occurs(&MAY_CLASH)
                     && !occurs(&OPENS_STD)
+                    && !lacks_a_header(file)
                     && (includers.is_empty() || !occurs(&OPENS_LINKAGE))
                     && !includers.iter().any(|includer| includes_in_braces(includer))
             })
+    })
+}
+
+/// A header that is not at hand may have a macro of any name.
+fn lacks_a_header(file: &File) -> bool {
+    let names: HashSet<_> = file.neighbours().filter_map(|it| it.source.path.file_name()).collect();
+    let mut includes = file.neighbours().flat_map(|it| includes(&it.source.text));
+    includes.any(|it| {
+        it.quoted && Path::new(&it.name).file_name().is_none_or(|name| !names.contains(name))
     })
 }
 

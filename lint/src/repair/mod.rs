@@ -78,6 +78,7 @@ pub fn attempts(
         1
     });
     let prefix = prefix(site, recurrence);
+    let taken = taken_names(site, file, &prefix);
     let styles = dialect::styles(site, file, rustc_version)?;
     for (group, (step, style)) in steps.cartesian_product(&styles).enumerate() {
         let rewriter = Rewriter::new(site, &file.hits, style, recurrence, &effects);
@@ -93,7 +94,7 @@ pub fn attempts(
                 })
                 .collect(),
             step,
-            taken: taken_names(site, &prefix),
+            taken: taken.clone(),
             prefix: prefix.clone(),
         };
         for count in plan.spellings() {
@@ -154,7 +155,7 @@ fn prefix(site: &Site, recurrence: &Recurrence) -> String {
     name.map_or_else(String::new, |name| format!("{}_", name.to_lowercase()))
 }
 
-fn taken_names(site: &Site, prefix: &str) -> Vec<String> {
+fn taken_names(site: &Site, file: &File, prefix: &str) -> Vec<String> {
     let (body, library) = (site.body, site.library);
     let wanted = TEMPORARIES.map(|name| format!("{prefix}{name}"));
     let is_like_a_temporary = |name: &&str| wanted.iter().any(|wanted| name.starts_with(wanted));
@@ -167,7 +168,7 @@ fn taken_names(site: &Site, prefix: &str) -> Vec<String> {
             || library.is_macro(name)
             || (!body.is_rust()
                 && (find_word(body.source, name).any(in_directive)
-                    || library.files().skip(1).any(is_in_header)))
+                    || file.neighbours().skip(1).any(is_in_header)))
     };
     own.map(String::from).chain(wanted.iter().filter(is_outer).cloned()).unique().collect()
 }

@@ -1,0 +1,46 @@
+//! Whether a lint that a Rust crate raises, and that is not run here, may object to a rewrite.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::Language;
+use crate::pipeline::File;
+use crate::repair::Attempt;
+
+const ANY_CAST: &str = r"\bas ";
+/// A count is a `u32`, and clippy takes a `usize` to hold that.
+const OTHER_CAST: &str = r"\bas ([^u]|u[^s])";
+
+/// Each lint or group, with what it may object to in the code that fixes write.
+const OBJECTIONS: [(&str, &str); 16] = [
+    ("trivial_numeric_casts", ANY_CAST),
+    ("unused_qualifications", "core::"),
+    ("clippy::pedantic", OTHER_CAST),
+    ("clippy::cast_lossless", OTHER_CAST),
+    ("clippy::cast_possible_truncation", OTHER_CAST),
+    ("clippy::cast_possible_wrap", OTHER_CAST),
+    ("clippy::cast_sign_loss", OTHER_CAST),
+    ("clippy::pedantic", r"\d{6}|0x[0-9a-f]{6}"),
+    ("clippy::unreadable_literal", r"\d{6}|0x[0-9a-f]{6}"),
+    ("clippy::as_conversions", ANY_CAST),
+    ("clippy::integer_division", " / "),
+    ("clippy::integer_division_remainder_used", " / "),
+    ("clippy::arithmetic_side_effects", " [-+*/] "),
+    ("clippy::let_underscore_untyped", "let _ ="),
+    ("clippy::absolute_paths", "core::"),
+    ("clippy::restriction", ""),
+];
+
+/// rustc's own lints have run if the function `is_compiled`.
+pub fn doubt_about_lints(file: &File, attempt: &Attempt, is_compiled: bool) -> Option<String> {
+    static PATTERNS: LazyLock<[(&str, Regex); 16]> = LazyLock::new(|| {
+        OBJECTIONS.map(|(lint, pattern)| (lint, Regex::new(pattern).expect("a valid pattern")))
+    });
+    let raised = (file.language() == Language::Rust).then(|| file.raised_lints())?;
+    let change = &attempt.change;
+    let written = String::from_utf8_lossy(&change.edits[change.rewrite].text);
+    let mut unrun = PATTERNS.iter().filter(|it| !is_compiled || it.0.starts_with("clippy::"));
+    let (lint, _) = unrun.find(|it| raised.contains(it.0) && it.1.is_match(&written))?;
+    Some(format!("`{lint}`, which the crate turns on, lets it pass"))
+}
