@@ -16,8 +16,8 @@ use anyhow::{Context, ensure};
 use clap::{Args, ValueEnum, ValueHint};
 use itertools::Itertools;
 use rayon::prelude::*;
-use shiftlint_lint::source::FileKind;
 use shiftlint_lint::{Linter, Rule};
+use shiftlint_syntax::FileKind;
 
 use crate::arguments::LinterArguments;
 use crate::check::existing_paths;

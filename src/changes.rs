@@ -12,8 +12,9 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, ensure};
 use bstr::ByteSlice;
-use shiftlint_lint::finding::Lines;
 use shiftlint_lint::{Error, FileReport, Location};
+use shiftlint_project::FileError;
+use shiftlint_syntax::LineIndex;
 use similar::{Algorithm, DiffTag};
 
 use crate::paths;
@@ -56,13 +57,13 @@ impl Changes {
         let old = old.map_err(|error| {
             file.findings.clear();
             let message = format!("--changed-since: {error:#}");
-            Error::File { path: file.source.path.clone(), message }
+            Error::File(FileError { path: file.source.path.clone(), message })
         })?;
 
         let changed = changed_lines(&old, &file.source.text);
-        let lines = Lines::new(&file.source.text);
+        let lines = LineIndex::new(&file.source.text);
         let is_changed = |location: &Location| {
-            let last = lines.locate(location.span.end..location.span.end).line;
+            let last = lines.line_of(location.span.end) + 1;
             let next = changed.partition_point(|lines| lines.end < location.line);
             changed.get(next).is_some_and(|lines| lines.start < last && location.line <= lines.end)
         };

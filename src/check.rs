@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail, ensure};
 use rayon::prelude::*;
 use shiftlint_lint::linter::Depth;
-use shiftlint_lint::source::FileKind;
-use shiftlint_lint::{Applicability, Error, FileReport, Linter, Report, Source, files};
+use shiftlint_lint::{Applicability, Error, FileReport, Linter, Report, Source};
+use shiftlint_project::{FileError, files};
+use shiftlint_syntax::FileKind;
 
 use crate::arguments::CheckArguments;
 use crate::changes::Changes;
@@ -132,7 +133,7 @@ fn save(rewrite: &mut Rewrite) -> Result<(), Error> {
         rewrite.applied = 0;
         rewrite.after = rewrite.before.clone();
         let message = format!("left alone: {refusal}");
-        Error::File { path: rewrite.before.source.path.clone(), message }
+        Error::File(FileError { path: rewrite.before.source.path.clone(), message })
     })
 }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-pub use shiftlint_lint::files::absolute;
+pub use shiftlint_project::files::absolute;
 
 static WORKING_FOLDER: LazyLock<PathBuf> =
     LazyLock::new(|| std::env::current_dir().unwrap_or_default());

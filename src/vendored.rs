@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use shiftlint_lint::files::is_vendored_folder;
+use shiftlint_project::files::is_vendored_folder;
 
 use crate::paths::{resolved, working_folder};
 

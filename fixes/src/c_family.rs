@@ -5,8 +5,9 @@
 
 use itertools::Itertools;
 use shiftlint_recurrence::{Count, Int, Radix, Sign};
+use shiftlint_syntax::Tokens;
 
-use crate::code::{Binding, Code, literal};
+use crate::code::{Code, Precedence, literal};
 use crate::plan::{Destination, Dialect, Plan, Rewrite, Update, ZeroCounter};
 use crate::statements::{Spelling, Written};
 
@@ -23,8 +24,8 @@ fn number(value: u128) -> Code {
 }
 
 fn choose(condition: &Code, then: &Code, otherwise: &Code) -> Code {
-    let [condition, then] = [condition, then].map(|code| code.within(Binding::Other));
-    Code::new(format!("{condition} ? {then} : {otherwise}"), Binding::Choice)
+    let [condition, then] = [condition, then].map(|code| code.within(Precedence::Other));
+    Code::new(format!("{condition} ? {then} : {otherwise}"), Precedence::Choice)
 }
 
 fn call(function: &str, argument: &Code) -> Code {
@@ -69,7 +70,7 @@ impl<'a> CFamily<'a> {
             ),
             Sign::Complement => {
                 let complement =
-                    Code::new(format!("~{}", value.within(Binding::Prefix)), Binding::Prefix);
+                    Code::new(format!("~{}", value.within(Precedence::Prefix)), Precedence::Prefix);
                 (unsigned(choose(&is_negative, &complement, &value)), true)
             }
             Sign::Reinterpreted => (unsigned(value), true),
@@ -300,7 +301,10 @@ impl Spelling for CFamily<'_> {
         if self.is_cpp {
             call(&format!("static_cast<{type_name}>"), &code)
         } else {
-            Code::new(format!("({type_name}){}", code.within(Binding::Prefix)), Binding::Prefix)
+            Code::new(
+                format!("({type_name}){}", code.within(Precedence::Prefix)),
+                Precedence::Prefix,
+            )
         }
     }
 

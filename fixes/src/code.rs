@@ -2,9 +2,11 @@
 
 use std::fmt;
 
+use shiftlint_syntax::Tokens;
+
 /// From tightest to loosest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Binding {
+pub(crate) enum Precedence {
     Postfix,
     Prefix,
     /// Rust's `as`.
@@ -19,16 +21,16 @@ pub(crate) enum Binding {
 #[derive(Clone, Debug)]
 pub(crate) struct Code {
     text: String,
-    binding: Binding,
+    precedence: Precedence,
 }
 
 impl Code {
-    pub fn new(text: String, binding: Binding) -> Self {
-        Self { text, binding }
+    pub fn new(text: String, precedence: Precedence) -> Self {
+        Self { text, precedence }
     }
 
     pub fn atom(text: impl ToString) -> Self {
-        Self::new(text.to_string(), Binding::Postfix)
+        Self::new(text.to_string(), Precedence::Postfix)
     }
 
     /// A variable or a constant expression from the source.
@@ -36,30 +38,30 @@ impl Code {
         let outside_parentheses = text.split('(').next().unwrap_or(text).replace("->", "");
         let is_call =
             !text.contains('(') || (text.ends_with(')') && text.matches('(').count() == 1);
-        let binding = match text.as_bytes() {
-            [b'*', ..] => Binding::Prefix,
+        let precedence = match text.as_bytes() {
+            [b'*', ..] => Precedence::Prefix,
             _ if is_call && !outside_parentheses.contains(|c| " +-*/%<>&|^?".contains(c)) => {
-                Binding::Postfix
+                Precedence::Postfix
             }
-            _ => Binding::Choice,
+            _ => Precedence::Choice,
         };
-        Self::new(text.to_owned(), binding)
+        Self::new(text.to_owned(), precedence)
     }
 
     /// The text for a place that allows `loosest`.
-    pub fn within(&self, loosest: Binding) -> String {
-        if self.binding <= loosest { self.text.clone() } else { format!("({})", self.text) }
+    pub fn within(&self, loosest: Precedence) -> String {
+        if self.precedence <= loosest { self.text.clone() } else { format!("({})", self.text) }
     }
 
     pub fn binary(&self, operator: &str, right: &Self) -> Self {
-        let (binding, left_limit, right_limit) = match operator {
-            "*" | "/" => (Binding::Product, Binding::Product, Binding::Cast),
-            "+" | "-" => (Binding::Sum, Binding::Sum, Binding::Product),
-            _ => (Binding::Other, Binding::Prefix, Binding::Prefix),
+        let (precedence, left_limit, right_limit) = match operator {
+            "*" | "/" => (Precedence::Product, Precedence::Product, Precedence::Cast),
+            "+" | "-" => (Precedence::Sum, Precedence::Sum, Precedence::Product),
+            _ => (Precedence::Other, Precedence::Prefix, Precedence::Prefix),
         };
         Self::new(
             format!("{} {operator} {}", self.within(left_limit), right.within(right_limit)),
-            binding,
+            precedence,
         )
     }
 
@@ -77,7 +79,7 @@ impl Code {
     }
 
     pub fn method(&self, call: &str) -> Self {
-        Self::atom(format!("{}.{call}", self.within(Binding::Postfix)))
+        Self::atom(format!("{}.{call}", self.within(Precedence::Postfix)))
     }
 }
 

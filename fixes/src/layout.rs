@@ -1,6 +1,6 @@
 //! Fits new lines into a file's own indentation and line ends.
 
-use crate::edit::{Edit, Span};
+use shiftlint_syntax::{Edit, Span, Tokens, line_start, next_line};
 
 /// Where the builtin exists. clang-cl defines only the second.
 const HAS_BUILTIN: &str = "#if defined(__GNUC__) || defined(__clang__)";
@@ -12,20 +12,6 @@ pub struct Layout<'a> {
 
 fn is_blank(byte: &u8) -> bool {
     matches!(byte, b' ' | b'\t')
-}
-
-/// The start of the line that holds `offset`, after any byte order mark.
-pub fn line_start(source: &[u8], offset: usize) -> usize {
-    let first = if source.starts_with("\u{feff}".as_bytes()) { 3.min(offset) } else { 0 };
-    source[..offset].iter().rposition(|&byte| byte == b'\n').map_or(first, |newline| newline + 1)
-}
-
-/// Just past the line end that follows `offset`.
-pub fn next_line(source: &[u8], offset: usize) -> usize {
-    source[offset..]
-        .iter()
-        .position(|&byte| byte == b'\n')
-        .map_or(source.len(), |newline| offset + newline + 1)
 }
 
 fn indentation(source: &[u8], offset: usize) -> &[u8] {

@@ -1,7 +1,6 @@
 //! Closed forms as text edits. Nothing here does I/O, and nothing here is trusted: the caller
 //! compiles each rewrite and proves it.
 
-pub mod edit;
 pub mod layout;
 pub mod plan;
 
@@ -10,5 +9,6 @@ mod code;
 mod rust;
 mod statements;
 
-pub use edit::{Edit, Span, apply};
-pub use plan::{Destination, Dialect, Named, Plan, Rewrite, Update, Value, ZeroCounter};
+pub use plan::{
+    Destination, Dialect, Named, Plan, Rewrite, TEMPORARIES, Update, Value, ZeroCounter,
+};

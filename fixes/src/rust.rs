@@ -1,8 +1,9 @@
 //! Spellings for Rust, laid out as rustfmt would.
 
 use shiftlint_recurrence::{Count, Int, Radix, Sign};
+use shiftlint_syntax::Tokens;
 
-use crate::code::{Binding, Code, literal};
+use crate::code::{Code, Precedence, literal};
 use crate::plan::{Destination, Plan, Rewrite, Update};
 use crate::statements::{Spelling, Written};
 
@@ -226,7 +227,7 @@ impl Spelling for Rust<'_> {
     }
 
     fn cast(&self, code: Code, type_name: &str) -> Code {
-        Code::new(format!("{} as {type_name}", code.within(Binding::Prefix)), Binding::Cast)
+        Code::new(format!("{} as {type_name}", code.within(Precedence::Prefix)), Precedence::Cast)
     }
 
     fn count_type(&self) -> &'static str {

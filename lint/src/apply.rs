@@ -1,11 +1,13 @@
 //! Applies a file's fixes to its text, once the compiler has certified them together.
 
 use itertools::Itertools;
-use shiftlint_fixes::{Edit, apply};
+use shiftlint_syntax::{Edit, apply};
 
-use crate::certify::{Verdict, compatible, edits_of};
-use crate::pipeline::Context;
-use crate::{Applicability, Error, FileReport, Finding, Fix, Linter};
+use crate::certify::{Certification, compatible, edits_of};
+use crate::error::Error;
+use crate::finding::{Applicability, FileReport, Finding, Fix};
+use crate::linter::Linter;
+use crate::pipeline::BuildContext;
 
 /// A file after its fixes.
 #[derive(Debug)]
@@ -20,18 +22,18 @@ pub struct Fixed {
 }
 
 /// Why the verdict does not bear out what the finding says of the fix.
-fn objection(fix: &Fix, verdict: &Verdict) -> Option<String> {
+fn objection(fix: &Fix, verdict: &Certification) -> Option<String> {
     match verdict {
-        Verdict::Refused { refusal, .. } => Some(refusal.to_string()),
-        Verdict::NotCompiled(reason) if fix.is_certified => {
+        Certification::Refused { refusal, .. } => Some(refusal.to_string()),
+        Certification::NotCompiled(reason) if fix.is_certified => {
             Some(format!("its function no longer compiles: {reason}"))
         }
-        Verdict::Certified(certificate)
+        Certification::Certified(certificate)
             if fix.applicability() == Applicability::Safe && !certificate.excluded.is_empty() =>
         {
             Some("it is no longer proved for every input".to_owned())
         }
-        Verdict::NotCompiled(_) | Verdict::Certified(_) => None,
+        Certification::NotCompiled(_) | Certification::Certified(_) => None,
     }
 }
 
@@ -45,7 +47,7 @@ impl Linter {
         allowed: Applicability,
     ) -> Result<Fixed, Error> {
         let source = &report.source;
-        let context = Context::of(self, source, &*self.settings.for_file(&source.path)?)?;
+        let context = BuildContext::of(self, source, &*self.settings.for_file(&source.path)?)?;
         let offered = findings.iter().enumerate().filter_map(|(index, finding)| {
             Some((index, finding.fix.as_ref().ok().filter(|fix| fix.applicability() <= allowed)?))
         });

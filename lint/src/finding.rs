@@ -1,12 +1,13 @@
 //! What the pipeline says of a file.
 
 use serde::Serialize;
-use shiftlint_fixes::{Edit, Span};
 use shiftlint_lowering::{Cost, Language};
 use shiftlint_recurrence::Recurrence;
+use shiftlint_syntax::{Edit, Location, Source};
 
 use crate::certify::Change;
-use crate::{Error, Rule, Source};
+use crate::error::Error;
+use crate::rule::Rule;
 
 #[derive(Debug, Default)]
 pub struct Report {
@@ -25,16 +26,6 @@ pub struct FileReport {
     pub unconfirmed: Vec<Unconfirmed>,
     pub skipped: Vec<Skipped>,
     pub notices: Vec<Notice>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Location {
-    /// From the loop's keyword, or the ladder's first test, to its end.
-    pub span: Span,
-    /// From 1.
-    pub line: usize,
-    /// From 1, in characters.
-    pub column: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -121,24 +112,4 @@ pub struct Notice {
     /// `unknown-rule` or `unused-suppression`.
     pub code: &'static str,
     pub message: String,
-}
-
-/// Turns byte offsets into lines and columns.
-pub struct Lines<'a> {
-    text: &'a [u8],
-    starts: Vec<usize>,
-}
-
-impl<'a> Lines<'a> {
-    pub fn new(text: &'a [u8]) -> Self {
-        let first = if text.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
-        let rest = memchr::memchr_iter(b'\n', text).map(|newline| newline + 1);
-        Self { text, starts: [first].into_iter().chain(rest).collect() }
-    }
-
-    pub fn locate(&self, span: Span) -> Location {
-        let line = self.starts.partition_point(|&start| start <= span.start).max(1);
-        let before = &self.text[self.starts[line - 1].min(span.start)..span.start];
-        Location { line, column: String::from_utf8_lossy(before).chars().count() + 1, span }
-    }
 }

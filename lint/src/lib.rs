@@ -1,43 +1,29 @@
 //! The one pipeline from text snapshots to findings, shared by the command line and the server.
 
 pub mod cache;
-pub mod files;
 pub mod finding;
 pub mod linter;
-pub mod project;
 pub mod rule;
 pub mod settings;
-pub mod source;
 pub mod suppression;
 
 mod apply;
 mod certify;
-mod crate_copy;
-mod names;
+mod clang_job;
+mod error;
 mod other_builds;
 mod pipeline;
+mod remembered;
 mod repair;
-mod site;
-mod syntax;
-mod text;
+mod type_questions;
 
+pub use apply::Fixed;
+pub use error::Error;
 pub use finding::{
-    Applicability, FileReport, Finding, Fix, Location, Notice, Probe, Report, Skipped, Unconfirmed,
+    Applicability, FileReport, Finding, Fix, Notice, Probe, Report, Skipped, Unconfirmed,
 };
-pub use linter::{Depth, Fixed, Linter, Options, Progress};
+pub use linter::{Depth, Linter, Options, Progress};
 pub use rule::Rule;
 pub use settings::Settings;
-pub use shiftlint_fixes::{Edit, Span};
 pub use shiftlint_lowering::{Cost, Language, Target, Verdict};
-pub use source::Source;
-
-/// The tool could not do its job.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error(transparent)]
-    Tool(#[from] shiftlint_lowering::Error),
-    #[error("{}: {message}", path.display())]
-    File { path: std::path::PathBuf, message: String },
-    #[error("{}:{line}:{column}: {message}", path.display())]
-    Settings { path: std::path::PathBuf, line: usize, column: usize, message: String },
-}
+pub use shiftlint_syntax::{Edit, Location, Source, Span};

@@ -6,15 +6,15 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use itertools::Itertools;
 use shiftlint_lowering::{Compilers, Worker};
+use shiftlint_project::{FileError, Projects, files};
+use shiftlint_syntax::Source;
 
 use crate::cache::Cache;
-use crate::names::Shelf;
-use crate::pipeline::{self, Flagged};
-use crate::project::Projects;
+use crate::error::Error;
+use crate::finding::Report;
+use crate::pipeline;
+use crate::pipeline::Flagged;
 use crate::settings::{Overrides, Resolver};
-use crate::{Error, Report, Source, files};
-
-pub use crate::apply::Fixed;
 
 /// Files are checked in batches of about this many bytes, which bounds the memory in use.
 const BATCH_BYTES: usize = 24 << 20;
@@ -56,7 +56,6 @@ pub struct Linter {
     pub worker: Worker,
     pub(crate) projects: Projects,
     pub(crate) cache: Cache,
-    pub(crate) shelf: Shelf,
 }
 
 impl Linter {
@@ -73,7 +72,6 @@ impl Linter {
             worker,
             projects: Projects::new(options.roots),
             cache: Cache::new(!options.no_cache),
-            shelf: Shelf::default(),
         })
     }
 
@@ -91,7 +89,9 @@ impl Linter {
                 Err(error) => errors.lock().unwrap().push(error),
             }
         };
-        let mut all_errors = files::walk(paths, &self.settings, &visit);
+        let is_excluded = |path: &Path, is_dir| self.settings.is_excluded(path, is_dir);
+        let mut all_errors =
+            files::walk(paths, &is_excluded, &visit).into_iter().map(Error::from).collect_vec();
         all_errors.extend(errors.into_inner().unwrap().into_iter().chain(self.settings.errors()));
         let report =
             Report { files: Vec::new(), files_checked: count.into_inner(), errors: all_errors };
@@ -104,7 +104,7 @@ impl Linter {
         let mut flagged = Vec::new();
         for source in sources {
             let refusal = files::refusal(&source.text)
-                .map(|message| Error::File { path: source.path.clone(), message });
+                .map(|message| Error::File(FileError { path: source.path.clone(), message }));
             match refusal
                 .map_or_else(|| self.flag(&source.path, &source.text, || source.clone()), Err)
             {
@@ -127,7 +127,7 @@ impl Linter {
         let flagged = Flagged::of(path, text, self.settings.for_file(path)?, source);
         if flagged.is_some() && text.contains(&b'\r') && !text.contains(&b'\n') {
             let message = "ends its lines with CR alone. Save it with LF or CRLF".to_owned();
-            return Err(Error::File { path: path.to_owned(), message });
+            return Err(Error::File(FileError { path: path.to_owned(), message }));
         }
         Ok(flagged)
     }
@@ -151,7 +151,7 @@ impl Linter {
             report.files.extend(files);
             report.errors.extend(errors);
             if !flagged.is_empty() {
-                self.shelf.clear();
+                self.projects.indexes.clear();
             }
         }
         report.errors = report.errors.into_iter().unique_by(Error::to_string).collect();

@@ -8,10 +8,14 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use ignore::gitignore::Gitignore;
 use itertools::Itertools;
+use shiftlint_lowering::Target;
+use shiftlint_project::BuildSettings;
+
+use crate::error::Error;
+use crate::rule::Rule;
+use file::{Mistake, SettingsFile};
 
 pub use self::file::schema;
-use self::file::{Mistake, SettingsFile};
-use crate::{Error, Rule, Target};
 
 pub const FILE_NAME: &str = "shiftlint.toml";
 
@@ -21,17 +25,7 @@ pub struct Settings {
     pub rules: Vec<Rule>,
     /// Empty for the target of the compile flags.
     pub targets: Vec<Target>,
-    /// The year of the lowest C standard: 1989, 1999, 2011...
-    pub c_standard: Option<u16>,
-    /// The year of the lowest C++ standard: 1998, 2011, 2014...
-    pub cpp_standard: Option<u16>,
-    /// The lowest minor version of Rust.
-    pub rust_version: Option<u32>,
-    /// Whether MSVC must build the code; `None` if the settings do not say.
-    pub msvc: Option<bool>,
-    /// Those of the settings file, filtered, then those after `--`.
-    pub clang_flags: Vec<String>,
-    pub build_dir: Option<PathBuf>,
+    pub build: BuildSettings,
     pub clz_helper: Option<ClzHelper>,
 }
 
@@ -62,19 +56,19 @@ impl Overrides {
         if !self.targets.is_empty() {
             settings.targets.clone_from(&self.targets);
         }
-        settings.clang_flags.extend_from_slice(&self.clang_flags);
-        settings.build_dir = self.build_dir.clone().or(settings.build_dir);
+        settings.build.clang_flags.extend_from_slice(&self.clang_flags);
+        settings.build.build_dir = self.build_dir.clone().or(settings.build.build_dir);
         settings
     }
 }
 
 /// What a settings file says of the folders below it, up to the next one.
-struct Scope {
+struct FolderSettings {
     settings: Arc<Settings>,
     exclude: Gitignore,
 }
 
-type Loaded = Result<Arc<Scope>, Arc<Mistake>>;
+type Loaded = Result<Arc<FolderSettings>, Arc<Mistake>>;
 
 /// Finds and remembers the settings of each folder. Paths are absolute, without `..`.
 pub struct Resolver {
@@ -135,7 +129,7 @@ impl Resolver {
         Ok(self.scope(file.settings(folder), exclude))
     }
 
-    fn scope(&self, settings: Settings, exclude: Gitignore) -> Arc<Scope> {
-        Arc::new(Scope { settings: Arc::new(self.overrides.lay_over(settings)), exclude })
+    fn scope(&self, settings: Settings, exclude: Gitignore) -> Arc<FolderSettings> {
+        Arc::new(FolderSettings { settings: Arc::new(self.overrides.lay_over(settings)), exclude })
     }
 }

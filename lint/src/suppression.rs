@@ -6,11 +6,13 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 use memchr::memmem::Finder;
 use regex::bytes::Regex;
+use shiftlint_syntax::{
+    Edit, FileKind, LineIndex, Location, Source, Span, content_start, line_start,
+};
 
-use crate::finding::Lines;
-use crate::rule::Selector;
-use crate::source::FileKind;
-use crate::{Edit, FileReport, Finding, Location, Notice, Rule, Settings, Skipped, Source, Span};
+use crate::finding::{FileReport, Finding, Notice, Skipped};
+use crate::rule::{Rule, Selector};
+use crate::settings::Settings;
 
 const UNKNOWN_RULE: &str = "unknown-rule";
 const UNUSED: &str = "unused-suppression";
@@ -48,12 +50,12 @@ pub fn is_mentioned(text: &[u8]) -> bool {
 
 /// Moves the suppressed findings to `skipped`, and adds notices of suppressions that are wrong or
 /// unused. `comments` are in source order.
-pub fn apply(report: &mut FileReport, comments: &[Span], settings: &Settings) {
+pub fn suppress(report: &mut FileReport, comments: &[Span], settings: &Settings) {
     let FileReport { source, findings, unconfirmed, skipped, notices } = report;
     if !is_mentioned(&source.text) {
         return;
     }
-    let lines = Lines::new(&source.text);
+    let lines = LineIndex::new(&source.text);
     let mut all = Suppressions::read(&source.text, comments, &lines, notices);
 
     // A loop that does not pay on this run's targets may be a finding in another run.
@@ -86,7 +88,7 @@ pub fn apply(report: &mut FileReport, comments: &[Span], settings: &Settings) {
 }
 
 impl Suppressions {
-    fn read(text: &[u8], comments: &[Span], lines: &Lines, notices: &mut Vec<Notice>) -> Self {
+    fn read(text: &[u8], comments: &[Span], lines: &LineIndex, notices: &mut Vec<Notice>) -> Self {
         let mut all = Self::default();
         for (index, comment) in comments.iter().enumerate() {
             for directive in DIRECTIVE.captures_iter(&text[comment.clone()]) {
@@ -95,12 +97,12 @@ impl Suppressions {
                 if is_quoted(&text[comment.start..span.start]) {
                     continue;
                 }
-                let location = lines.locate(span);
+                let location = lines.locate(text, span);
                 let list = if directive.name("file").is_some() {
                     &mut all.file_wide
                 } else {
                     let code = code_of(text, comments, index);
-                    all.by_line.entry(lines.locate(code..code).line).or_default()
+                    all.by_line.entry(lines.line_of(code) + 1).or_default()
                 };
                 let names = directive.name("names").map_or(&[][..], |names| names.as_bytes());
                 for parsed in selectors(&names.to_str_lossy()) {
@@ -121,13 +123,13 @@ impl Suppressions {
 
     /// Whether a loop that falls under one of `rules` is allowed: by a comment of its own for any of
     /// them, or by file-wide ones for all. Notes which comments served.
-    fn allow(&mut self, location: &Location, lines: &Lines, rules: &[Rule]) -> bool {
+    fn allow(&mut self, location: &Location, lines: &LineIndex, rules: &[Rule]) -> bool {
         let serve = |suppression: &mut Suppression| {
             let applies = rules.iter().any(|rule| suppression.selector.includes(*rule));
             suppression.is_used |= applies;
             applies
         };
-        let last_line = lines.locate(location.span.end..location.span.end).line;
+        let last_line = lines.line_of(location.span.end) + 1;
         let own = self.by_line.range_mut(location.line..=last_line).flat_map(|(_, list)| list);
         let own = own.map(serve).filter(|applies| *applies).count();
         self.file_wide.iter_mut().for_each(|suppression| _ = serve(suppression));
@@ -190,7 +192,7 @@ fn code_of(text: &[u8], comments: &[Span], index: usize) -> usize {
 }
 
 fn line_before(text: &[u8], offset: usize) -> &[u8] {
-    text[..offset].rsplit(|&byte| byte == b'\n').next().unwrap_or_default()
+    &text[line_start(text, offset)..offset]
 }
 
 /// The edit that suppresses a finding.
@@ -202,11 +204,11 @@ fn comment_before(source: &Source, keyword: usize, rule: Rule) -> Edit {
     let text = &source.text[..];
     let directive = format!("shiftlint: allow({})", rule.name());
     let before = line_before(text, keyword);
-    let line_start = keyword - before.len();
+    let start = line_start(text, keyword);
 
     // A line of its own would end a macro, land in a comment or a string, or precede the BOM.
-    let is_continued = text[..line_start].trim_end().ends_with(b"\\");
-    if is_continued || line_start == 0 || before.find_byteset(b"#\"/").is_some() {
+    let is_continued = text[..start].trim_end().ends_with(b"\\");
+    if is_continued || start == content_start(text) || before.find_byteset(b"#\"/").is_some() {
         return Edit::new(keyword..keyword, format!("/* {directive} */ "));
     }
     // C89 has no line comments.
@@ -214,8 +216,8 @@ fn comment_before(source: &Source, keyword: usize, rule: Rule) -> Edit {
     let is_block = may_be_c && !text.lines().any(|line| line.trim_start().starts_with(b"//"));
     let comment = if is_block { format!("/* {directive} */") } else { format!("// {directive}") };
     let indent = &before[..before.len() - before.trim_ascii_start().len()];
-    let line_end = if text[..line_start].ends_with(b"\r\n") { "\r\n" } else { "\n" };
-    Edit::new(line_start..line_start, [indent, comment.as_bytes(), line_end.as_bytes()].concat())
+    let line_end = if text[..start].ends_with(b"\r\n") { "\r\n" } else { "\n" };
+    Edit::new(start..start, [indent, comment.as_bytes(), line_end.as_bytes()].concat())
 }
 
 #[cfg(test)]
@@ -225,7 +227,7 @@ mod tests {
     fn allowed(name: &str, text: &str) -> String {
         let source = Source::new(name.into(), text.into());
         let edit = comment_before(&source, text.find("while").unwrap(), Rule::SizeLadder);
-        let result = String::from_utf8(shiftlint_fixes::apply(&source.text, [&edit])).unwrap();
+        let result = String::from_utf8(shiftlint_syntax::apply(&source.text, [&edit])).unwrap();
         result.replace("shiftlint: allow(size-ladder)", "ALLOW")
     }
 

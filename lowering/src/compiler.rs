@@ -11,7 +11,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 use std::{env, fs};
 
-use serde::{Deserialize, Serialize};
+use shiftlint_syntax::Language;
 
 use crate::{Error, process};
 use lookup::SearchPath;
@@ -33,13 +33,6 @@ const DEFAULT_DRIVER: &str = "/usr/bin/clang";
 /// Prefixes of the variables through which the environment adds flags, plugins or log files.
 const IGNORED_VARIABLES: [&str; 6] =
     ["CCC_", "CC_PRINT_", "CC_LOG_", "FORCE_CLANG_", "RUSTC_", "RUSTUP_TOOLCHAIN"];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Language {
-    C,
-    Cpp,
-    Rust,
-}
 
 #[derive(Debug)]
 pub struct Output {

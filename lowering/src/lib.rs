@@ -4,7 +4,7 @@ pub mod clang;
 pub mod comparison;
 pub mod compiler;
 pub mod cost;
-pub mod flags;
+
 pub mod loops;
 pub mod probe;
 pub mod report;
@@ -16,8 +16,9 @@ pub mod worker;
 mod process;
 mod translate;
 
-pub use compiler::{Compilers, Language};
+pub use compiler::Compilers;
 pub use cost::{Cost, CostQuery, Verdict};
+pub use shiftlint_syntax::Language;
 pub use target::Target;
 pub use worker::Worker;
 

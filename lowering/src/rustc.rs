@@ -95,3 +95,11 @@ fn diagnostic(Message { message, level, code, spans }: Message) -> Option<Diagno
         option,
     })
 }
+
+/// The errors in a text, one to a line.
+pub fn type_check(compilers: &Compilers, text: &str) -> Result<String, Error> {
+    let arguments =
+        "--crate-type=lib --edition=2021 --emit=metadata --cap-lints=allow --error-format=short -";
+    let arguments = arguments.split(' ').map(String::from).collect::<Vec<_>>();
+    Ok(compilers.run(Language::Rust, &arguments, text.as_bytes())?.stderr)
+}

@@ -10,7 +10,7 @@ use serde::Serialize;
 use shiftlint_recurrence::ir::{Function, Op, Terminator};
 use shiftlint_recurrence::{IntType, match_recurrence};
 
-use crate::probe::Unit;
+use crate::probe::ProbeSetup;
 use crate::{Compilers, Error, Language, Worker, process};
 pub use inputs::Lengths;
 use inputs::Starts;
@@ -52,7 +52,7 @@ pub fn measure(
 ) -> Result<Vec<Timing>, Untimed> {
     let bare = probes.map(program::without_leading_statements);
     let [Some(old), Some(new)] = &bare else { return Err(Untimed::NotPure) };
-    let lowered = Unit::main(language).lower(compilers, worker, &[probes[0], old, new])?;
+    let lowered = ProbeSetup::main(language).lower(compilers, worker, &[probes[0], old, new])?;
     let [Ok(whole), Ok(old_ir), Ok(new_ir)] = &lowered[..] else {
         return Err(Untimed::NeedsHeader);
     };

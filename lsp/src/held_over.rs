@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use memchr::memmem::find_iter;
-use shiftlint_lint::finding::Lines;
 use shiftlint_lint::{FileReport, Finding, Span};
+use shiftlint_syntax::LineIndex;
 
 /// How many more braces, parentheses and comments a text opens than it closes.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -35,7 +35,7 @@ pub fn findings(report: &FileReport, earlier: &FileReport, saved: Balance) -> Ve
     let idioms = report.skipped.iter().filter(|it| it.recurrence.is_some());
     let judged = findings.chain(idioms.map(|it| &it.location));
     let judged: HashSet<&Span> = judged.map(|location| &location.span).collect();
-    let lines = Lines::new(text);
+    let lines = LineIndex::new(text);
     let hold = |finding: &Finding| {
         let span = moved(&finding.location.span, &earlier.source.text, text)?;
         let cause = match report.unconfirmed.iter().find(|it| it.location.span == span) {
@@ -46,7 +46,7 @@ pub fn findings(report: &FileReport, earlier: &FileReport, saved: Balance) -> Ve
             None => return None,
         };
         let fix = Err(format!("it is unconfirmed since the last edit: {cause}"));
-        Some(Finding { location: lines.locate(span), fix, ..finding.clone() })
+        Some(Finding { location: lines.locate(text, span), fix, ..finding.clone() })
     };
     earlier.findings.iter().filter_map(hold).collect()
 }

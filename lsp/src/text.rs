@@ -1,6 +1,7 @@
 //! A buffer's text, and the protocol's positions in it.
 
 use shiftlint_lint::{Edit, Span};
+use shiftlint_syntax::LineIndex;
 use tower_lsp_server::ls_types::{Position, Range, TextDocumentContentChangeEvent, TextEdit};
 
 /// What a column counts.
@@ -23,18 +24,13 @@ impl Encoding {
 #[derive(Clone, Debug)]
 pub struct Text {
     content: String,
-    line_starts: Vec<usize>,
+    lines: LineIndex,
     encoding: Encoding,
 }
 
 impl Text {
     pub fn new(content: String, encoding: Encoding) -> Self {
-        let bytes = content.as_bytes();
-        // The protocol ends a line at `\n`, `\r\n` and a lone `\r`.
-        let line_ends = memchr::memchr2_iter(b'\n', b'\r', bytes)
-            .filter(|&at| !bytes[at..].starts_with(b"\r\n"));
-        let line_starts = [0].into_iter().chain(line_ends.map(|at| at + 1)).collect();
-        Self { content, line_starts, encoding }
+        Self { lines: LineIndex::with_lone_cr(content.as_bytes()), content, encoding }
     }
 
     pub fn as_bytes(&self) -> &[u8] {
@@ -53,7 +49,7 @@ impl Text {
 
     /// A position past the end of its line, or of the text, means that end.
     pub fn offset(&self, position: Position) -> usize {
-        let Some(&start) = self.line_starts.get(position.line as usize) else {
+        let Some(start) = self.lines.start_of(position.line as usize) else {
             return self.content.len();
         };
         let mut column = 0;
@@ -86,9 +82,9 @@ impl Text {
     }
 
     fn position(&self, offset: usize) -> Position {
-        let line = self.line_starts.partition_point(|&start| start <= offset) - 1;
-        let before =
-            &self.content[self.line_starts[line]..self.content.floor_char_boundary(offset)];
+        let line = self.lines.line_of(offset);
+        let start = self.lines.start_of(line).expect("each offset has a line");
+        let before = &self.content[start..self.content.floor_char_boundary(offset)];
         let column: usize = before.chars().map(|character| self.encoding.width(character)).sum();
         Position::new(line as u32, column as u32)
     }

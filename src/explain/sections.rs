@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 use itertools::Itertools;
 use shiftlint_lint::{Cost, Fix, Linter, Probe};
-use shiftlint_lowering::probe::Unit;
+use shiftlint_lowering::probe::ProbeSetup;
 use shiftlint_recurrence::{Convention, Radix, Recurrence, Shape, Stair};
 use similar::TextDiff;
 
@@ -103,8 +103,8 @@ impl Sections<'_> {
     }
 
     pub fn diff(&mut self, name: &str, text: &[u8], fix: &Fix, status: Status) {
-        let fixed = shiftlint_fixes::apply(text, fix.edits());
-        let [old, new] = [text, &fixed].map(|it| it.strip_prefix(b"\xef\xbb\xbf").unwrap_or(it));
+        let fixed = shiftlint_syntax::apply(text, fix.edits());
+        let [old, new] = [text, &fixed].map(|it| shiftlint_syntax::without_bom(it));
         let diff = TextDiff::from_lines(old.to_str_lossy(), new.to_str_lossy());
         let patch = diff.unified_diff().header(name, name).to_string();
         self.text += &format!("Fix ({status})\n{patch}\n");
@@ -132,7 +132,7 @@ impl Sections<'_> {
             Some(Probe { language, text }) => {
                 self.add(&format!("Probe of {what}"), text);
                 let Linter { compilers, worker, .. } = self.linter;
-                let ir = Unit::main(*language).print(compilers, worker, text)?;
+                let ir = ProbeSetup::main(*language).print(compilers, worker, text)?;
                 ir.unwrap_or("It compiles only with the project's header.".into())
             }
             None => "There is none: no probe of it was compiled.".into(),

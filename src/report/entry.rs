@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use shiftlint_lint::finding::Lines;
 use shiftlint_lint::{Applicability, Finding, Fix, Location, Notice, Skipped, Span, Unconfirmed};
+use shiftlint_syntax::LineIndex;
 
 use super::{File, Outcome};
 
@@ -36,8 +36,8 @@ pub struct Region {
 }
 
 impl Region {
-    fn new(lines: &Lines, span: &Span) -> Self {
-        let [start, end] = [span.start, span.end].map(|offset| lines.locate(offset..offset));
+    fn new(text: &[u8], lines: &LineIndex, span: &Span) -> Self {
+        let [start, end] = [span.start, span.end].map(|offset| lines.locate(text, offset..offset));
         Self { line: start.line, column: start.column, end_line: end.line, end_column: end.column }
     }
 }
@@ -59,7 +59,7 @@ impl File {
             .collect();
         items.sort_by_key(|item| item.location().span.start);
 
-        let lines = Lines::new(&report.source.text);
+        let lines = LineIndex::new(&report.source.text);
         let mut twins: HashMap<blake3::Hash, u64> = HashMap::new();
         let entry = |item| {
             let mut identity = self.identity(item);
@@ -70,9 +70,11 @@ impl File {
             Entry {
                 file: self,
                 item,
-                region: Region::new(&lines, &item.location().span),
+                region: Region::new(&report.source.text, &lines, &item.location().span),
                 fingerprint: fingerprint[..32].into(),
-                edit_regions: edits.map(|edit| Region::new(&lines, &edit.span)).collect(),
+                edit_regions: edits
+                    .map(|edit| Region::new(&report.source.text, &lines, &edit.span))
+                    .collect(),
             }
         };
         items.into_iter().map(entry).collect()

@@ -65,7 +65,7 @@ pub fn rewrite(file: &[u8], edits: &[Edit]) -> Vec<Vec<(ChangeTag, String)>> {
             Edit::new(edit.span.start - lines.start..edit.span.end - lines.start, &*edit.text)
         };
         let old = &file[lines.clone()];
-        let new = shiftlint_fixes::apply(old, &edits.iter().map(shift).collect_vec());
+        let new = shiftlint_syntax::apply(old, &edits.iter().map(shift).collect_vec());
         let [old, new] = [old, &new].map(|text| shown(text) + "\n");
         let diff = TextDiff::from_lines(&old, &new);
         diff.iter_all_changes().map(|line| (line.tag(), line.value().trim_end().into())).collect()
@@ -82,6 +82,6 @@ fn whole_lines(file: &[u8], span: &Span) -> Span {
 }
 
 fn shown(bytes: &[u8]) -> String {
-    let text = bytes.to_str_lossy().replace("\r\n", "\n");
-    text.trim_start_matches('\u{feff}').split('\n').map(printable).join("\n")
+    let text = shiftlint_syntax::without_bom(bytes).to_str_lossy().replace("\r\n", "\n");
+    text.split('\n').map(printable).join("\n")
 }

@@ -15,6 +15,7 @@ use std::path::PathBuf;
 
 use itertools::Itertools;
 use shiftlint_lint::{Error, FileReport, Report};
+use shiftlint_project::FileError;
 
 use crate::paths;
 use crate::vendored::Vendored;
@@ -90,7 +91,7 @@ impl Outcome {
 /// With relative paths, and equal ones said once.
 pub fn describe_errors(errors: Vec<Error>) -> Vec<String> {
     let describe = |mut error: Error| {
-        if let Error::File { path, .. } | Error::Settings { path, .. } = &mut error {
+        if let Error::File(FileError { path, .. }) | Error::Settings { path, .. } = &mut error {
             *path = paths::relative(path);
         }
         error.to_string()

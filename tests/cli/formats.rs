@@ -2,7 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
-use shiftlint_fixes::Edit;
+use shiftlint_syntax::Edit;
 
 use crate::sandbox::{SIGNED, Sandbox, VARINT};
 
@@ -24,7 +24,7 @@ fn the_edits_in_json_and_sarif_give_what_fix_writes() {
     let from_json = report["findings"][0]["fix"]["edits"].as_array().unwrap().iter().map(|it| {
         edit(&it["start"], it["end"].as_u64().unwrap() - it["start"].as_u64().unwrap(), it)
     });
-    assert_eq!(shiftlint_fixes::apply(&latin1, &from_json.collect::<Vec<_>>()), fixed);
+    assert_eq!(shiftlint_syntax::apply(&latin1, &from_json.collect::<Vec<_>>()), fixed);
 
     let log = sandbox.lint("--format sarif").exits(1).json();
     let change = &log["runs"][0]["results"][0]["fixes"][0]["artifactChanges"][0];
@@ -32,7 +32,7 @@ fn the_edits_in_json_and_sarif_give_what_fix_writes() {
         let region = &it["deletedRegion"];
         edit(&region["byteOffset"], region["byteLength"].as_u64().unwrap(), &it["insertedContent"])
     });
-    assert_eq!(shiftlint_fixes::apply(&latin1, &from_sarif.collect::<Vec<_>>()), fixed);
+    assert_eq!(shiftlint_syntax::apply(&latin1, &from_sarif.collect::<Vec<_>>()), fixed);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use shiftlint_lint::rule::Rule;
 use shiftlint_lint::settings::Overrides;
 use shiftlint_lint::{Applicability, Depth, Finding, Language, Linter, Options, Source};
 use shiftlint_lowering::Worker;
-use shiftlint_lowering::probe::{Model, NAME, Unit, prelude};
+use shiftlint_lowering::probe::{Model, NAME, ProbeSetup, prelude};
 use shiftlint_recurrence::prove;
 
 use crate::batch::Batch;
@@ -106,7 +106,7 @@ fn judge<'a>(linter: &Linter, findings: &'a [Finding], seed: u64) -> Vec<Mutant<
     let language = findings[0].probe.language;
     let model = if language == Language::Rust { Model::OverflowChecks } else { Model::Lp64 };
     let lower = |probes: Vec<&str>| {
-        let unit = Unit { language, model, header: None };
+        let unit = ProbeSetup { language, model, header: None };
         unit.lower(&linter.compilers, &linter.worker, &probes).unwrap()
     };
     let originals = lower(pairs.iter().map(|pair| &*pair.0.probe.text).collect());

@@ -9,7 +9,7 @@ use bstr::ByteSlice;
 use fastrand::Rng;
 use itertools::Itertools;
 use rayon::prelude::*;
-use shiftlint_lowering::flags;
+use shiftlint_project::flags;
 
 use crate::support::{binary, cases, command, run, setting};
 

@@ -5,20 +5,22 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use shiftlint_lowering::clang::Job;
+use shiftlint_project::{Build, TranslationUnit};
+use shiftlint_syntax::{Source, Text, find_word};
 
 use super::diagnostics::STRICT;
-use super::versions::{self, Version};
-use super::{Change, Refusal, Trial, Verdict, edits_of, verdicts};
-use crate::project::{Build, Unit};
-use crate::text::{Text, find_word};
-use crate::{Error, Linter, Source};
+use super::versions::MarkedText;
+use super::{Certification, Change, Refusal, Trial, edits_of, verdicts, versions};
+use crate::clang_job::job_for;
+use crate::error::Error;
+use crate::linter::Linter;
 
 /// How many of the files that include a header are looked at.
 const MAX_INCLUDERS: usize = 16;
 /// How many of those are compiled for the instances of a template. It gets each built-in type anyway.
 const MAX_INSTANTIATORS: usize = 2;
 
-struct Session<'a> {
+struct ClangTrial<'a> {
     linter: &'a Linter,
     driver: &'a Path,
     source: &'a Source,
@@ -29,8 +31,8 @@ struct Session<'a> {
     has_failed: bool,
 }
 
-fn is_compiled(verdict: &Verdict) -> bool {
-    !matches!(verdict, Verdict::NotCompiled(_))
+fn is_compiled(verdict: &Certification) -> bool {
+    !matches!(verdict, Certification::NotCompiled(_))
 }
 
 impl Linter {
@@ -42,16 +44,16 @@ impl Linter {
     ) -> Result<Trial, Error> {
         let driver = self.compilers.clang_driver()?;
         let question = ("certificate", driver.as_os_str(), changes);
-        let slot = self.projects.slot(&self.cache, source, build, &question);
+        let slot = self.slot(source, build, &question);
         if let Some(trial) = slot.get() {
             return Ok(trial);
         }
         let (trial, read, has_failed) = Default::default();
         let mut session =
-            Session { linter: self, driver: &driver, source, changes, trial, read, has_failed };
+            ClangTrial { linter: self, driver: &driver, source, changes, trial, read, has_failed };
         let fixed = Source::new(
             source.path.clone(),
-            shiftlint_fixes::apply(&source.text, edits_of(changes)),
+            shiftlint_syntax::apply(&source.text, edits_of(changes)),
         );
         self.projects.for_each_language(source, &fixed, build, |units| session.try_language(units));
         if !session.has_failed {
@@ -61,8 +63,8 @@ impl Linter {
     }
 }
 
-impl Session<'_> {
-    fn try_language(&mut self, units: &mut dyn Iterator<Item = Unit>) {
+impl ClangTrial<'_> {
+    fn try_language(&mut self, units: &mut dyn Iterator<Item = TranslationUnit>) {
         let alone = self.try_unit(&units.next().expect("a source can be read alone"));
         let adds_include = self.changes.iter().any(|change| change.adds_include);
         let stands_alone = alone.iter().all(is_compiled);
@@ -87,12 +89,12 @@ impl Session<'_> {
         }
         if !stands_alone && units.next().is_some() {
             let unseen =
-                Verdict::NotCompiled("too many files include it to compile each".to_owned());
+                Certification::NotCompiled("too many files include it to compile each".to_owned());
             let open = gaps.iter_mut().zip(&alone).filter(|(_, alone)| !is_compiled(alone));
             open.for_each(|(gap, _)| _ = gap.get_or_insert(unseen.clone()));
         }
         for (verdict, gap) in verdicts.iter_mut().zip(gaps) {
-            if let (Verdict::Certified(_), Some(gap)) = (&verdict, gap) {
+            if let (Certification::Certified(_), Some(gap)) = (&verdict, gap) {
                 *verdict = gap;
             }
         }
@@ -107,7 +109,7 @@ impl Session<'_> {
         self.changes.iter().filter_map(|change| change.template.as_ref())
     }
 
-    fn may_instantiate(&self, unit: &Unit) -> bool {
+    fn may_instantiate(&self, unit: &TranslationUnit) -> bool {
         let main = unit.includer.as_ref().and_then(|path| self.linter.projects.read(path));
         main.is_some_and(|main| {
             self.templates().any(|it| find_word(&main.text, it).next().is_some())
@@ -115,7 +117,7 @@ impl Session<'_> {
     }
 
     /// A loop that this build leaves out is compiled with the `#if`s around it decided for it.
-    fn try_unit(&mut self, unit: &Unit) -> Vec<Verdict> {
+    fn try_unit(&mut self, unit: &TranslationUnit) -> Vec<Certification> {
         let mut verdicts = self.try_standards(unit, &self.source.text);
         if verdicts.iter().all(is_compiled) {
             return verdicts;
@@ -137,9 +139,9 @@ impl Session<'_> {
     }
 
     /// Each loop is judged at the lowest standard at which its function compiles.
-    fn try_standards(&mut self, unit: &Unit, text: &[u8]) -> Vec<Verdict> {
+    fn try_standards(&mut self, unit: &TranslationUnit, text: &[u8]) -> Vec<Certification> {
         let versions = versions::both(text, self.changes);
-        let mut best: Vec<(Verdict, bool)> = Vec::new();
+        let mut best: Vec<(Certification, bool)> = Vec::new();
         for standard in &unit.standards {
             // With assertions on, what only they read is seen to be read.
             let flags = STRICT.split(' ').chain(["-UNDEBUG"]).map(str::to_owned);
@@ -155,7 +157,7 @@ impl Session<'_> {
             let sites = versions.each_ref().map(|version| &version.sites[..]);
             let mut found = verdicts::of_comparison(&comparison, sites);
             for verdict in &mut found {
-                if let Verdict::Certified(certificate) = verdict {
+                if let Certification::Certified(certificate) = verdict {
                     certificate.readings.push(self.trial.readings.len());
                 }
             }
@@ -180,21 +182,26 @@ impl Session<'_> {
         best.into_iter().map(|judged| judged.0).collect()
     }
 
-    fn job(&self, unit: &Unit, version: &Version, flags: &[String]) -> Job {
+    fn job(&self, unit: &TranslationUnit, version: &MarkedText, flags: &[String]) -> Job {
         let (sites, line_marks) = (version.sites.clone(), version.line_marks.clone());
         let helpers = self.changes.iter().filter(|it| it.calls_helper).map(|_| String::new());
         let body_words = self.templates().cloned().chain(helpers).unique().collect();
-        Job { sites, line_marks, body_words, ..unit.job(self.driver, version.text.clone(), flags) }
+        Job {
+            sites,
+            line_marks,
+            body_words,
+            ..job_for(unit, self.driver, version.text.clone(), flags)
+        }
     }
 
     /// One function may crash the compiler, but fewer changes would be no quicker.
-    fn fail(&mut self, cause: &str) -> Vec<Verdict> {
+    fn fail(&mut self, cause: &str) -> Vec<Certification> {
         self.has_failed = true;
         let (refusal, all) = (Refusal::ToolFailed(cause.to_owned()), 0..self.changes.len());
         let refused = |site| {
             let suspects =
                 if cause.contains("timed out") { vec![site] } else { all.clone().collect() };
-            Verdict::Refused { refusal: refusal.clone(), suspects }
+            Certification::Refused { refusal: refusal.clone(), suspects }
         };
         all.clone().map(refused).collect()
     }

@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use shiftlint_fixes::Span;
 use shiftlint_lowering::report::{Diagnostic, Report, SOURCE, Severity};
+use shiftlint_syntax::Span;
 
 pub(super) const STRICT: &str = "-Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow \
     -Wold-style-cast -Wno-invalid-utf8 -fmacro-backtrace-limit=0";

@@ -13,13 +13,14 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use shiftlint_fixes::{Edit, Span};
 use shiftlint_lowering::report::Report;
 use shiftlint_recurrence::Excluded;
 use shiftlint_recurrence::certificate::Mismatch;
+use shiftlint_syntax::{Edit, Source, Span};
 
-use crate::pipeline::Context;
-use crate::{Error, Linter, Source};
+use crate::error::Error;
+use crate::linter::Linter;
+use crate::pipeline::BuildContext;
 
 /// The edits of one fix, and which of their bytes are the loop and its rewrite.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -51,7 +52,7 @@ pub struct JointEdit {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Verdict {
+pub enum Certification {
     Certified(Certificate),
     /// There is no IR of the loop, for this reason. The fix adds no diagnostic.
     NotCompiled(String),
@@ -88,7 +89,7 @@ pub enum Refusal {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Trial {
     /// One for each change.
-    pub verdicts: Vec<Verdict>,
+    pub verdicts: Vec<Certification>,
     /// What clang has read of the source as it is.
     pub readings: Vec<Report>,
 }
@@ -122,7 +123,7 @@ pub fn compatible<'a>(changes: impl IntoIterator<Item = &'a Change>) -> Vec<usiz
     changes.into_iter().positions(fits).collect()
 }
 
-impl Verdict {
+impl Certification {
     /// If it is refused together with others: 0 in the first half of those, and 1 in the second.
     pub fn half_of_suspects(&self, own: usize) -> Option<usize> {
         match self {
@@ -139,12 +140,12 @@ impl Linter {
     pub(crate) fn try_together(
         &self,
         source: &Source,
-        context: &Context,
+        context: &BuildContext,
         changes: &[&Change],
     ) -> Result<Trial, Error> {
         match context {
-            Context::C(build) => self.try_with_clang(source, build, changes),
-            Context::Rust(package) => self.try_with_rustc(source, package, changes),
+            BuildContext::C(build) => self.try_with_clang(source, build, changes),
+            BuildContext::Rust(package) => self.try_with_rustc(source, package, changes),
         }
     }
 
@@ -153,9 +154,9 @@ impl Linter {
     pub(crate) fn try_each(
         &self,
         source: &Source,
-        context: &Context,
+        context: &BuildContext,
         changes: &[&Change],
-    ) -> Result<Vec<(Verdict, Arc<Trial>)>, Error> {
+    ) -> Result<Vec<(Certification, Arc<Trial>)>, Error> {
         let mut results = vec![None; changes.len()];
         let mut pending = vec![(0..changes.len()).collect_vec()];
         while let Some(group) = pending.pop() {

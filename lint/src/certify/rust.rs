@@ -4,17 +4,16 @@ use std::ops::Range;
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use shiftlint_fixes::Edit;
 use shiftlint_lowering::comparison::{Comparison, IrComparison};
 use shiftlint_lowering::report::{Diagnostic, ReadFile, Report, SourceFunction};
 use shiftlint_lowering::rustc::{self, Input};
+use shiftlint_project::{Breadth, CopyOptions, Crate, CrateTree, ItemId, PrintedCopy, Selection};
+use shiftlint_syntax::{Edit, Language, Source, find_word};
 
-use super::{Change, Refusal, Trial, Verdict, edits_of, verdicts};
+use super::{Certification, Change, Refusal, Trial, edits_of, verdicts};
 use crate::cache::Key;
-use crate::crate_copy::{Breadth, CrateTree, ItemId, Printed, Selection, Version};
-use crate::project::Crate;
-use crate::text::find_word;
-use crate::{Error, Language, Linter, Source};
+use crate::error::Error;
+use crate::linter::Linter;
 
 /// Each option doubles the builds.
 const MAX_OPTIONS: usize = 3;
@@ -29,7 +28,7 @@ const DUPLICATE_ERRORS: [&str; 6] = ["E0428", "E0252", "E0255", "E0201", "E0592"
 const VARYING_WORDS: [&str; 7] =
     ["c_char", "c_int", "c_uint", "c_long", "c_ulong", "cfg_select", "cfg_attr"];
 
-struct Session<'a> {
+struct RustcTrial<'a> {
     linter: &'a Linter,
     tree: CrateTree,
     edition: u16,
@@ -42,11 +41,11 @@ struct Session<'a> {
 type Group = (ItemId, Vec<usize>);
 
 /// What came of one copy in all its builds.
-enum Outcome {
+enum CopyResult {
     /// One verdict for each change of the groups.
-    Judged(Vec<Verdict>),
+    Judged(Vec<Certification>),
     /// With a verdict for each group that an error lies in, by the group's position.
-    Failed { culprits: Vec<(usize, Verdict)>, otherwise: Verdict },
+    Failed { culprits: Vec<(usize, Certification)>, otherwise: Certification },
 }
 
 impl Linter {
@@ -61,9 +60,9 @@ impl Linter {
         let edition = package.edition.min(newest);
         let raised = self.projects.raised_lints(source).into_iter();
         let lints = &raised.filter(|name| !name.contains(':')).collect_vec();
-        let mut verdicts: Vec<Verdict> = Vec::new();
-        for tree in CrateTree::all_of(self, source, package.edition) {
-            let found = Session { linter: self, tree, edition, lints, changes }.try_all()?;
+        let mut verdicts: Vec<Certification> = Vec::new();
+        for tree in CrateTree::all_of(&self.projects, source, package.edition) {
+            let found = RustcTrial { linter: self, tree, edition, lints, changes }.try_all()?;
             if verdicts.is_empty() {
                 verdicts = found;
                 continue;
@@ -71,8 +70,8 @@ impl Linter {
             // One crate cannot speak for another in which the function does not compile.
             for (all, own) in verdicts.iter_mut().zip(found) {
                 match (&*all, &own) {
-                    (Verdict::Certified(_), Verdict::NotCompiled(_)) => *all = own,
-                    (Verdict::NotCompiled(_), Verdict::Certified(_)) => {}
+                    (Certification::Certified(_), Certification::NotCompiled(_)) => *all = own,
+                    (Certification::NotCompiled(_), Certification::Certified(_)) => {}
                     _ => all.merge(own),
                 }
             }
@@ -81,41 +80,43 @@ impl Linter {
     }
 }
 
-impl Session<'_> {
-    fn try_all(&self) -> Result<Vec<Verdict>, Error> {
+impl RustcTrial<'_> {
+    fn try_all(&self) -> Result<Vec<Certification>, Error> {
         let functions = self.changes.iter().map(|it| self.tree.function_at(it.region.start));
         let by_function =
             functions.enumerate().filter_map(|(index, it)| Some((it?, index))).into_group_map();
         let groups = by_function.into_iter().sorted_by_key(|group| group.1[0]).collect_vec();
-        let mut verdicts =
-            vec![Verdict::NotCompiled("it is in no plain function".into()); self.changes.len()];
+        let mut verdicts = vec![
+            Certification::NotCompiled("it is in no plain function".into());
+            self.changes.len()
+        ];
         self.try_groups(&groups, &mut verdicts)?;
         Ok(verdicts)
     }
 
     /// One function that does not compile must not keep the others from it.
-    fn try_groups(&self, groups: &[Group], verdicts: &mut [Verdict]) -> Result<(), Error> {
+    fn try_groups(&self, groups: &[Group], verdicts: &mut [Certification]) -> Result<(), Error> {
         if groups.is_empty() {
             return Ok(());
         }
         let mut outcome = self.try_copy(groups, Breadth::Narrow)?;
-        if matches!(outcome, Outcome::Failed { otherwise: Verdict::NotCompiled(_), .. })
-            && let judged @ Outcome::Judged(_) = self.try_copy(groups, Breadth::Wide)?
+        if matches!(outcome, CopyResult::Failed { otherwise: Certification::NotCompiled(_), .. })
+            && let judged @ CopyResult::Judged(_) = self.try_copy(groups, Breadth::Wide)?
         {
             outcome = judged;
         }
-        if let Outcome::Judged(found) = &mut outcome
-            && found.iter().any(|verdict| matches!(verdict, Verdict::NotCompiled(_)))
-            && let Outcome::Judged(instantiated) = self.try_copy(groups, Breadth::WithCallers)?
+        if let CopyResult::Judged(found) = &mut outcome
+            && found.iter().any(|verdict| matches!(verdict, Certification::NotCompiled(_)))
+            && let CopyResult::Judged(instantiated) = self.try_copy(groups, Breadth::WithCallers)?
         {
             *found = instantiated;
         }
         let indices = groups.iter().flat_map(|group| &group.1).copied().collect_vec();
         let (mut culprits, otherwise) = match outcome {
-            Outcome::Failed { culprits, otherwise } => (culprits, otherwise),
-            Outcome::Judged(found) => {
+            CopyResult::Failed { culprits, otherwise } => (culprits, otherwise),
+            CopyResult::Judged(found) => {
                 for (&index, mut verdict) in indices.iter().zip(found) {
-                    if let Verdict::Refused { suspects, .. } = &mut verdict {
+                    if let Certification::Refused { suspects, .. } = &mut verdict {
                         suspects.iter_mut().for_each(|suspect| *suspect = indices[*suspect]);
                     }
                     verdicts[index] = verdict;
@@ -136,11 +137,11 @@ impl Session<'_> {
         for (position, mut verdict) in culprits {
             let (group, own) = (&groups[position..=position], &groups[position].1);
             // With fewer neighbours, the wider copy may compile.
-            if groups.len() > 1 && matches!(verdict, Verdict::NotCompiled(_)) {
+            if groups.len() > 1 && matches!(verdict, Certification::NotCompiled(_)) {
                 self.try_groups(group, verdicts)?;
                 continue;
             }
-            if let Verdict::Refused { suspects, .. } = &mut verdict {
+            if let Certification::Refused { suspects, .. } = &mut verdict {
                 suspects.clone_from(own);
             }
             own.iter().for_each(|&index| verdicts[index] = verdict.clone());
@@ -148,16 +149,19 @@ impl Session<'_> {
         Ok(())
     }
 
-    fn try_copy(&self, groups: &[Group], breadth: Breadth) -> Result<Outcome, Error> {
+    fn try_copy(&self, groups: &[Group], breadth: Breadth) -> Result<CopyResult, Error> {
         let targets = groups.iter().map(|group| group.0).collect_vec();
         let changes = groups.iter().flat_map(|it| &it.1).map(|&it| self.changes[it]).collect_vec();
         let edits = edits_of(&changes);
         let selection = Selection::new(&self.tree, &targets, &edits, breadth);
         let version =
-            Version { edits: &edits, applies_edits: false, options: &[], lints: self.lints };
+            CopyOptions { edits: &edits, applies_edits: false, options: &[], lints: self.lints };
         let plain = selection.print(&version);
         let not_compiled = |reason: String| {
-            Ok(Outcome::Failed { culprits: Vec::new(), otherwise: Verdict::NotCompiled(reason) })
+            Ok(CopyResult::Failed {
+                culprits: Vec::new(),
+                otherwise: Certification::NotCompiled(reason),
+            })
         };
         if plain.options.len() > MAX_OPTIONS {
             return not_compiled("too many `cfg` options bear on it".into());
@@ -178,19 +182,20 @@ impl Session<'_> {
         let builds = plain.options.iter().powerset().cartesian_product(PROFILES).collect_vec();
         let compare = |(options, profile): &(Vec<&String>, &str)| {
             let print =
-                |applies_edits| selection.print(&Version { applies_edits, options, ..version });
+                |applies_edits| selection.print(&CopyOptions { applies_edits, options, ..version });
             self.compare([false, true].map(print), profile, &sites)
         };
         let comparisons: Vec<Comparison> =
             builds.par_iter().map(compare).collect::<Result<_, _>>()?;
         let mut outcome = judge(&comparisons, &sites);
-        if let Outcome::Judged(verdicts) = &mut outcome {
+        if let CopyResult::Judged(verdicts) = &mut outcome {
             let differs = groups
                 .iter()
                 .flat_map(|it| it.1.iter().map(|_| self.tree.differs_by_instance(it.0)));
             for (verdict, _) in verdicts.iter_mut().zip(differs).filter(|it| it.1) {
-                if matches!(verdict, Verdict::Certified(_)) {
-                    *verdict = Verdict::NotCompiled("other instances of it may differ".into());
+                if matches!(verdict, Certification::Certified(_)) {
+                    *verdict =
+                        Certification::NotCompiled("other instances of it may differ".into());
                 }
             }
         }
@@ -199,7 +204,7 @@ impl Session<'_> {
 
     fn compare(
         &self,
-        versions: [Printed; 2],
+        versions: [PrintedCopy; 2],
         profile: &str,
         sites: &[Range<usize>],
     ) -> Result<Comparison, Error> {
@@ -247,7 +252,7 @@ impl Session<'_> {
 }
 
 /// `sites` are lines, and the same in both versions.
-fn judge(comparisons: &[Comparison], sites: &[Range<usize>]) -> Outcome {
+fn judge(comparisons: &[Comparison], sites: &[Range<usize>]) -> CopyResult {
     let is_real = |it: &&Comparison| {
         !it.before.errors().any(|error| DUPLICATE_ERRORS.contains(&&*error.option))
     };
@@ -255,19 +260,19 @@ fn judge(comparisons: &[Comparison], sites: &[Range<usize>]) -> Outcome {
     if real.is_empty() {
         real = comparisons.iter().collect();
     }
-    let failure = |report: &Report, verdict: &dyn Fn(&str) -> Verdict| {
+    let failure = |report: &Report, verdict: &dyn Fn(&str) -> Certification| {
         let located = report.errors().filter_map(|error| {
             let position = report.functions.iter().position(|it| it.span.contains(&error.line))?;
             Some((position, verdict(&error.message)))
         });
         let otherwise = verdict(&report.errors().next()?.message);
-        Some(Outcome::Failed { culprits: located.unique_by(|it| it.0).collect(), otherwise })
+        Some(CopyResult::Failed { culprits: located.unique_by(|it| it.0).collect(), otherwise })
     };
-    let refused = |message: &str| Verdict::Refused {
+    let refused = |message: &str| Certification::Refused {
         refusal: Refusal::Diagnostic(format!("error: {message}")),
         suspects: Vec::new(),
     };
-    let not_compiled = |message: &str| Verdict::NotCompiled(message.to_owned());
+    let not_compiled = |message: &str| Certification::NotCompiled(message.to_owned());
     let broken = real.iter().find_map(|it| failure(&it.before, &not_compiled));
     if let Some(outcome) =
         broken.or_else(|| real.iter().find_map(|it| failure(&it.after, &refused)))
@@ -279,5 +284,5 @@ fn judge(comparisons: &[Comparison], sites: &[Range<usize>]) -> Outcome {
     for others in all {
         verdicts.iter_mut().zip(others).for_each(|(all, own)| all.merge(own));
     }
-    Outcome::Judged(verdicts)
+    CopyResult::Judged(verdicts)
 }

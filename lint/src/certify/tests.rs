@@ -5,12 +5,13 @@
 
 use itertools::Itertools;
 use shiftlint_lowering::Worker;
+use shiftlint_project::BuildSettings;
 use shiftlint_recurrence::certificate::Mismatch;
 use shiftlint_recurrence::{Fault, Refutation};
 
 use self::Why::*;
-use super::{Certificate, Change, Refusal, Verdict};
-use crate::pipeline::Context;
+use super::{Certificate, Certification, Change, Refusal};
+use crate::pipeline::BuildContext;
 use crate::{Edit, Linter, Options, Settings, Source};
 
 /// What `@LOOP` and `@FORM` stand for. Both leave the count in `n`; only the loop changes `v`.
@@ -44,14 +45,17 @@ fn read(marked: &str) -> (String, Vec<Change>) {
     (text + rest, changes)
 }
 
-fn verdicts(name: &str, marked: &str) -> Vec<Verdict> {
+fn verdicts(name: &str, marked: &str) -> Vec<Certification> {
     let (text, changes) = read(marked);
     let folder = tempfile::tempdir().unwrap();
     let source = Source::new(folder.path().join(name), text.into_bytes());
     let options = Options { no_cache: true, ..Options::default() };
     let linter = Linter::with_worker(options, Worker::in_process()).unwrap();
-    let settings = Settings { clang_flags: vec!["-std=c++20".into()], ..Settings::default() };
-    let context = Context::of(&linter, &source, &settings).unwrap();
+    let settings = Settings {
+        build: BuildSettings { clang_flags: vec!["-std=c++20".into()], ..Default::default() },
+        ..Settings::default()
+    };
+    let context = BuildContext::of(&linter, &source, &settings).unwrap();
     let results = linter.try_each(&source, &context, &changes.iter().collect_vec()).unwrap();
     results.into_iter().map(|(verdict, _)| verdict).collect()
 }
@@ -97,7 +101,7 @@ impl Why {
 #[track_caller]
 fn certificate(name: &str, marked: &str) -> Certificate {
     match &verdicts(name, marked)[..] {
-        [Verdict::Certified(certificate)] if certificate.functions > 0 => certificate.clone(),
+        [Certification::Certified(certificate)] if certificate.functions > 0 => certificate.clone(),
         other => panic!("{other:?} for\n{marked}"),
     }
 }
@@ -110,7 +114,7 @@ fn only_the_fix_passes(name: &str, correct: &str, mutants: &[(&str, &str, Why)])
     let fault = |&(old, new, why): &(&str, &str, Why)| {
         assert_eq!(correct.matches(old).count(), 1, "{old}");
         match &verdicts(name, &correct.replace(old, new))[..] {
-            [Verdict::Refused { refusal, .. }] if why.is(refusal) => None,
+            [Certification::Refused { refusal, .. }] if why.is(refusal) => None,
             other => Some(format!("`{old}` to `{new}`: {other:?}, not {why:?}")),
         }
     };
@@ -199,7 +203,7 @@ fn places_that_may_be_one_object() {
         a->n += (u64)(70 - __builtin_clzll(a->v | 1)) / 7; a->v = 0;» }";
     only_the_fix_passes("a.c", fix, &[(" a->v = 0;", "", Differs)]);
     let shared = verdicts("a.c", &fix.replace("a->n", "b->n"));
-    assert!(matches!(&shared[0], Verdict::Refused { refusal, .. } if Aliasing.is(refusal)));
+    assert!(matches!(&shared[0], Certification::Refused { refusal, .. } if Aliasing.is(refusal)));
 }
 
 #[test]
@@ -351,7 +355,7 @@ fn a_loop_that_no_input_reaches_proves_nothing() {
     let fix =
         "int f(u64 v) { int n = 1; if (v < 5 && v > 9) { «@LOOP→@FORM n += 99;» } return n; }";
     let found = verdicts("a.c", fix);
-    assert!(matches!(found[..], [Verdict::NotCompiled(_)]), "{found:?}");
+    assert!(matches!(found[..], [Certification::NotCompiled(_)]), "{found:?}");
 }
 
 #[test]
@@ -361,7 +365,8 @@ fn a_wrong_fix_takes_no_neighbour_with_it() {
     let blocks = ["@FORM", "@FORM n++;", "@FORM", "@FORM"].map(block).concat();
     let found =
         verdicts("a.c", &format!("int f(u64 *next) {{ int all = 0;\n{blocks}return all; }}"));
-    let is_certified = found.iter().map(|it| matches!(it, Verdict::Certified(_))).collect_vec();
+    let is_certified =
+        found.iter().map(|it| matches!(it, Certification::Certified(_))).collect_vec();
     assert_eq!(is_certified, [true, false, true, true], "{found:?}");
-    assert!(matches!(&found[1], Verdict::Refused { refusal, .. } if Differs.is(refusal)));
+    assert!(matches!(&found[1], Certification::Refused { refusal, .. } if Differs.is(refusal)));
 }

@@ -3,16 +3,17 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
-use shiftlint_fixes::Span;
 use shiftlint_lowering::comparison::{Comparison, FunctionVerdict};
 use shiftlint_lowering::report::SourceFunction;
+use shiftlint_syntax::Span;
 
-use super::diagnostics::{self, Owner, sites_around};
-use super::{Certificate, Refusal, Verdict};
+use super::diagnostics::{Owner, sites_around};
+use super::{Certificate, Certification, Refusal, diagnostics};
 
 /// Those of the functions' own proofs. A site that has none is not compiled.
-pub(super) fn of_proofs(functions: &[FunctionVerdict], sites: usize) -> Vec<Verdict> {
-    let never_reached = Verdict::NotCompiled("no input reaches it in the build at hand".to_owned());
+pub(super) fn of_proofs(functions: &[FunctionVerdict], sites: usize) -> Vec<Certification> {
+    let never_reached =
+        Certification::NotCompiled("no input reaches it in the build at hand".to_owned());
     let mut verdicts = vec![never_reached; sites];
     for site in functions.iter().filter_map(|it| it.proofs.as_ref().ok()).flatten() {
         // An empty domain proves nothing.
@@ -23,7 +24,7 @@ pub(super) fn of_proofs(functions: &[FunctionVerdict], sites: usize) -> Vec<Verd
                 adds_access: site.adds_access,
                 readings: Vec::new(),
             };
-            verdicts[site.site].merge(Verdict::Certified(certificate));
+            verdicts[site.site].merge(Certification::Certified(certificate));
         }
     }
     for FunctionVerdict { sites: own, proofs } in functions {
@@ -36,19 +37,20 @@ pub(super) fn of_proofs(functions: &[FunctionVerdict], sites: usize) -> Vec<Verd
 }
 
 /// A later refusal replaces an earlier one.
-pub(super) fn refuse(verdicts: &mut [Verdict], suspects: Vec<usize>, refusal: Refusal) {
+pub(super) fn refuse(verdicts: &mut [Certification], suspects: Vec<usize>, refusal: Refusal) {
     for &site in &suspects {
-        verdicts[site] = Verdict::Refused { refusal: refusal.clone(), suspects: suspects.clone() };
+        verdicts[site] =
+            Certification::Refused { refusal: refusal.clone(), suspects: suspects.clone() };
     }
 }
 
 /// `sites` are those of the two versions.
-pub(super) fn of_comparison(comparison: &Comparison, sites: [&[Span]; 2]) -> Vec<Verdict> {
+pub(super) fn of_comparison(comparison: &Comparison, sites: [&[Span]; 2]) -> Vec<Certification> {
     let Comparison { before, after, .. } = comparison;
     let count = sites[0].len();
     let mut verdicts = of_proofs(&comparison.verdicts, count);
     for (index, verdict) in verdicts.iter_mut().enumerate() {
-        let Verdict::NotCompiled(reason) = verdict else { continue };
+        let Certification::NotCompiled(reason) = verdict else { continue };
         let fault = match before.function_at(sites[0][index].start) {
             Some(function) if function.fault.is_none() && function.types.is_empty() => {
                 Some("nothing at hand instantiates it".to_owned())
@@ -100,7 +102,7 @@ fn changed_type(before: &SourceFunction, after: &SourceFunction) -> Option<Refus
     })
 }
 
-impl Verdict {
+impl Certification {
     /// Takes in the verdict of another function or translation unit.
     pub(super) fn merge(&mut self, other: Self) {
         match (&mut *self, other) {

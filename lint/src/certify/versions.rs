@@ -1,13 +1,12 @@
 //! A text as it is and with some changes, and where each site is in both.
 
 use itertools::Itertools;
-use shiftlint_fixes::{Edit, Span, apply};
 use shiftlint_lowering::comparison::first_line_of;
+use shiftlint_syntax::{Edit, LineIndex, Span, Text, apply};
 
 use super::{Change, edits_of};
-use crate::text::Text;
 
-pub(super) struct Version {
+pub(super) struct MarkedText {
     pub text: Vec<u8>,
     /// For each change, its loop or its rewrite.
     pub sites: Vec<Span>,
@@ -25,9 +24,9 @@ fn around(whole: &Span, hole: Option<Span>) -> Vec<Span> {
 }
 
 /// The text before the changes, and after them.
-pub(super) fn both(text: &[u8], changes: &[&Change]) -> [Version; 2] {
-    let line_ends = memchr::memchr_iter(b'\n', text).collect_vec();
-    let line_at = |offset: usize| 1 + line_ends.partition_point(|&end| end < offset) as u32;
+pub(super) fn both(text: &[u8], changes: &[&Change]) -> [MarkedText; 2] {
+    let lines = LineIndex::new(text);
+    let line_at = |offset: usize| 1 + lines.line_of(offset) as u32;
     let edits = edits_of(changes);
     let mut growth = 0;
     let moved = |edit: &&Edit| {
@@ -37,7 +36,7 @@ pub(super) fn both(text: &[u8], changes: &[&Change]) -> [Version; 2] {
     };
     let new_spans = edits.iter().map(moved).collect_vec();
 
-    let version = |text| Version { text, sites: Vec::new(), line_marks: Vec::new() };
+    let version = |text| MarkedText { text, sites: Vec::new(), line_marks: Vec::new() };
     let [mut before, mut after] = [text.to_vec(), apply(text, edits.iter().copied())].map(version);
     for (edit, span) in edits.iter().zip(&new_spans) {
         after.line_marks.push((span.end, line_at(edit.span.end)));

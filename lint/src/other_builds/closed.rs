@@ -3,12 +3,10 @@
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
-
-use crate::names::{PRIMITIVES, is_standard};
-use crate::site::Site;
-use crate::syntax::body::{BindingId, Kind};
-use crate::syntax::declaration::TYPE_WORDS;
-use crate::text::{Token, Tokens, is_in_foreign_macro};
+use shiftlint_site::Site;
+use shiftlint_syntax::{
+    BindingId, NodeKind, PRIMITIVES, TYPE_WORDS, Token, Tokens, is_in_foreign_macro, is_standard,
+};
 
 /// Whether the site is self-contained, and every name in its loop is a local that is declared once,
 /// with a built-in or standard integer type written out.
@@ -49,7 +47,7 @@ fn may_be_rewritten_in_rust(site: &Site) -> bool {
     static CAPTURES_NAME: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?-u)\b(const|static)\s+(mut\s+)?[a-z]\w*\s*:[^:]|\bmod\s+(core|[ui](8|16|32|64|128|size))\b").expect("a valid pattern")
     });
-    site.library.files().any(|file| CAPTURES_NAME.is_match(&file.source.text))
+    site.symbols.files().any(|file| CAPTURES_NAME.is_match(&file.source.text))
         || site
             .variables
             .iter()
@@ -110,7 +108,7 @@ fn names_type(word: &str) -> bool {
 fn is_plain_word(site: &Site, word: &str) -> bool {
     let offset = site.candidate.region.start;
     let is_redefined =
-        site.library.is_macro(word) || (names_type(word) && site.library.defines(word, offset));
+        site.symbols.is_macro(word) || (names_type(word) && site.symbols.defines(word, offset));
     let is_computed = matches!(word, "auto" | "decltype" | "__typeof__" | "likely" | "unlikely")
         || word.starts_with("size_of");
     (site.environment.is_built_in(word) || word == "std") && !is_computed && !is_redefined
@@ -135,7 +133,7 @@ fn is_plain_type(site: &Site, tokens: &[Token]) -> bool {
 fn has_plain_result(site: &Site) -> bool {
     let body = site.body;
     let is_in_lambda =
-        body.ancestors(site.candidate.first).any(|it| body.nodes[it].kind == Kind::Lambda);
+        body.ancestors(site.candidate.first).any(|it| body.nodes[it].kind == NodeKind::Lambda);
     let is_specifier = |token: &&Token| matches!(token.text, "static" | "inline" | "extern");
     let words: Vec<Token> = match body.header.iter().rposition(|token| token.text == "->") {
         Some(arrow) => {
@@ -172,7 +170,7 @@ fn is_plain_local(site: &Site, binding: BindingId) -> bool {
         && (!is_parameter || body.text.directives_in(&body.header.span()).is_empty())
         && !local.declared.is_shared
         && !body.is_conditional(&all[start..=index].span(), site.candidate.region.start)
-        && !site.library.is_macro(local.name.text)
+        && !site.symbols.is_macro(local.name.text)
         && body.bindings.iter().filter(|other| other.name.text == local.name.text).count() == 1
         && !may_be_declared_again(site, binding, &|_| true)
 }
@@ -231,9 +229,9 @@ pub(super) fn may_be_declared_again(
             if token.is_name() && !is_known && matches!(before, ";" | "{" | "}") {
                 return true;
             }
-            let behind = || site.library.names_behind_macros([token.text.to_owned()].into_iter());
+            let behind = || site.symbols.names_behind_macros([token.text.to_owned()].into_iter());
             return token.is_name()
-                && site.library.is_macro(token.text)
+                && site.symbols.is_macro(token.text)
                 && behind().contains(name.text);
         }
         let is_call = |open: usize| {

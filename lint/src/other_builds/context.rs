@@ -3,15 +3,13 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
-use shiftlint_fixes::Span;
 use shiftlint_lowering::report::{DefinitionId, DefinitionKind as Kind};
+use shiftlint_syntax::{
+    ASSIGNMENTS, Branch, Directive, NodeKind, Span, Token, Tokens, covers, is_standard, tokenize,
+};
 
 use super::standing::Standing;
 use super::{Inquiry, is_portable};
-use crate::names::is_standard;
-use crate::syntax::body::Kind as NodeKind;
-use crate::syntax::steps::ASSIGNMENTS;
-use crate::text::{Branch, Directive, Token, Tokens, covers, tokenize};
 
 /// These can lead control where the text shows no way, or make a name that the text does not show.
 const STRUCTURE_WORDS: [&str; 8] =
@@ -91,7 +89,7 @@ impl Inquiry<'_> {
     /// That of the macros which a token stands for, in this build or in another. `OneOf` if each
     /// build's words are at hand.
     pub(super) fn macro_standing(&self, token: &Token) -> Standing {
-        let library = self.site.library;
+        let symbols = self.site.symbols;
         let is_macro = |id: &DefinitionId| {
             matches!(self.report.definitions[*id].kind, Kind::Macro | Kind::FunctionMacro)
         };
@@ -106,12 +104,12 @@ impl Inquiry<'_> {
                 (_, None) => Standing::Unknown,
             }
         });
-        let is_at_hand = token.is_name() && library.is_macro(token.text);
+        let is_at_hand = token.is_name() && symbols.is_macro(token.text);
         let names = is_at_hand.then(|| token.text.to_owned());
-        let behind = library.names_behind_macros(names.clone().into_iter());
+        let behind = symbols.names_behind_macros(names.clone().into_iter());
         // What only other builds expand is known as far as all its definitions are.
         let of_others = names.into_iter().chain(behind).filter(|name| {
-            library.is_macro(name)
+            symbols.is_macro(name)
                 && !is_standard(name)
                 && !expanded.iter().any(|&id| self.report.definitions[id].name == *name)
         });
@@ -174,7 +172,7 @@ impl Inquiry<'_> {
 
     /// Whether a macro that varies has a name in it, or may be pasted into one. That may be any macro.
     fn may_lead_further(&self, token: &Token, hidden: &[Vec<String>]) -> bool {
-        let (body, library) = (self.site.body, self.site.library);
+        let (body, symbols) = (self.site.body, self.site.symbols);
         let is_open = |word: &String| {
             word.starts_with(|first: char| first.is_alphabetic() || first == '_')
                 && !word.starts_with("__builtin")
@@ -182,7 +180,7 @@ impl Inquiry<'_> {
         };
         let mut brackets = body.brackets_around(body.index_at(token.start));
         hidden.iter().flatten().any(is_open)
-            || brackets.any(|open| library.is_macro(body.tokens.before(open)))
+            || brackets.any(|open| symbols.is_macro(body.tokens.before(open)))
     }
 
     /// Whether some build may have a macro in place of one of the project's functions.
@@ -198,12 +196,12 @@ impl Inquiry<'_> {
 
     /// The tokens of each macro that may stand behind a token, less their parameters.
     fn words_behind(&self, token: &Token) -> Vec<Vec<String>> {
-        let library = self.site.library;
+        let symbols = self.site.symbols;
         let expanded =
             self.uses_at(token.start).map(|id| self.report.definitions[id].words.clone());
-        let behind = library.names_behind_macros([token.text.to_owned()].into_iter());
+        let behind = symbols.names_behind_macros([token.text.to_owned()].into_iter());
         let names = behind.iter().map(String::as_str).chain([token.text]);
-        let at_hand = names.flat_map(|name| library.macro_texts(name)).map(|text| {
+        let at_hand = names.flat_map(|name| symbols.macro_texts(name)).map(|text| {
             let tokens = tokenize(&text, 0, false);
             let (parameters, rest) =
                 tokens.split_at(if text.starts_with('(') { tokens.closing(0) + 1 } else { 0 });
@@ -224,7 +222,7 @@ impl Inquiry<'_> {
                 && (word != "(" || !tokens[index - 1].is_name())
         };
         token.text == "assert"
-            && !self.site.library.is_macro("assert")
+            && !self.site.symbols.is_macro("assert")
             && tokens.text(open) == "("
             && (open + 1..tokens.closing(open)).all(only_reads)
     }

@@ -4,21 +4,20 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use shiftlint_lowering::report::{FileId, SOURCE};
+use shiftlint_project::{IndexedFile, absolute, is_system_header};
+use shiftlint_syntax::Directive;
 
 use super::Inquiry;
-use crate::names::Indexed;
-use crate::project::is_system_header;
-use crate::text::Directive;
 
 /// The header's name, and whether it is in quotes. `None` if a macro gives the name.
-fn spelling(file: &Indexed, include: &Directive) -> Option<(String, bool)> {
+fn spelling(file: &IndexedFile, include: &Directive) -> Option<(String, bool)> {
     let line = String::from_utf8_lossy(&file.source.text[include.span.clone()]);
     let rest = line.split_once(include.name())?.1.trim_start_matches("_next").trim_start();
     let (name, _) = rest.strip_prefix(['"', '<'])?.split_once(['"', '>'])?;
     Some((name.to_owned(), rest.starts_with('"')))
 }
 
-fn includes(file: &Indexed) -> impl Iterator<Item = &Directive> {
+fn includes(file: &IndexedFile) -> impl Iterator<Item = &Directive> {
     file.text()
         .directives
         .iter()
@@ -64,7 +63,7 @@ impl Inquiry<'_> {
         };
         let include = file.text().directive_at(offset + 1);
         include.and_then(|include| spelling(file, include)).is_some_and(|(name, is_quoted)| {
-            let beside = crate::files::absolute(&file.source.path.with_file_name(&name));
+            let beside = absolute(&file.source.path.with_file_name(&name));
             (is_quoted && beside == *self.reading.path(header))
                 || !self.has_namesake(header, name.as_ref())
         })
@@ -72,13 +71,13 @@ impl Inquiry<'_> {
 
     /// Another build may have another folder on its path, such as that of another board.
     fn has_namesake(&self, header: FileId, spelt: &Path) -> bool {
-        let user = &self.site.library.own.source.path;
+        let user = &self.site.symbols.own.source.path;
         let found = self.reading.linter.projects.files_ending_with(spelt, user);
         found.iter().any(|other| other != self.reading.path(header))
     }
 
     fn may_be_generated(&self, file: FileId) -> bool {
-        let user = &self.site.library.own.source.path;
+        let user = &self.site.symbols.own.source.path;
         self.reading.linter.projects.may_be_generated(self.reading.path(file), user)
     }
 
@@ -86,8 +85,9 @@ impl Inquiry<'_> {
     fn may_be_switched_off(&self, file: FileId) -> bool {
         let Some(own) = self.indexed(file) else { return true };
         let Some(guard) = own.text().include_guard() else { return false };
-        let sets_it =
-            |other: &Indexed| other.source.path != own.source.path && other.defines_macro(guard);
+        let sets_it = |other: &IndexedFile| {
+            other.source.path != own.source.path && other.defines_macro(guard)
+        };
         guard.contains("HAVE_")
             || guard.contains("DEFINED")
             || self.reading.file.neighbours().any(sets_it)
@@ -118,19 +118,19 @@ impl Inquiry<'_> {
     }
 
     fn unknown_includes(&self) -> Vec<Vec<usize>> {
-        let (files, library) = (&self.report.files, self.site.library);
+        let (files, symbols) = (&self.report.files, self.site.symbols);
         let met: HashSet<_> = files.iter().flat_map(|file| &file.included_at).collect();
         let is_at_hand = |name: &str| {
             let suffix = name.trim_start_matches(['.', '/']);
-            library.files().any(|file| file.source.path.ends_with(suffix))
+            symbols.files().any(|file| file.source.path.ends_with(suffix))
         };
-        let is_unknown = |file: &Indexed, include: &Directive| match spelling(file, include) {
+        let is_unknown = |file: &IndexedFile, include: &Directive| match spelling(file, include) {
             Some((name, is_quoted)) => {
                 (is_quoted || !is_system_header(&name)) && !is_at_hand(&name)
             }
             None => true,
         };
-        let mut unread = library.files().filter(|file| !self.reading.has_read(&file.source.path));
+        let mut unread = symbols.files().filter(|file| !self.reading.has_read(&file.source.path));
         let may_lead_to_unknown = unread.any(|file| includes(file).any(|it| is_unknown(file, it)));
         let mut places = Vec::new();
         for id in (0..files.len()).filter(|&id| self.is_own_file(id)) {

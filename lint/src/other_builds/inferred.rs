@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use shiftlint_lowering::report::{DefinitionId, DefinitionKind as Kind, SOURCE};
+use shiftlint_syntax::Tokens;
 
 use super::Inquiry;
-use crate::text::Tokens;
 
 /// Under an `#if`, each can change what an expression means without declaring one of its names.
 const STEERING_WORDS: [&str; 3] = ["return", "operator", "namespace"];

@@ -3,8 +3,8 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use shiftlint_syntax::Language;
 
-use crate::Language;
 use crate::pipeline::File;
 use crate::repair::Attempt;
 

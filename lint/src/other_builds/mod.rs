@@ -20,18 +20,18 @@ use std::sync::Arc;
 use shiftlint_lowering::report::{
     Definition, DefinitionId, FileId, Report, SOURCE, SourceFunction,
 };
+use shiftlint_project::{IndexedFile, absolute};
+use shiftlint_site::Site;
+use shiftlint_syntax::{Branch, is_standard};
 
-use crate::Linter;
-use crate::files::absolute;
-use crate::names::{Indexed, is_standard};
+use crate::linter::Linter;
 use crate::pipeline::File;
 use crate::repair::Attempt;
-use crate::site::Site;
-use crate::text::Branch;
-pub use closed::is_closed;
-pub use lints::doubt_about_lints;
 use pasting::Pasting;
 use standing::Standing;
+
+pub use closed::is_closed;
+pub use lints::doubt_about_lints;
 
 /// Each is an assumption, as a clause.
 #[derive(Default)]
@@ -53,7 +53,7 @@ pub struct Reading<'a> {
     paths: Vec<PathBuf>,
     read: HashSet<PathBuf>,
     root: PathBuf,
-    texts: Vec<OnceCell<Option<Arc<Indexed>>>>,
+    texts: Vec<OnceCell<Option<Arc<IndexedFile>>>>,
     standings: RefCell<HashMap<Viewpoint, Standing>>,
     unknown_includes: OnceCell<Vec<Vec<usize>>>,
     pastings: OnceCell<Vec<Pasting>>,
@@ -152,18 +152,23 @@ impl<'a> Inquiry<'a> {
         found
     }
 
-    fn indexed(&self, file: FileId) -> Option<&'a Indexed> {
+    fn indexed(&self, file: FileId) -> Option<&'a IndexedFile> {
         if file == SOURCE {
-            return Some(&self.site.library.own);
+            return Some(&self.site.symbols.own);
         }
         let Reading { linter, texts, .. } = self.reading;
-        let read =
-            || linter.shelf.index(&[linter.projects.read(self.reading.path(file))?], false).pop();
+        let read = || {
+            linter
+                .projects
+                .indexes
+                .index(&[linter.projects.read(self.reading.path(file))?], false)
+                .pop()
+        };
         texts[file].get_or_init(read).as_deref()
     }
 
     /// Those that clang has not read here.
-    fn siblings(&self) -> impl Iterator<Item = &'a Indexed> {
+    fn siblings(&self) -> impl Iterator<Item = &'a IndexedFile> {
         let all = self.reading.file.siblings().iter().map(|it| &**it);
         all.filter(|it| !self.reading.has_read(&it.source.path))
     }
@@ -180,8 +185,8 @@ impl<'a> Inquiry<'a> {
     }
 
     /// The sides of `#if`s that hold this place, but not the loop.
-    fn conditions(&self, file: &'a Indexed, offset: usize) -> impl Iterator<Item = &'a Branch> {
-        let loop_start = std::ptr::eq(file, &self.site.library.own).then(|| self.loop_start());
+    fn conditions(&self, file: &'a IndexedFile, offset: usize) -> impl Iterator<Item = &'a Branch> {
+        let loop_start = std::ptr::eq(file, &self.site.symbols.own).then(|| self.loop_start());
         let branches = file.text().branches_around(offset);
         branches.filter(move |branch| loop_start.is_none_or(|start| !branch.span.contains(&start)))
     }

@@ -6,13 +6,12 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use regex::bytes::Regex;
 use shiftlint_lowering::report::{Definition, DefinitionId, DefinitionKind as Kind, SOURCE};
+use shiftlint_site::{Name, Variation};
+use shiftlint_syntax::{Tokens, find_word, is_standard, names_integer, tokenize};
 
 use super::closed::may_be_declared_again;
 use super::standing::Standing;
 use super::{Inquiry, is_portable};
-use crate::names::environment::{Freedom, Name};
-use crate::names::is_standard;
-use crate::text::{Tokens, find_word, tokenize};
 
 const CONTROL_WORDS: [&str; 7] = ["while", "for", "do", "if", "else", "break", "return"];
 
@@ -48,7 +47,7 @@ impl Inquiry<'_> {
             tokens.tuple_windows().filter(|(it, next)| it.is_name() && next.text == "::");
         qualifiers.map(|pair| pair.0.text).filter(|name| *name != "std").unique().find(|name| {
             let alias = format!("namespace {name} =");
-            self.site.library.files().any(|file| {
+            self.site.symbols.files().any(|file| {
                 let mut places = memchr::memmem::find_iter(&file.source.text, &alias);
                 places.any(|at| self.conditions(file, at).next().is_some())
             })
@@ -63,7 +62,7 @@ impl Inquiry<'_> {
     fn doubt_about(&self, id: DefinitionId) -> Option<String> {
         let definition = &self.report.definitions[id];
         let (name, in_probe) = (&definition.name, self.in_probe(definition));
-        let is_free = in_probe.is_some_and(|it| it.freedom != Freedom::Fixed);
+        let is_free = in_probe.is_some_and(|it| it.variation != Variation::Fixed);
         let is_covered = match (definition.kind, self.home(definition)) {
             (Kind::TypeParameter, _) => {
                 let is_confined = !self.function.reached_by_class.contains(&self.loop_start())
@@ -102,9 +101,9 @@ impl Inquiry<'_> {
             Regex::new(r"(?-u)(struct|bool)\s+(::)?(std::)?is_(unsigned|integral)(_v)?\s*<")
                 .expect("a valid pattern")
         });
-        let (body, library) = (self.site.body, self.site.library);
+        let (body, symbols) = (self.site.body, self.site.symbols);
         let is_in_macro = |index: usize| {
-            body.brackets_around(index).any(|open| library.is_macro(body.tokens.before(open)))
+            body.brackets_around(index).any(|open| symbols.is_macro(body.tokens.before(open)))
         };
         let mut assertions = body.tokens.iter().positions(|token| token.text == "static_assert");
         // A second argument takes the place of `class = enable_if_t<...>`.
@@ -118,7 +117,7 @@ impl Inquiry<'_> {
         };
         let mut files = self.reading.file.neighbours();
         !body.text.directives_in(&(body.header.span().start..body.function.body.start)).is_empty()
-            || library.is_macro("static_assert")
+            || symbols.is_macro("static_assert")
             || assertions.any(is_in_macro)
             || files.any(|file| {
                 SPECIALISED.is_match(&file.source.text) || overrides_default(&file.source.text)
@@ -147,7 +146,8 @@ impl Inquiry<'_> {
     fn is_covered(&self, id: DefinitionId, in_probe: Option<&Name>) -> bool {
         let definition = &self.report.definitions[id];
         let origins = in_probe.map_or(&[][..], |it| &it.origins);
-        if in_probe.is_some_and(|it| it.freedom == Freedom::Step) && definition.kind == Kind::Macro
+        if in_probe.is_some_and(|it| it.variation == Variation::Step)
+            && definition.kind == Kind::Macro
         {
             return self.is_step_alone(&definition.name);
         }
@@ -216,7 +216,7 @@ impl Inquiry<'_> {
         let is_word = |word: &String| word.starts_with(|c: char| c.is_alphabetic() || c == '_');
         definition.kind == Kind::Macro
             && definition.words.iter().all(is_word)
-            && definition.words.iter().any(|word| crate::syntax::declaration::names_integer(word))
+            && definition.words.iter().any(|word| names_integer(word))
     }
 
     fn may_be_dropped(&self, id: DefinitionId) -> bool {

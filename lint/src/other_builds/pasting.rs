@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
+use shiftlint_project::IndexedFile;
+use shiftlint_syntax::{Directive, Scope, Tokens, scope_of};
+
 use super::Inquiry;
-use crate::names::Indexed;
-use crate::syntax::function::{Scope, scope_of};
-use crate::text::{Directive, Tokens};
 
 /// The words that one call of a macro can join with `##`.
 pub(super) struct Pasting(HashSet<String>);
@@ -25,12 +25,12 @@ struct Expansion<'a> {
     may_vary: bool,
 }
 
-type Macros<'a> = HashMap<&'a str, Vec<(&'a Indexed, &'a Directive)>>;
+type Macros<'a> = HashMap<&'a str, Vec<(&'a IndexedFile, &'a Directive)>>;
 
 impl<'a> Inquiry<'a> {
     /// The calls outside functions that paste, and that differ from build to build.
     pub(super) fn pastings(&self) -> Vec<Pasting> {
-        let files = || self.site.library.files();
+        let files = || self.site.symbols.files();
         let mut macros = Macros::new();
         for file in files() {
             for define in file.text().directives.iter().filter(|it| it.name() == "define") {

@@ -4,13 +4,14 @@
 use std::path::PathBuf;
 
 use itertools::Itertools;
-use shiftlint_fixes::Span;
 use shiftlint_lowering::report::{Definition, DefinitionId, DefinitionKind as Kind, FileId};
+use shiftlint_project::IndexedFile;
+use shiftlint_syntax::{
+    Brace, Branch, Directive, Scope, Span, TYPE_WORDS, Text, Token, Tokens, find_word, is_unit,
+    scope_of,
+};
 
 use super::Inquiry;
-use crate::names::Indexed;
-use crate::syntax::function::{Scope, scope_of};
-use crate::text::{Brace, Directive, Text, Token, Tokens, find_word};
 
 /// The file and offset of a name that is being declared.
 pub type Place = (PathBuf, usize);
@@ -129,7 +130,7 @@ impl<'a> Inquiry<'a> {
     }
 
     /// Whether a header that is not at hand may declare the name in a namespace nearer to the loop.
-    fn may_be_hidden_unseen(&self, file: &Indexed, definition: &Definition) -> bool {
+    fn may_be_hidden_unseen(&self, file: &IndexedFile, definition: &Definition) -> bool {
         let namespaces = |text: &Text, offset: usize| {
             let is_named = |brace: &&Brace| {
                 let header = text.header_of(brace);
@@ -144,7 +145,7 @@ impl<'a> Inquiry<'a> {
 
     /// Whether a directive, or a macro that another build has, stands within its declaration.
     fn is_split(&self, id: FileId, definition: &Definition) -> bool {
-        let Some(text) = self.indexed(id).map(Indexed::text) else { return true };
+        let Some(text) = self.indexed(id).map(IndexedFile::text) else { return true };
         let (tokens, index) = declaration_around(text, definition.offset);
         let own: &[Token] = match tokens.enclosing(index.min(tokens.len())) {
             // A parameter's neighbours are not its concern.
@@ -172,12 +173,10 @@ impl<'a> Inquiry<'a> {
 
     /// Whether some build has a macro of this name that holds a type's word, and some has not.
     fn may_change_a_type(&self, name: &str) -> bool {
-        let texts = self.site.library.macro_texts(name);
+        let texts = self.site.symbols.macro_texts(name);
         let holds_type = |text: &String| {
             let mut words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
-            words.any(|word| {
-                crate::syntax::declaration::TYPE_WORDS.contains(&word) || word == "volatile"
-            })
+            words.any(|word| TYPE_WORDS.contains(&word) || word == "volatile")
         };
         self.site.environment.get(name).is_none()
             && texts.iter().any(holds_type)
@@ -189,7 +188,7 @@ impl<'a> Inquiry<'a> {
     }
 
     /// Whether some build may have this place although the one at hand does not, or the reverse.
-    pub(super) fn is_rival(&self, file: &'a Indexed, offset: usize) -> bool {
+    pub(super) fn is_rival(&self, file: &'a IndexedFile, offset: usize) -> bool {
         !self.reading.has_read(&file.source.path) || self.conditions(file, offset).next().is_some()
     }
 
@@ -198,7 +197,7 @@ impl<'a> Inquiry<'a> {
     pub(super) fn macro_rivals(&self, name: &str) -> Option<Vec<Place>> {
         let mut places = Vec::new();
         for file in
-            self.site.library.files().filter(|it| find_word(&it.source.text, name).next().is_some())
+            self.site.symbols.files().filter(|it| find_word(&it.source.text, name).next().is_some())
         {
             if !file.defines_macro(name)
                 && memchr::memmem::find(&file.source.text, b"undef").is_none()
@@ -230,19 +229,19 @@ impl<'a> Inquiry<'a> {
     }
 
     fn declared_rivals(&self, name: &str, own_scope: &Scope) -> Vec<Place> {
-        let (library, function) = (self.site.library, &self.site.body.function.body);
-        let own_text = library.own.text();
+        let (symbols, function) = (self.site.symbols, &self.site.body.function.body);
+        let own_text = symbols.own.text();
         // Then any namesake in any namespace may be the one that is meant.
         let has_varying_using = ["using", "inline"].iter().any(|word| {
             find_word(own_text.code.as_bytes(), word).any(|at| {
                 own_text.code[at + word.len()..].trim_start().starts_with("namespace")
-                    && self.is_rival(&library.own, at)
+                    && self.is_rival(&symbols.own, at)
             })
         });
         let mut places = Vec::new();
         // A unit's own names come after its includes.
-        let headers = self.siblings().filter(|it| !crate::project::is_unit(&it.source.path));
-        for file in library
+        let headers = self.siblings().filter(|it| !is_unit(&it.source.path));
+        for file in symbols
             .files()
             .chain(headers)
             .filter(|it| find_word(&it.source.text, name).next().is_some())
@@ -253,7 +252,7 @@ impl<'a> Inquiry<'a> {
             let in_macros = in_macros.filter(|&at| self.is_rival(file, at));
             places.extend(in_macros.map(|offset| (file.source.path.clone(), offset)));
             let is_visible = |offset: usize| match (owner(text, offset), own_scope) {
-                (Scope::Code, _) => std::ptr::eq(file, &library.own) && function.contains(&offset),
+                (Scope::Code, _) => std::ptr::eq(file, &symbols.own) && function.contains(&offset),
                 (other @ Scope::Class { .. }, Scope::Class { .. }) => other == *own_scope,
                 _ => true,
             };
@@ -268,7 +267,7 @@ impl<'a> Inquiry<'a> {
     /// Whether each side of each `#if` around `offset` has one of the places, or an `#error`.
     pub(super) fn is_on_every_side(
         &self,
-        file: &'a Indexed,
+        file: &'a IndexedFile,
         offset: usize,
         places: &[Place],
     ) -> bool {
@@ -286,7 +285,7 @@ impl<'a> Inquiry<'a> {
 /// Whether every way through an `#if` meets one of the marks.
 fn is_filled(text: &Text, group: usize, marks: &[usize]) -> bool {
     let sides = text.branches[group..].iter().filter(|side| side.group == group).collect_vec();
-    let is_met = |side: &&crate::text::Branch| {
+    let is_met = |side: &&Branch| {
         marks.iter().filter(|mark| side.span.contains(mark)).any(|&mark| {
             let mut inner =
                 text.branches_around(mark).take_while(|it| it.directive != side.directive);

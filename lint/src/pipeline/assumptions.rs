@@ -1,32 +1,37 @@
 //! Makes a fix of a proved rewrite: what is known of it, and all that it still assumes.
 
 use itertools::Itertools;
+use shiftlint_lowering::Verdict;
 use shiftlint_recurrence::Excluded;
+use shiftlint_site::{Site, Variation};
+use shiftlint_syntax::{Tokens, find_word};
 
 use super::proof::Proved;
 use super::sites::Located;
 use super::weigh::{Pending, worst};
-use crate::Fix;
-use crate::certify::Verdict;
-use crate::names::environment::Freedom;
+use crate::certify::Certification;
+use crate::finding::Fix;
 use crate::other_builds::{Doubts, doubt_about_lints, is_closed};
-use crate::site::Site;
-use crate::text::{Tokens, find_word};
 
-fn names_with<'a>(site: &'a Site, freedom: Freedom) -> impl Iterator<Item = &'a String> {
-    site.environment.names.iter().filter(move |it| it.freedom == freedom).map(|it| &it.name)
+fn names_with<'a>(site: &'a Site, variation: Variation) -> impl Iterator<Item = &'a String> {
+    site.environment.names.iter().filter(move |it| it.variation == variation).map(|it| &it.name)
 }
 
 /// `verdict` is no refusal.
-pub(super) fn fix(pending: &Pending, proved: &Proved, verdict: &Verdict, doubts: &Doubts) -> Fix {
+pub(super) fn fix(
+    pending: &Pending,
+    proved: &Proved,
+    verdict: &Certification,
+    doubts: &Doubts,
+) -> Fix {
     let Located { parsed, site } = &pending.confirmed.located;
     let value = &site.variables[pending.confirmed.matched[0].input].text;
     let mut assumptions = site.environment.assumptions.clone();
-    let open_types = names_with(site, Freedom::OpenType);
+    let open_types = names_with(site, Variation::OpenType);
     assumptions.extend(open_types.map(|name| format!("`{name}` is a built-in integer type")));
     let mut excluded = &proved.excluded;
     match verdict {
-        Verdict::Certified(certificate) => {
+        Certification::Certified(certificate) => {
             excluded = if excluded.is_empty() { &certificate.excluded } else { excluded };
             let memory = site.variables.iter().filter(|it| it.escapes || it.binding.is_none());
             let memory = memory.map(|variable| format!("`{}`", variable.text)).join(" and ");
@@ -39,13 +44,13 @@ pub(super) fn fix(pending: &Pending, proved: &Proved, verdict: &Verdict, doubts:
                     .then(|| format!("{memory} can be written even when the loop runs no round")),
             );
         }
-        Verdict::NotCompiled(reason) if !is_closed(site) => assumptions.push(format!(
+        Certification::NotCompiled(reason) if !is_closed(site) => assumptions.push(format!(
             "its function, which does not compile here ({reason}), means what it seems to"
         )),
         _ => {}
     }
     assumptions.extend(dropped_rust_constants(site, proved));
-    let is_compiled = matches!(verdict, Verdict::Certified(_));
+    let is_compiled = matches!(verdict, Certification::Certified(_));
     assumptions.extend(doubt_about_lints(parsed.file, &proved.attempt, is_compiled));
     if proved.has_broken_build {
         assumptions
@@ -53,7 +58,7 @@ pub(super) fn fix(pending: &Pending, proved: &Proved, verdict: &Verdict, doubts:
     }
     assumptions.extend(exclusion(value, excluded));
     assumptions.extend(site.body.oracle_assumption(parsed.file.is_test()));
-    let mixed = worst(&pending.costs).filter(|cost| cost.verdict == crate::Verdict::Mixed);
+    let mixed = worst(&pending.costs).filter(|cost| cost.verdict == Verdict::Mixed);
     assumptions
         .extend(mixed.map(|cost| format!("it pays on {}, where {}", cost.target, cost.reason)));
     assumptions.extend(
@@ -62,7 +67,7 @@ pub(super) fn fix(pending: &Pending, proved: &Proved, verdict: &Verdict, doubts:
     Fix {
         assumptions: assumptions.into_iter().unique().collect(),
         change: proved.attempt.change.clone(),
-        is_certified: matches!(verdict, Verdict::Certified(_)),
+        is_certified: matches!(verdict, Certification::Certified(_)),
         proof: proof(site, proved, excluded.is_empty(), verdict),
         probe: proved.probe.clone(),
         original: proved.original.clone(),
@@ -71,7 +76,7 @@ pub(super) fn fix(pending: &Pending, proved: &Proved, verdict: &Verdict, doubts:
 
 /// A rewrite may work a constant into its own numbers only if that is the file's own.
 fn dropped_rust_constants(site: &Site, proved: &Proved) -> Vec<String> {
-    let (kept, own) = (proved.attempt.replacement.code.as_bytes(), &site.library.own.source.path);
+    let (kept, own) = (proved.attempt.replacement.code.as_bytes(), &site.symbols.own.source.path);
     let constants =
         site.environment.names.iter().filter(|it| site.body.is_rust() && it.warns_if_unused);
     let in_loop = |name: &str| site.body.tokens_in(&site.candidate.region).has(name);
@@ -82,9 +87,9 @@ fn dropped_rust_constants(site: &Site, proved: &Proved) -> Vec<String> {
     dropped.map(|it| format!("`{}` keeps the value that another file gives it", it.name)).collect()
 }
 
-fn proof(site: &Site, proved: &Proved, is_total: bool, verdict: &Verdict) -> String {
+fn proof(site: &Site, proved: &Proved, is_total: bool, verdict: &Certification) -> String {
     let generics =
-        names_with(site, Freedom::OpenType).chain(names_with(site, Freedom::ConfinedType));
+        names_with(site, Variation::OpenType).chain(names_with(site, Variation::ConfinedType));
     let over =
         generics.map(|name| format!(", over the built-in integer types for `{name}`")).join("");
     let inputs =
@@ -92,7 +97,7 @@ fn proof(site: &Site, proved: &Proved, is_total: bool, verdict: &Verdict) -> Str
     let builds =
         if proved.builds == 1 { "1 build".to_owned() } else { format!("{} builds", proved.builds) };
     let real = match verdict {
-        Verdict::Certified(_) => " Certified in the real function.",
+        Certification::Certified(_) => " Certified in the real function.",
         _ if is_closed(site) => {
             " Its function does not compile here, and the fix relies on none of it."
         }

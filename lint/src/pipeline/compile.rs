@@ -6,8 +6,10 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use shiftlint_lowering::probe::Unit;
+use shiftlint_lowering::probe::{Model, ProbeSetup};
 use shiftlint_recurrence::ir::Function;
+use shiftlint_site::{Site, Variation};
+use shiftlint_syntax::{Language, Tokens};
 
 use super::Run;
 use crate::cache::Key;
@@ -18,7 +20,7 @@ const PROBES_PER_RUN: usize = 300;
 /// `detail` is all that the answer depends on besides the probes.
 #[derive(Serialize)]
 pub struct Question<D> {
-    pub unit: Unit,
+    pub unit: ProbeSetup,
     pub probes: Vec<String>,
     pub detail: D,
 }
@@ -99,5 +101,14 @@ impl Run<'_> {
         };
         answers.par_extend(runs.into_par_iter().with_max_len(1).filter_map(answer_run).flatten());
         keys.into_iter().map(|key| answers.get(&key?).cloned()).collect()
+    }
+}
+
+/// The first is the one that findings are made in.
+pub fn models(site: &Site) -> &'static [Model] {
+    match site.body.language {
+        Language::Rust => &[Model::OverflowChecks, Model::NoOverflowChecks],
+        _ if site.has(Variation::OpenType) => &[Model::Lp64],
+        _ => &[Model::Lp64, Model::Llp64, Model::Ilp32, Model::Int16],
     }
 }

@@ -2,14 +2,15 @@
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use shiftlint_lowering::probe::Unit;
+use shiftlint_lowering::probe::ProbeSetup;
 use shiftlint_recurrence::{Recurrence, Rejection, match_recurrence};
+use shiftlint_site::{Answers, Site};
 
-use super::compile::Question;
-use super::sites::{Located, Parsed};
+use super::compile::{Question, models};
+use super::sites::{Located, ParsedFunction};
 use super::{Judgement, Run};
-use crate::site::{Answers, Site};
-use crate::{Probe, Rule};
+use crate::finding::Probe;
+use crate::rule::Rule;
 
 pub struct Confirmed<'a> {
     pub located: Located<'a>,
@@ -22,21 +23,23 @@ pub struct Confirmed<'a> {
 type Match = Result<Result<Recurrence, Rejection>, String>;
 
 impl Run<'_> {
-    pub(super) fn confirm<'a>(&self, functions: &'a [Parsed<'a>]) -> Vec<Confirmed<'a>> {
+    pub(super) fn confirm<'a>(&self, functions: &'a [ParsedFunction<'a>]) -> Vec<Confirmed<'a>> {
         let candidates = functions.par_iter().flat_map(|parsed| {
             parsed.candidates.par_iter().map(move |candidate| (parsed, candidate))
         });
-        let site =
-            |(parsed, candidate): (&'a Parsed<'a>, _)| match parsed.body.twin_reason(candidate) {
-                Some(reason) => {
-                    self.judge(
-                        parsed.index,
-                        Judgement::skipped(&Clone::clone(candidate).shown, reason, None),
-                    );
-                    None
-                }
-                None => self.site(parsed, candidate, &Answers::new()),
-            };
+        let site = |(parsed, candidate): (&'a ParsedFunction<'a>, _)| match parsed
+            .body
+            .twin_reason(candidate)
+        {
+            Some(reason) => {
+                self.judge(
+                    parsed.index,
+                    Judgement::skipped(&Clone::clone(candidate).shown, reason, None),
+                );
+                None
+            }
+            None => self.site(parsed, candidate, &Answers::new()),
+        };
         // rustc answers quickly. clang in context does not, so it is asked only about the idiom.
         let needs_rustc =
             |located: &Located| located.site.body.is_rust() && !located.site.open.is_empty();
@@ -74,7 +77,8 @@ impl Run<'_> {
 
     pub(super) fn matches<'a>(&self, sites: Vec<Located<'a>>) -> Vec<Confirmed<'a>> {
         let questions_of = |Located { site, .. }: &Located| {
-            let unit = Unit { language: site.body.language, model: site.models()[0], header: None };
+            let unit =
+                ProbeSetup { language: site.body.language, model: models(site)[0], header: None };
             let question = |variant| Question {
                 unit: unit.clone(),
                 probes: vec![site.probe(&variant, &site.subject())],

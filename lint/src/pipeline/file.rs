@@ -3,12 +3,15 @@
 use std::collections::{BTreeSet, HashSet};
 use std::sync::{Arc, OnceLock};
 
-use crate::names::{Indexed, Library};
-use crate::project::{Build, Crate, Portability};
-use crate::source::FileKind;
-use crate::syntax::prefilter::{self, Hit};
-use crate::syntax::purpose::is_test_path;
-use crate::{Error, Language, Linter, Settings, Source, Target, suppression};
+use shiftlint_lowering::Target;
+use shiftlint_project::{Build, Crate, IndexedFile, Portability, SymbolTable};
+use shiftlint_syntax::{FileKind, Hit, Language, Source, is_test_path, prefilter};
+
+use crate::error::Error;
+use crate::linter::Linter;
+use crate::rule::Rule;
+use crate::settings::Settings;
+use crate::suppression;
 
 /// What the prefilter lets through.
 pub struct Flagged {
@@ -25,7 +28,9 @@ impl Flagged {
         settings: Arc<Settings>,
         source: impl FnOnce() -> Source,
     ) -> Option<Self> {
-        let hits = prefilter::hits(text, FileKind::of(path)? == FileKind::Rust, &settings.rules);
+        let [one_bit, ladders] =
+            [Rule::BitWidthLoop, Rule::SizeLadder].map(|it| settings.rules.contains(&it));
+        let hits = prefilter::hits(text, FileKind::of(path)? == FileKind::Rust, one_bit, ladders);
         (!hits.is_empty() || suppression::is_mentioned(text)).then(|| Self {
             source: source(),
             settings,
@@ -35,29 +40,31 @@ impl Flagged {
 }
 
 #[derive(Clone)]
-pub enum Context {
+pub enum BuildContext {
     C(Build),
     Rust(Crate),
 }
 
-impl Context {
+impl BuildContext {
     pub fn of(linter: &Linter, source: &Source, settings: &Settings) -> Result<Self, Error> {
         Ok(match FileKind::of(&source.path) {
-            Some(FileKind::Rust) => Self::Rust(linter.projects.rust_crate(source, settings)?),
-            _ => Self::C(linter.projects.build(source, settings)?),
+            Some(FileKind::Rust) => {
+                Self::Rust(linter.projects.rust_crate(source, &settings.build)?)
+            }
+            _ => Self::C(linter.projects.build(source, &settings.build)?),
         })
     }
 }
 
 pub struct File<'l> {
     linter: &'l Linter,
-    pub library: Library<'l>,
+    pub symbols: SymbolTable<'l>,
     pub settings: Arc<Settings>,
-    pub context: Context,
+    pub context: BuildContext,
     pub hits: Vec<Hit>,
     portability: OnceLock<Portability>,
-    includers: OnceLock<Option<Vec<Arc<Indexed>>>>,
-    siblings: OnceLock<Vec<Arc<Indexed>>>,
+    includers: OnceLock<Option<Vec<Arc<IndexedFile>>>>,
+    siblings: OnceLock<Vec<Arc<IndexedFile>>>,
     /// What is the same for every fix in the file.
     raised_lints: OnceLock<BTreeSet<String>>,
     pub line_limit: OnceLock<usize>,
@@ -71,19 +78,23 @@ impl<'l> File<'l> {
         linter: &'l Linter,
         Flagged { source, settings, hits }: Flagged,
     ) -> Result<Self, Error> {
-        let (projects, context) = (&linter.projects, Context::of(linter, &source, &settings)?);
-        let is_rust = matches!(context, Context::Rust(_));
+        let (projects, context) = (&linter.projects, BuildContext::of(linter, &source, &settings)?);
+        let is_rust = matches!(context, BuildContext::Rust(_));
         let (own, built) = (source.clone(), context.clone());
         let load = move || match &built {
-            Context::C(build) => linter.shelf.index(&projects.headers(&own, build), false),
-            Context::Rust(_) => linter.shelf.index(&projects.crate_sources(&own), true),
+            BuildContext::C(build) => {
+                linter.projects.indexes.index(&projects.headers(&own, build), false)
+            }
+            BuildContext::Rust(_) => {
+                linter.projects.indexes.index(&projects.crate_sources(&own), true)
+            }
         };
-        let flags = if let Context::C(build) = &context { &build.flags[..] } else { &[] };
-        let library = Library::new(Indexed::new(source, is_rust), flags, Box::new(load));
+        let flags = if let BuildContext::C(build) = &context { &build.flags[..] } else { &[] };
+        let symbols = SymbolTable::new(IndexedFile::new(source, is_rust), flags, Box::new(load));
         let (portability, line_limit, has_standard_names, poisons_builtin) = Default::default();
         Ok(Self {
             linter,
-            library,
+            symbols,
             settings,
             context,
             hits,
@@ -99,51 +110,59 @@ impl<'l> File<'l> {
     }
 
     pub fn source(&self) -> &Source {
-        &self.library.own.source
+        &self.symbols.own.source
     }
 
     pub fn language(&self) -> Language {
         match &self.context {
-            Context::C(build) => build.language,
-            Context::Rust(_) => Language::Rust,
+            BuildContext::C(build) => build.language,
+            BuildContext::Rust(_) => Language::Rust,
         }
     }
 
     pub fn portability(&self) -> &Portability {
         self.portability.get_or_init(|| match &self.context {
-            Context::C(build) => {
-                self.linter.projects.portability(self.source(), build, &self.settings)
+            BuildContext::C(build) => {
+                let triples =
+                    self.settings.targets.iter().map(|it| &*it.triple).collect::<Vec<_>>();
+                self.linter.projects.portability(
+                    self.source(),
+                    build,
+                    &self.settings.build,
+                    &triples,
+                )
             }
-            Context::Rust(_) => Portability::default(),
+            BuildContext::Rust(_) => Portability::default(),
         })
     }
 
     /// The files that include this one, directly or not. `None` if there are too many to read.
-    pub fn includers(&self) -> Option<&[Arc<Indexed>]> {
-        let Linter { projects, shelf, .. } = self.linter;
-        let read = || Some(shelf.index(&projects.includers(self.source())?, false));
+    pub fn includers(&self) -> Option<&[Arc<IndexedFile>]> {
+        let projects = &self.linter.projects;
+        let read = || Some(projects.indexes.index(&projects.includers(self.source())?, false));
         self.includers.get_or_init(read).as_deref()
     }
 
     /// What a build may read before this file, and the file itself does not ask for: its includers, and
     /// their other headers.
-    pub fn siblings(&self) -> &[Arc<Indexed>] {
+    pub fn siblings(&self) -> &[Arc<IndexedFile>] {
         self.siblings.get_or_init(|| {
-            let (Context::C(build), Some(includers @ [_, ..])) = (&self.context, self.includers())
+            let (BuildContext::C(build), Some(includers @ [_, ..])) =
+                (&self.context, self.includers())
             else {
                 return Vec::new();
             };
             let paths: Vec<_> = includers.iter().map(|it| it.source.path.clone()).collect();
-            let own: HashSet<_> = self.library.files().map(|it| &it.source.path).collect();
+            let own: HashSet<_> = self.symbols.files().map(|it| &it.source.path).collect();
             let mut found = self.linter.projects.surroundings(self.source(), build, &paths);
             found.retain(|it| !own.contains(&it.path));
-            self.linter.shelf.index(&found, false)
+            self.linter.projects.indexes.index(&found, false)
         })
     }
 
     /// Every file at hand that may be in one translation unit with this one.
-    pub fn neighbours(&self) -> impl Iterator<Item = &Indexed> {
-        self.library.files().chain(self.siblings().iter().map(|it| &**it))
+    pub fn neighbours(&self) -> impl Iterator<Item = &IndexedFile> {
+        self.symbols.files().chain(self.siblings().iter().map(|it| &**it))
     }
 
     pub fn raised_lints(&self) -> &BTreeSet<String> {
@@ -151,19 +170,19 @@ impl<'l> File<'l> {
     }
 
     pub fn may_have_macro(&self, name: &str) -> bool {
-        self.library.is_macro(name) || self.siblings().iter().any(|it| it.defines_macro(name))
+        self.symbols.is_macro(name) || self.siblings().iter().any(|it| it.defines_macro(name))
     }
 
     pub fn targets(&self) -> Vec<Target> {
         match &self.context {
             _ if !self.settings.targets.is_empty() => self.settings.targets.clone(),
-            Context::C(build) => vec![Target::from_flags(&build.flags)],
-            Context::Rust(_) => vec![Target::host()],
+            BuildContext::C(build) => vec![Target::from_flags(&build.flags)],
+            BuildContext::Rust(_) => vec![Target::host()],
         }
     }
 
     pub fn is_test(&self) -> bool {
-        matches!(&self.context, Context::Rust(package) if package.is_test_code)
+        matches!(&self.context, BuildContext::Rust(package) if package.is_test_code)
             || is_test_path(&self.linter.projects.path_in_project(&self.source().path))
     }
 
@@ -173,7 +192,7 @@ impl<'l> File<'l> {
 
     /// What this file would read for including `header`, which has its quotes or brackets.
     pub fn headers_behind(&self, header: &str) -> Vec<Source> {
-        let Context::C(build) = &self.context else { return Vec::new() };
+        let BuildContext::C(build) = &self.context else { return Vec::new() };
         let include = format!("#include {header}\n").into_bytes();
         self.linter.projects.headers(&Source::new(self.source().path.clone(), include), build)
     }

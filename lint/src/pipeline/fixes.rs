@@ -5,16 +5,17 @@ use std::collections::HashMap;
 use itertools::Itertools;
 use rayon::prelude::*;
 use shiftlint_recurrence::Shape;
+use shiftlint_site::Variation;
 
-use super::assumptions;
 use super::confirm::Confirmed;
 use super::sites::Located;
 use super::weigh::Pending;
-use super::{Judgement, Run, at};
-use crate::certify::{Refusal, Verdict};
-use crate::names::environment::Freedom;
+use super::{Judgement, Run, assumptions, at};
+use crate::certify::{Certification, Refusal};
+use crate::finding::{Finding, Fix};
+use crate::linter::{Depth, Progress};
 use crate::other_builds::{Doubts, Reading};
-use crate::{Depth, Finding, Fix, Progress, Rule};
+use crate::rule::Rule;
 
 /// The standard library, the project's helper and the builtin.
 const MAX_STYLES_TRIED: usize = 3;
@@ -128,7 +129,7 @@ impl Run<'_> {
             let proved = pending.proved.as_ref().expect("it is proved");
             let mut doubts = Doubts::default();
             match verdict {
-                Verdict::Refused { refusal, .. } => {
+                Certification::Refused { refusal, .. } => {
                     let blames_context = !matches!(refusal, Refusal::ToolFailed(_));
                     offer.get_or_insert(Offer { fix: Err(refusal.to_string()), blames_context });
                     let group = proved.attempt.group;
@@ -137,7 +138,7 @@ impl Run<'_> {
                     return matches!(refusal, Refusal::Diagnostic(_))
                         && !pending.attempts.is_empty();
                 }
-                Verdict::Certified(certificate) => {
+                Certification::Certified(certificate) => {
                     for report in certificate.readings.iter().map(|&index| &trial.readings[index]) {
                         let reading = readings.entry(std::ptr::from_ref(report));
                         let reading =
@@ -145,7 +146,7 @@ impl Run<'_> {
                         reading.add_doubts(site, &proved.attempt, &mut doubts);
                     }
                 }
-                Verdict::NotCompiled(_) => {}
+                Certification::NotCompiled(_) => {}
             }
             let fix = assumptions::fix(pending, proved, verdict, &doubts);
             // Only where the context is all that keeps it from being safe.
@@ -168,7 +169,7 @@ fn finding(Pending { confirmed, costs, .. }: Pending, fix: Result<Fix, String>) 
     } else {
         "ladder".to_owned()
     };
-    let steps = site.environment.names.iter().filter(|name| name.freedom == Freedom::Step);
+    let steps = site.environment.names.iter().filter(|name| name.variation == Variation::Step);
     let instance =
         steps.map(|name| format!(", where `{}` is {}", name.name, recurrence.levels.step)).join("");
     Finding {

@@ -12,14 +12,14 @@ mod weigh;
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use shiftlint_fixes::Span;
+use shiftlint_syntax::{LineIndex, Location, Span};
 
-use crate::finding::Lines;
-use crate::{
-    Depth, Error, FileReport, Finding, Linter, Location, Probe, Progress, Skipped, Unconfirmed,
-    suppression,
-};
-pub use file::{Context, File, Flagged};
+use crate::error::Error;
+use crate::finding::{FileReport, Finding, Probe, Skipped, Unconfirmed};
+use crate::linter::{Depth, Linter, Progress};
+use crate::suppression;
+
+pub use file::{BuildContext, File, Flagged};
 
 /// What is to be said of a candidate.
 enum Judgement {
@@ -96,7 +96,7 @@ pub fn check(
         Run { linter, depth, progress, errors: Default::default(), judgements: Default::default() };
     let open = |flagged| File::open(linter, flagged).map_err(|error| run.fail(error)).ok();
     let files: Vec<File> = flagged.into_par_iter().filter_map(open).collect();
-    let functions: Vec<sites::Parsed> = files
+    let functions: Vec<sites::ParsedFunction> = files
         .par_iter()
         .enumerate()
         .flat_map(|(index, file)| sites::parse(&run, index, file))
@@ -119,7 +119,7 @@ pub fn check(
 
 fn report(file: &File, mut judgements: Vec<Judgement>) -> FileReport {
     let source = file.source().clone();
-    let lines = Lines::new(&file.source().text);
+    let lines = LineIndex::new(&file.source().text);
     let mut report = FileReport {
         source,
         findings: Vec::new(),
@@ -128,7 +128,8 @@ fn report(file: &File, mut judgements: Vec<Judgement>) -> FileReport {
         notices: Vec::new(),
     };
     for judgement in &mut judgements {
-        *judgement.location() = lines.locate(judgement.location().span.clone());
+        *judgement.location() =
+            lines.locate(&file.source().text, judgement.location().span.clone());
     }
     let keyed =
         judgements.into_iter().map(|mut judgement| (judgement.location().span.start, judgement));
@@ -140,7 +141,7 @@ fn report(file: &File, mut judgements: Vec<Judgement>) -> FileReport {
         }
     }
     if suppression::is_mentioned(&file.source().text) {
-        suppression::apply(&mut report, &file.library.own.text().comments, &file.settings);
+        suppression::suppress(&mut report, &file.symbols.own.text().comments, &file.settings);
     }
     report
 }

@@ -4,15 +4,15 @@ use std::ops::Range;
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use shiftlint_lowering::probe::{Model, Unit};
+use shiftlint_lowering::probe::{Model, ProbeSetup};
 use shiftlint_recurrence::{Excluded, Interval, Proof, prove};
+use shiftlint_syntax::find_word;
 
 use super::Run;
-use super::compile::{Lowered, Question};
+use super::compile::{Lowered, Question, models};
 use super::weigh::Pending;
-use crate::Probe;
+use crate::finding::Probe;
 use crate::repair::Attempt;
-use crate::text::find_word;
 
 const WIDE_TYPES: [&str; 3] = ["__int128", "__int128_t", "__uint128_t"];
 
@@ -31,9 +31,9 @@ pub struct Proved {
 /// The slot that is split, and the inputs that are left out.
 type Detail = (usize, Vec<Interval>);
 /// `Ok(None)` for a build in which the loop itself does not compile.
-type Verdict = Result<Option<Proof>, String>;
+type BuildProof = Result<Option<Proof>, String>;
 
-fn compare(lowered: &[&Lowered], (slot, ignored): &Detail) -> Verdict {
+fn compare(lowered: &[&Lowered], (slot, ignored): &Detail) -> BuildProof {
     let Ok(original) = lowered[0] else { return Ok(None) };
     let fix =
         lowered[1].as_ref().map_err(|complaint| format!("it does not compile: {complaint}"))?;
@@ -44,7 +44,7 @@ fn compare(lowered: &[&Lowered], (slot, ignored): &Detail) -> Verdict {
 fn questions(pending: &Pending, attempt: &Attempt) -> Option<Vec<(Question<Detail>, bool)>> {
     let (site, recurrence) = (&pending.confirmed.located.site, &pending.confirmed.matched[0]);
     // A project's header needs the host's system headers.
-    let models = if attempt.header.is_some() { &site.models()[..1] } else { site.models() };
+    let models = if attempt.header.is_some() { &models(site)[..1] } else { models(site) };
     let mut questions = Vec::new();
     for variant in site.all_variants(recurrence.input_type.width)? {
         let probes = vec![
@@ -66,7 +66,8 @@ fn questions(pending: &Pending, attempt: &Attempt) -> Option<Vec<(Question<Detai
                 .map(|excluded| excluded.inputs)
                 .filter(|_| is_unchecked)
                 .collect();
-            let unit = Unit { language: site.body.language, model, header: attempt.header.clone() };
+            let unit =
+                ProbeSetup { language: site.body.language, model, header: attempt.header.clone() };
             let counts = site.is_ordinary(&variant)
                 && !matches!(model, Model::Llp64 | Model::Ilp32 | Model::Int16);
             questions.push((
@@ -121,7 +122,7 @@ impl Run<'_> {
 fn conclude(
     attempt: &Attempt,
     first: &Question<Detail>,
-    verdicts: &[Option<Verdict>],
+    verdicts: &[Option<BuildProof>],
     counts: &[bool],
 ) -> Result<Proved, String> {
     let [original, probe] = [0, 1]

@@ -5,24 +5,20 @@ use std::sync::OnceLock;
 
 use itertools::Itertools;
 use rayon::prelude::*;
+use shiftlint_lowering::rustc;
+use shiftlint_site::{Answers, Inferred, Site, TypeAnswer, Unresolved, inference};
+use shiftlint_syntax::{
+    Body, Candidate, Directive, Found, Hit, Language, MAX_NESTING, covers, function_around,
+};
 
-use super::{Context, File, Judgement, Run};
-use crate::Language;
+use super::file::{BuildContext, File};
+use super::{Judgement, Run};
 use crate::cache::Key;
-use crate::names::environment::Unresolved;
-use crate::names::inference::{self, Inferred};
-use crate::project::{TypeAnswer, TypeQuestion};
-use crate::site::{Answers, Site};
-use crate::syntax::body::Body;
-use crate::syntax::candidate::{Candidate, Found};
-use crate::syntax::function::function_around;
-use crate::syntax::parse::MAX_NESTING;
-use crate::syntax::prefilter::Hit;
-use crate::text::{Directive, covers};
+use crate::type_questions::TypeQuestion;
 
 const FUNCTIONS_PER_RUN: usize = 200;
 
-pub struct Parsed<'a> {
+pub struct ParsedFunction<'a> {
     pub index: usize,
     pub file: &'a File<'a>,
     pub body: Body<'a>,
@@ -32,12 +28,12 @@ pub struct Parsed<'a> {
 
 /// A site, with where it is from.
 pub struct Located<'a> {
-    pub parsed: &'a Parsed<'a>,
+    pub parsed: &'a ParsedFunction<'a>,
     pub site: Site<'a>,
 }
 
-pub(super) fn parse<'a>(run: &Run, index: usize, file: &'a File<'a>) -> Vec<Parsed<'a>> {
-    let (text, source) = (file.library.own.text(), &file.source().text[..]);
+pub(super) fn parse<'a>(run: &Run, index: usize, file: &'a File<'a>) -> Vec<ParsedFunction<'a>> {
+    let (text, source) = (file.symbols.own.text(), &file.source().text[..]);
     let is_code = |hit: &&Hit| match text.directive_at(hit.start()) {
         Some(directive) => directive
             .code
@@ -82,7 +78,7 @@ pub(super) fn parse<'a>(run: &Run, index: usize, file: &'a File<'a>) -> Vec<Pars
                 _ => {}
             }
         }
-        (!candidates.is_empty()).then(|| Parsed {
+        (!candidates.is_empty()).then(|| ParsedFunction {
             index,
             file,
             body,
@@ -99,7 +95,7 @@ impl Located<'_> {
     }
 }
 
-impl<'a> Parsed<'a> {
+impl<'a> ParsedFunction<'a> {
     fn behind_macros(&self) -> &HashSet<String> {
         self.behind_macros.get_or_init(|| match self.body.is_rust() {
             // Hygiene hides locals from all macros but those that are defined in their scope.
@@ -112,7 +108,7 @@ impl<'a> Parsed<'a> {
                     .filter(|token| token.is_name())
                     .map(|token| token.text)
                     .unique();
-                let mut hidden = self.file.library.names_behind_macros(names.map(String::from));
+                let mut hidden = self.file.symbols.names_behind_macros(names.map(String::from));
                 // Such as `#pragma omp parallel for reduction(+: n)`.
                 let directives = self.body.text.directives_in(&self.body.function.body).iter();
                 let words = directives
@@ -129,13 +125,13 @@ impl Run<'_> {
     /// The site, or else a judgement of why there is none.
     pub(super) fn site<'a>(
         &self,
-        parsed: &'a Parsed<'a>,
+        parsed: &'a ParsedFunction<'a>,
         candidate: &Candidate,
         answers: &Answers,
     ) -> Option<Located<'a>> {
         let judgement = match Site::new(
             &parsed.body,
-            &parsed.file.library,
+            &parsed.file.symbols,
             candidate.clone(),
             &|| parsed.behind_macros(),
             answers,
@@ -195,7 +191,7 @@ impl Run<'_> {
 
     fn ask_clang(&self, sites: &[Located]) -> Vec<TypeAnswer> {
         let (file, linter) = (sites[0].parsed.file, self.linter);
-        let Context::C(build) = &file.context else { return Vec::new() };
+        let BuildContext::C(build) = &file.context else { return Vec::new() };
         let questions = sites.iter().flat_map(|Located { site, .. }| {
             let statement = site.body.nodes[site.candidate.first].span.clone();
             site.open
@@ -214,7 +210,7 @@ impl Run<'_> {
             let asks = sites.iter().map(|Located { site, .. }| {
                 (&site.candidate.region, site.open.iter().map(|open| open.0.as_str()).collect())
             });
-            inference::question(sites[0].site.body, sites[0].site.library, &asks.collect_vec())
+            inference::question(sites[0].site.body, sites[0].site.symbols, &asks.collect_vec())
         };
         let questions: Vec<(String, bool)> = functions.par_iter().map(ask).collect();
         let identity = questions.first().and_then(|_| {
@@ -230,9 +226,10 @@ impl Run<'_> {
             .collect_vec();
         unknown.par_chunks_mut(FUNCTIONS_PER_RUN).for_each(|chunk| {
             let texts = chunk.iter().map(|(question, _)| question.0.as_str()).collect_vec();
-            let answers = inference::answer(&linter.compilers, &texts)
-                .map_err(|error| self.fail(error))
-                .unwrap_or_default();
+            let answers =
+                inference::answer(&|text| rustc::type_check(&linter.compilers, text), &texts)
+                    .map_err(|error| self.fail(error))
+                    .unwrap_or_default();
             for ((question, slot), answer) in chunk.iter_mut().zip(answers) {
                 linter.cache.put(key(&question.0), &answer);
                 **slot = Some(answer);

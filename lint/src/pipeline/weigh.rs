@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use shiftlint_lowering::CostQuery;
+use shiftlint_lowering::{Cost, CostQuery, Verdict};
 use shiftlint_recurrence::Count;
 
 use super::confirm::Confirmed;
@@ -10,8 +10,10 @@ use super::proof::Proved;
 use super::sites::Located;
 use super::{Judgement, Run, at};
 use crate::cache::Key;
-use crate::repair::{self, Attempt};
-use crate::{Cost, Error, Skipped, Verdict};
+use crate::error::Error;
+use crate::finding::Skipped;
+use crate::repair;
+use crate::repair::Attempt;
 
 pub struct Pending<'a> {
     pub confirmed: Confirmed<'a>,

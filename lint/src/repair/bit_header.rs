@@ -5,10 +5,9 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
+use shiftlint_project::{IndexedFile, includes};
 
-use crate::names::Indexed;
 use crate::pipeline::File;
-use crate::project::includes;
 
 /// Macros of these names would capture a call into `<bit>`, or break the header itself.
 const NAMES_IN_HEADER: &str = "std countl_zero countr_zero bit_width bit_ceil bit_floor bit_cast \
@@ -34,7 +33,7 @@ pub(super) fn may_add_bit_header(file: &File) -> bool {
         LazyLock::new(|| pattern(r"using\s+namespace\s+(::)?std\s*;"));
     static OPENS_LINKAGE: LazyLock<Regex> =
         LazyLock::new(|| pattern(r#"#\s*define\s.*extern\s*"C"\s*\{"#));
-    let includes_in_braces = |includer: &Indexed| {
+    let includes_in_braces = |includer: &IndexedFile| {
         let text = includer.text();
         let mut includes = text.directives.iter().filter(|it| it.name() == "include");
         includes.any(|include| text.braces_around(include.span.start).next().is_some())

@@ -4,18 +4,16 @@ use std::path::Path;
 
 use itertools::Itertools;
 use shiftlint_fixes::layout::Layout;
-use shiftlint_fixes::{Dialect, Edit, ZeroCounter};
-use shiftlint_lowering::Language;
+use shiftlint_fixes::{Dialect, ZeroCounter};
+use shiftlint_site::Site;
+use shiftlint_syntax::{
+    Edit, Language, NodeKind, Scope, Text, Token, Tokens, find_word, names_integer, scope_of,
+};
 
 use super::bit_header::{has_standard_names, may_add_bit_header};
 use super::include;
-use crate::pipeline::{Context, File};
+use crate::pipeline::{BuildContext, File};
 use crate::settings::ClzHelper;
-use crate::site::Site;
-use crate::syntax::body::Kind;
-use crate::syntax::declaration::names_integer;
-use crate::syntax::function::{Scope, scope_of};
-use crate::text::{Text, Token, Tokens, find_word};
 
 #[derive(Clone, Debug)]
 pub struct Style {
@@ -35,8 +33,8 @@ const RUSTFMT_MAX_WIDTH: usize = 100;
 pub(super) fn styles(site: &Site, file: &File, rustc_version: u32) -> Result<Vec<Style>, String> {
     let body = site.body;
     let (build, portability) = match &file.context {
-        Context::C(build) => (build, file.portability()),
-        Context::Rust(package) => {
+        BuildContext::C(build) => (build, file.portability()),
+        BuildContext::Rust(package) => {
             let indentation = Layout::new(body.source, site.candidate.region.clone()).indentation();
             let columns: usize =
                 indentation.iter().map(|&byte| if byte == b'\t' { 4 } else { 1 }).sum();
@@ -62,12 +60,12 @@ pub(super) fn styles(site: &Site, file: &File, rustc_version: u32) -> Result<Vec
             }]);
         }
     };
-    let is_constexpr = body
-        .header
-        .iter()
-        .any(|token| token.text.to_lowercase().contains("constexpr"))
-        || (portability.standard >= 2011
-            && body.ancestors(site.candidate.first).any(|id| body.nodes[id].kind == Kind::Lambda));
+    let is_constexpr =
+        body.header.iter().any(|token| token.text.to_lowercase().contains("constexpr"))
+            || (portability.standard >= 2011
+                && body
+                    .ancestors(site.candidate.first)
+                    .any(|id| body.nodes[id].kind == NodeKind::Lambda));
     let style = |counter: ZeroCounter, include: Option<Edit>| Style {
         is_guarded: counter == ZeroCounter::Builtin && portability.msvc,
         dialect: if body.language == Language::C {
@@ -160,8 +158,8 @@ fn is_helper_fixed(file: &File, helper: &ClzHelper) -> bool {
 /// Whether no declaration in the function follows a statement. Its project may insist on that.
 fn keeps_declarations_first(site: &Site) -> bool {
     let nodes = &site.body.nodes;
-    let is_declaration = |id: &&usize| nodes[**id].kind == Kind::Declaration;
-    let mut blocks = nodes.iter().filter(|node| node.kind == Kind::Block);
+    let is_declaration = |id: &&usize| nodes[**id].kind == NodeKind::Declaration;
+    let mut blocks = nodes.iter().filter(|node| node.kind == NodeKind::Block);
     blocks.all(|block| {
         !block.children.iter().skip_while(is_declaration).any(|id| is_declaration(&id))
     })

@@ -1,20 +1,18 @@
 //! Puts a rewrite in the loop's place, and folds the counter's declaration and return into it.
 
 use itertools::Itertools;
-use shiftlint_fixes::layout::{Layout, in_block, next_line};
-use shiftlint_fixes::{Plan, Rewrite, Span};
+use shiftlint_fixes::layout::{Layout, in_block};
+use shiftlint_fixes::{Plan, Rewrite};
 use shiftlint_recurrence::{Affine, Count, Effect, Int, Outcome, Recurrence};
+use shiftlint_site::{Site, Subject, Type, Variable, Variation, Yield};
+use shiftlint_syntax::{
+    ASSIGNMENTS, BindingId, Hit, NodeId, NodeKind, Span, Text, Tokens, covers, next_line,
+};
 
-use super::leftovers::{self, has_trivial_declaration, is_changed_elsewhere};
-use super::{Attempt, Style};
+use super::dialect::Style;
+use super::leftovers::{has_trivial_declaration, is_changed_elsewhere};
+use super::{Attempt, leftovers};
 use crate::certify::Change;
-use crate::names::environment::Freedom;
-use crate::site::probe::Subject;
-use crate::site::{Site, Type, Variable, Yield};
-use crate::syntax::body::{BindingId, Kind, NodeId};
-use crate::syntax::prefilter::Hit;
-use crate::syntax::steps::ASSIGNMENTS;
-use crate::text::{Text, Tokens, covers};
 
 /// What becomes of a lone counter that starts as a literal.
 #[derive(Clone, Debug)]
@@ -127,7 +125,7 @@ fn fold(site: &Site, style: &Style, effect: &Effect) -> Option<Fold> {
         head = head.replacen("mut ", "", 1);
     }
     let may_move = style.mixes_declarations
-        || between.iter().all(|&id| body.nodes[id].kind == Kind::Declaration);
+        || between.iter().all(|&id| body.nodes[id].kind == NodeKind::Declaration);
     (may_move && !head.contains('\n') && (init.is_empty() || style.mixes_declarations))
         .then_some(Fold::Declaration { binding, head })
 }
@@ -140,7 +138,7 @@ fn first_test(site: &Site, recurrence: &Recurrence) -> Option<String> {
     };
     let may_store_in_vain = recurrence.stairs.iter().any(|stair| stair.trips == 0)
         && site.variables.iter().any(|variable| variable.is_written && is_outside(variable));
-    let mut test = body.tokens_in(node.condition.as_ref().filter(|_| node.kind == Kind::Loop)?);
+    let mut test = body.tokens_in(node.condition.as_ref().filter(|_| node.kind == NodeKind::Loop)?);
     if test.text(0) == "(" && test.closing(0) + 1 == test.len() {
         test = &test[1..test.len() - 1];
     }
@@ -224,7 +222,7 @@ impl<'s, 'a> Rewriter<'s, 'a> {
             .siblings(candidate.first)
             .0
             .iter()
-            .all(|&id| body.nodes[id].kind == Kind::Declaration)
+            .all(|&id| body.nodes[id].kind == NodeKind::Declaration)
             && body.text.directives_in(&body.function.body).is_empty();
         // Another fix in the function might choose the same name for its temporary.
         let mut others =
@@ -377,7 +375,8 @@ impl<'s, 'a> Rewriter<'s, 'a> {
             .adds_table
             .then(|| "a table of 20 powers of ten (160 bytes) may be added".to_owned());
         let replacement = Subject { code, ..original.clone() };
-        let is_generic = site.environment.names.iter().any(|name| name.freedom != Freedom::Fixed);
+        let is_generic =
+            site.environment.names.iter().any(|name| name.variation != Variation::Fixed);
         let change = Change {
             rewrite: edits.iter().position(|edit| *edit == main).expect("it is among them"),
             edits,
@@ -410,7 +409,7 @@ impl<'s, 'a> Rewriter<'s, 'a> {
         let (body, first) = (self.site.body, self.site.candidate.first);
         let before = body.tokens.before(body.index_at(replaced.start));
         let after = body.tokens.text(body.index_at(replaced.end));
-        if body.is_in_block(first) && body.nodes[first].kind != Kind::Ternary {
+        if body.is_in_block(first) && body.nodes[first].kind != NodeKind::Ternary {
             return match &self.fold {
                 // The counter must outlive the braces.
                 Fold::Declaration { head, .. } if needs_scope => {

@@ -1,11 +1,8 @@
 //! Finds a legal place for an `#include`.
 
-use shiftlint_fixes::Edit;
-use shiftlint_fixes::layout::{Layout, line_start, next_line};
-
-use crate::site::Site;
-use crate::source::FileKind;
-use crate::text::Directive;
+use shiftlint_fixes::layout::Layout;
+use shiftlint_site::Site;
+use shiftlint_syntax::{Directive, Edit, FileKind, line_start, next_line};
 
 /// The edit that includes `header` for the site, which is none if it is there already.
 /// `None` if no place is certain to be outside all namespaces, linkage blocks and conditionals.
@@ -57,7 +54,7 @@ pub(super) fn ensure(site: &Site, header: &str) -> Option<Option<Edit>> {
         || !is_unconditional(first_code)
         || !(stands_alone
             || matches!(
-                FileKind::of(&site.library.own.source.path),
+                FileKind::of(&site.symbols.own.source.path),
                 Some(FileKind::C | FileKind::Cpp)
             ))
     {

@@ -1,16 +1,14 @@
 //! Tidies what a removed loop leaves behind, so that the fix adds no warning.
 
 use shiftlint_fixes::layout::Layout;
-use shiftlint_fixes::{Destination, Edit, Plan, Span, Update};
+use shiftlint_fixes::{Destination, Plan, Update};
 use shiftlint_recurrence::Outcome;
+use shiftlint_site::{Name, Site, Variable};
+use shiftlint_syntax::{
+    BindingId, Body, Brace, Edit, Hit, Span, Text, Token, Tokens, Use, covers, find_word,
+};
 
 use crate::certify::JointEdit;
-use crate::names::environment::Name;
-use crate::site::{Site, Variable};
-use crate::syntax::body::{BindingId, Body};
-use crate::syntax::prefilter::Hit;
-use crate::syntax::usage::Use;
-use crate::text::{Brace, Text, Token, Tokens, covers, find_word};
 
 #[derive(Default)]
 pub(super) struct Leftovers {
@@ -51,7 +49,7 @@ fn is_in_every_build(site: &Site, offset: usize) -> bool {
     let lead = text.tokens(&text.lead_up_to(offset));
     let is_macro = |name: &str| {
         name.contains("assert")
-            || site.library.is_macro(name)
+            || site.symbols.is_macro(name)
             || (name.len() > 1 && name.chars().all(|c| c.is_ascii_uppercase() || c == '_'))
     };
     let mut brackets =
@@ -233,7 +231,7 @@ pub(super) fn tidy(
             matches!(earlier.last(), Some(Hit::Loop(span)) if span.contains(&start))
         };
         let code = body.text.code.as_bytes();
-        let is_own = !site.library.own_meanings(&name.name, removed.start).is_empty();
+        let is_own = !site.symbols.own_symbols(&name.name, removed.start).is_empty();
         // Another function's namesake is no use of a local constant or import.
         let is_local = body.is_rust()
             && body.tokens.iter().any(|it| {

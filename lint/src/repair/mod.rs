@@ -7,19 +7,14 @@ mod include;
 mod leftovers;
 
 use itertools::Itertools;
-use shiftlint_fixes::plan::TEMPORARIES;
-use shiftlint_fixes::{Destination, Named, Plan, Update, Value};
+use shiftlint_fixes::{Destination, Named, Plan, TEMPORARIES, Update, Value};
+use shiftlint_project::IndexedFile;
 use shiftlint_recurrence::{Count, Effect, Outcome, Recurrence, Shape, Sign};
+use shiftlint_site::{Site, Subject, Type, Variable, Variation};
+use shiftlint_syntax::{Tokens, assigned_by, find_word, tokenize};
 
 use crate::certify::Change;
-use crate::names::Indexed;
-use crate::names::environment::Freedom;
 use crate::pipeline::File;
-use crate::site::probe::Subject;
-use crate::site::{Site, Type, Variable};
-use crate::syntax::steps::assigned_by;
-use crate::text::{Tokens, find_word, tokenize};
-pub use dialect::Style;
 use edits::{Fold, Rewriter};
 
 /// A rewrite that has yet to be proved.
@@ -70,7 +65,7 @@ pub fn attempts(
         ));
     }
     let step = step_name(site);
-    let must_name_step = site.has(Freedom::Step);
+    let must_name_step = site.has(Variation::Step);
     let (mut attempts, mut reason) = (Vec::new(), String::new());
     let steps = [step.clone(), None].into_iter().take(if step.is_some() && !must_name_step {
         2
@@ -115,7 +110,7 @@ pub fn attempts(
 fn class_may_arrive(site: &Site) -> Option<String> {
     let overloads = |operator: &&str| {
         memchr::memmem::find(
-            &site.library.own.source.text,
+            &site.symbols.own.source.text,
             format!("operator{operator}").as_bytes(),
         )
         .is_some()
@@ -123,7 +118,7 @@ fn class_may_arrive(site: &Site) -> Option<String> {
     let tokens = site.body.tokens_in(&site.candidate.region);
     let operator = [">>=", "/=", "<<="]
         .into_iter()
-        .filter(|operator| site.has(Freedom::OpenType) && tokens.has(operator))
+        .filter(|operator| site.has(Variation::OpenType) && tokens.has(operator))
         .find(overloads)?;
     Some(format!(
         "this file defines `operator{operator}` for a class, which may reach this template"
@@ -138,7 +133,7 @@ fn step_name(site: &Site) -> Option<Named> {
     let has_count_type = site.environment.get(last).is_some_and(|name| name.has_count_type)
         || local.is_some_and(|variable| variable.ty.in_source == count_type)
         || text == "CHAR_BIT";
-    let may_be_expression = site.has(Freedom::Step) && site.library.is_macro(last);
+    let may_be_expression = site.has(Variation::Step) && site.symbols.is_macro(last);
     local.is_none_or(|variable| !variable.is_written).then_some(Named {
         text,
         has_count_type,
@@ -156,16 +151,16 @@ fn prefix(site: &Site, recurrence: &Recurrence) -> String {
 }
 
 fn taken_names(site: &Site, file: &File, prefix: &str) -> Vec<String> {
-    let (body, library) = (site.body, site.library);
+    let (body, symbols) = (site.body, site.symbols);
     let wanted = TEMPORARIES.map(|name| format!("{prefix}{name}"));
     let is_like_a_temporary = |name: &&str| wanted.iter().any(|wanted| name.starts_with(wanted));
     let own =
         body.header.iter().chain(&body.tokens).map(|token| token.text).filter(is_like_a_temporary);
     let is_outer = |name: &&String| {
         let in_directive = |start: usize| body.text.directive_at(start).is_some();
-        let is_in_header = |file: &Indexed| find_word(&file.source.text, name).next().is_some();
-        !library.own_meanings(name, site.candidate.region.start).is_empty()
-            || library.is_macro(name)
+        let is_in_header = |file: &IndexedFile| find_word(&file.source.text, name).next().is_some();
+        !symbols.own_symbols(name, site.candidate.region.start).is_empty()
+            || symbols.is_macro(name)
             || (!body.is_rust()
                 && (find_word(body.source, name).any(in_directive)
                     || file.neighbours().skip(1).any(is_in_header)))
@@ -209,7 +204,7 @@ fn value(site: &Site, recurrence: &Recurrence, matched: &[Recurrence]) -> Value 
         may_be_wide: matched.iter().any(|other| other.input_type.width > 64),
         may_be_narrow: matched.iter().any(|other| other.input_type.width < 32),
         may_be_signed: matched.iter().any(|other| other.input_type.signed),
-        is_confined: site.has(Freedom::ConfinedType),
+        is_confined: site.has(Variation::ConfinedType),
         is_inferred: variable.is_answered,
         is_uninferred: is_uninferred && site.body.is_rust(),
     }

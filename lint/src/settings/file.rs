@@ -7,12 +7,13 @@ use std::str::FromStr;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, de};
-use shiftlint_lowering::flags;
+use shiftlint_lowering::Target;
+use shiftlint_project::{BuildSettings, FileError, flags};
+use shiftlint_syntax::{Language, LineIndex, Location, Tokens};
 
 use super::{ClzHelper, Settings};
-use crate::finding::Lines;
-use crate::rule::{Selector, nearest};
-use crate::{Error, Language, Location, Rule, Target};
+use crate::error::Error;
+use crate::rule::{Rule, Selector, nearest};
 
 const HELPER_NAME: &str = "^(::)?[A-Za-z_][A-Za-z0-9_]*(::[A-Za-z_][A-Za-z0-9_]*)*$";
 const HEADER_NAME: &str = r#"^(<[A-Za-z0-9_./+-]+>|"[A-Za-z0-9_./+-]+"|[A-Za-z0-9_./+-]+)$"#;
@@ -84,7 +85,9 @@ impl SettingsFile {
         let text = String::from_utf8_lossy(&bytes);
         toml::from_str(&text).map_err(|error| Mistake {
             path: path.into(),
-            location: error.span().map(|span| Lines::new(text.as_bytes()).locate(span)),
+            location: error
+                .span()
+                .map(|span| LineIndex::new(text.as_bytes()).locate(text.as_bytes(), span)),
             message: with_suggestion(error.message()),
         })
     }
@@ -104,12 +107,14 @@ impl SettingsFile {
         Settings {
             rules,
             targets: self.targets.into_iter().map(|Parsed(target)| target).collect(),
-            c_standard: self.c_standard.map(|Parsed(CStandard(year))| year),
-            cpp_standard: self.cpp_standard.map(|Parsed(CppStandard(year))| year),
-            rust_version: self.rust_version.map(|Parsed(RustVersion(minor))| minor),
-            msvc: self.compilers.map(|compilers| compilers.contains(&Compiler::Msvc)),
-            clang_flags: flags::filter(&self.clang_flags, folder),
-            build_dir: self.build_dir.map(|build_dir| folder.join(build_dir)),
+            build: BuildSettings {
+                c_standard: self.c_standard.map(|Parsed(CStandard(year))| year),
+                cpp_standard: self.cpp_standard.map(|Parsed(CppStandard(year))| year),
+                rust_version: self.rust_version.map(|Parsed(RustVersion(minor))| minor),
+                msvc: self.compilers.map(|compilers| compilers.contains(&Compiler::Msvc)),
+                clang_flags: flags::filter(&self.clang_flags, folder),
+                build_dir: self.build_dir.map(|build_dir| folder.join(build_dir)),
+            },
             clz_helper: self.clz_helper.map(|helper| {
                 let (Parsed(HelperName(name)), Parsed(HeaderName(include))) =
                     (helper.name, helper.include);
@@ -135,7 +140,7 @@ impl Mistake {
         let (path, message) = (self.path.clone(), self.message.clone());
         match self.location {
             Some(Location { line, column, .. }) => Error::Settings { path, line, column, message },
-            None => Error::File { path, message },
+            None => Error::File(FileError { path, message }),
         }
     }
 }

@@ -33,7 +33,7 @@ pub enum Model {
 
 /// What the probes of one compiler run share.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Unit {
+pub struct ProbeSetup {
     pub language: Language,
     pub model: Model,
     /// A project's header, with its quotes or brackets, and the flags that find it.
@@ -48,7 +48,7 @@ pub fn prelude(language: Language) -> &'static str {
     }
 }
 
-impl Unit {
+impl ProbeSetup {
     /// The build that a finding describes.
     pub fn main(language: Language) -> Self {
         let model = if language == Language::Rust { Model::OverflowChecks } else { Model::Lp64 };

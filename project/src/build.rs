@@ -1,0 +1,130 @@
+//! The language and flags of a C or C++ file.
+
+use std::iter;
+use std::path::Path;
+
+use bstr::ByteSlice;
+use itertools::Itertools;
+use shiftlint_syntax::{FileKind, Language, Source, is_unit};
+
+use crate::configuration::{Build, BuildSettings, Standards};
+use crate::database::{Command, Commands, Database, forced_language};
+use crate::files::{FileError, absolute};
+use crate::includes::Includes;
+use crate::projects::Projects;
+use crate::standards::oldest;
+use crate::{flags, scan};
+
+/// With this many C files to each C++ file, a header in plain C is taken for C unasked.
+const MOSTLY_C: usize = 10;
+/// How many of the files that include a header lend it their commands.
+const MAX_UNITS: usize = 500;
+
+impl Projects {
+    /// Asked for every file with a candidate, so it must be cheap.
+    pub fn build(&self, source: &Source, settings: &BuildSettings) -> Result<Build, FileError> {
+        let user_flags = flags::filter(&settings.clang_flags, &absolute(".".as_ref()));
+        let database = self.databases.for_file(&source.path, settings.build_dir.as_deref())?;
+        let (shared_flags, mut commands) = match database.as_deref() {
+            None => (&[][..], Vec::new()),
+            Some(Database::Flags(flags)) => (&flags[..], Vec::new()),
+            Some(Database::Commands(all)) => (&[][..], self.commands_of(&source.path, all)?),
+        };
+        let given_flags = [shared_flags, &user_flags].concat();
+        let language = self.language_of(source, &given_flags, &commands);
+        if let Some(Database::Commands(all)) = database.as_deref()
+            && commands.iter().all(|command| command.language != language)
+        {
+            commands.extend(all.nearest(&source.path, language)?);
+        }
+
+        let own = commands.iter().find(|command| command.language == language);
+        let mut flags = [own.map_or(&[][..], |command| &command.flags), &given_flags].concat();
+        flags.retain(|flag| suits(flag, language));
+        let standards = |language, in_settings: Option<u16>| {
+            let commands = commands.iter().filter(|command| command.language == language);
+            let years: Vec<_> =
+                commands.map(|command| last_standard(&command.flags, language)).collect();
+            let shared = last_standard(shared_flags, language);
+            Standards {
+                chosen: in_settings.into_iter().chain(last_standard(&user_flags, language)).min(),
+                in_database: years.iter().copied().chain([shared]).flatten().min(),
+                uses_default: years.contains(&None),
+            }
+        };
+        Ok(Build {
+            language,
+            flags,
+            c: standards(Language::C, settings.c_standard),
+            cpp: standards(Language::Cpp, settings.cpp_standard),
+            built_as_cpp: commands.iter().any(|command| command.language == Language::Cpp),
+            built_by_msvc: commands.iter().any(|command| command.msvc),
+        })
+    }
+
+    /// The file's own compilations, or those of the files that include it: one of each kind.
+    fn commands_of(&self, file: &Path, all: &Commands) -> Result<Vec<Command>, FileError> {
+        if is_unit(file) {
+            return all.of(file);
+        }
+        all.borrowed.get(file, || {
+            let includes = Includes::new(self, file, &[]);
+            let files = iter::once(file.into()).chain(includes.including_units().take(MAX_UNITS));
+            let commands: Vec<_> = files.map(|file| all.of(&file)).flatten_ok().try_collect()?;
+            let kind = |it: &Command| (it.language, it.msvc, last_standard(&it.flags, it.language));
+            Ok(commands.into_iter().unique_by(kind).collect())
+        })
+    }
+
+    fn language_of(&self, source: &Source, flags: &[String], commands: &[Command]) -> Language {
+        let kind = FileKind::of(&source.path);
+        let is_built_as = |language| commands.iter().any(|command| command.language == language);
+        match (kind, forced_language(flags)) {
+            (Some(FileKind::Cpp | FileKind::CppHeader), _) => Language::Cpp,
+            (Some(FileKind::C), None) if is_built_as(Language::C) || commands.is_empty() => {
+                Language::C
+            }
+            (Some(FileKind::C), forced) => forced.unwrap_or(Language::Cpp),
+            _ if is_built_as(Language::C) => Language::C,
+            _ if scan::is_only_cpp(&source.text) => Language::Cpp,
+            _ if source.text.contains_str("__cplusplus") => Language::C,
+            (_, Some(forced)) => forced,
+            _ if self.only_cpp_includes(source, flags) => Language::Cpp,
+            _ => Language::C,
+        }
+    }
+
+    /// Whether a header that would be valid C is known to serve C++ alone.
+    fn only_cpp_includes(&self, header: &Source, flags: &[String]) -> bool {
+        let tree = self.tree_of(&header.path);
+        match tree.map_or((0, 0), |tree| (tree.c_units, tree.cpp_units)) {
+            (0, 0) => last_standard(flags, Language::Cpp).is_some(),
+            (0, _) => true,
+            (c_units, cpp_units) if c_units >= MOSTLY_C * cpp_units => false,
+            _ => {
+                let includes = Includes::new(self, &header.path, &[]);
+                let mut units = includes.including_units().peekable();
+                units.peek().is_some() && units.all(|unit| FileKind::of(&unit) != Some(FileKind::C))
+            }
+        }
+    }
+}
+
+/// Whether clang takes the flag for a file of that language, which is given apart from the flags.
+pub fn suits(flag: &str, language: Language) -> bool {
+    match flag.strip_prefix("-std=").and_then(flags::standard) {
+        Some((of, _)) => of == language,
+        None => !flag.starts_with("-x"),
+    }
+}
+
+/// The year of the last flag that sets a standard for `language`.
+pub fn last_standard(flags: &[String], language: Language) -> Option<u16> {
+    flags.iter().rev().find_map(|flag| {
+        if flag == "-ansi" {
+            return Some(oldest(language));
+        }
+        let (of, year) = flags::standard(flag.strip_prefix("-std=")?)?;
+        (of == language).then_some(year)
+    })
+}

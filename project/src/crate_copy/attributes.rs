@@ -1,0 +1,68 @@
+//! Decides the `cfg`s of a copy, and takes out the attributes that only other crates understand.
+
+use shiftlint_syntax::{Edit, Span, Token, Tokens};
+
+const OWN_DERIVES: [&str; 9] =
+    ["Clone", "Copy", "Debug", "Default", "Eq", "Hash", "Ord", "PartialEq", "PartialOrd"];
+/// These mean something on a type, a field or a variant. Any other there may be a derive's.
+const OWN_ATTRIBUTES: [&str; 6] = ["cfg", "derive", "repr", "default", "allow", "non_exhaustive"];
+/// They say nothing of what code does, or would keep it from being compiled.
+const IDLE_ATTRIBUTES: [&str; 6] = ["doc", "cfg_attr", "test", "bench", "should_panic", "ignore"];
+
+/// The options that the `cfg`s among the tokens ask about, such as `feature = "std"`.
+pub(crate) fn options<'t>(
+    tokens: &'t [Token],
+    source: &'t [u8],
+) -> impl Iterator<Item = (Span, String)> + 't {
+    let predicates = (0..tokens.len()).filter_map(|index| match tokens.text(index + 1) {
+        "(" if tokens.text(index) == "cfg"
+            && !matches!(tokens.before(index), "." | "::" | "fn") =>
+        {
+            Some(index + 1)
+        }
+        "!" if tokens.text(index) == "cfg" => Some(index + 2),
+        _ => None,
+    });
+    let inside = predicates.flat_map(|open| open + 1..tokens.closing(open));
+    inside.filter(|&it| tokens[it].is_name() && tokens.text(it + 1) != "(").map(move |index| {
+        let last = if tokens.text(index + 1) == "=" { index + 2 } else { index };
+        let span = tokens[index..=last.min(tokens.len() - 1)].span();
+        (span.clone(), String::from_utf8_lossy(&source[span]).replace(char::is_whitespace, ""))
+    })
+}
+
+fn attributes<'t, 'a>(tokens: &'t [Token<'a>]) -> impl Iterator<Item = &'t [Token<'a>]> {
+    let starts =
+        (0..tokens.len()).filter(|&it| tokens.text(it) == "#" && tokens.text(it + 1) == "[");
+    starts.map(|start| &tokens[start..=tokens.closing(start + 1)])
+}
+
+/// What is derived, by the last name of each path.
+fn derived<'a>(attribute: &[Token<'a>]) -> Vec<&'a str> {
+    let is_last = |&index: &usize| matches!(attribute.text(index + 1), "," | ")");
+    let names = (4..attribute.len()).filter(|&index| attribute[index].is_name()).filter(is_last);
+    names.filter(|_| attribute.text(2) == "derive").map(|index| attribute.text(index)).collect()
+}
+
+/// A derive only adds items, so the copy can do without it. An attribute macro stays, and fails it.
+pub(crate) fn removals(tokens: &[Token]) -> Vec<Edit> {
+    let has_foreign_derive = attributes(tokens).any(|attribute| {
+        (attribute.text(2) == "cfg_attr" && attribute.has("derive"))
+            || derived(attribute).iter().any(|name| !OWN_DERIVES.contains(name))
+    });
+    let mut is_after_derive = false;
+    let edit = |attribute: &[Token]| {
+        let name = attribute.text(2);
+        is_after_derive |= attribute.has("derive");
+        let is_helper = has_foreign_derive && is_after_derive && !OWN_ATTRIBUTES.contains(&name);
+        if name == "derive" {
+            let mut own = derived(attribute);
+            own.retain(|name| OWN_DERIVES.contains(name));
+            return Some(Edit::new(attribute.span(), format!("#[derive({})]", own.join(", "))));
+        }
+        // A `cfg_attr` that holds a `cfg` decides whether the code exists.
+        (!attribute.has("cfg") && (is_helper || IDLE_ATTRIBUTES.contains(&name)))
+            .then(|| Edit::new(attribute.span(), ""))
+    };
+    attributes(tokens).filter_map(edit).collect()
+}

@@ -1,0 +1,36 @@
+//! Files, builds, headers, manifests and toolchains. Nothing of a project is ever run.
+
+mod build;
+mod build_files;
+mod configuration;
+mod crate_copy;
+mod database;
+pub mod files;
+pub mod flags;
+mod headers;
+mod includes;
+mod layout;
+mod lints;
+mod memo;
+mod portability;
+mod projects;
+mod rust;
+mod rust_modules;
+pub mod scan;
+mod snapshot;
+mod standards;
+mod symbols;
+#[cfg(test)]
+mod tests;
+mod tree;
+mod unit;
+
+pub use configuration::{Build, BuildSettings, Crate, Portability};
+pub use crate_copy::{Breadth, CopyOptions, CrateTree, ItemId, PrintedCopy, Selection};
+pub use files::{FileError, absolute};
+pub use includes::{Includes, is_system_header};
+pub use memo::Stamp;
+pub use projects::Projects;
+pub use scan::includes;
+pub use symbols::{IndexedFile, Symbol, SymbolKind, SymbolTable, free_names};
+pub use unit::TranslationUnit;

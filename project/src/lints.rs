@@ -1,0 +1,42 @@
+//! The lints that a Rust crate turns on beyond the default ones.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+use shiftlint_syntax::Source;
+use toml::Value;
+
+use crate::projects::Projects;
+
+impl Projects {
+    /// Each lint that a manifest, or an attribute anywhere in the crate and under any `cfg`, raises.
+    /// Clippy's have their `clippy::`.
+    pub fn raised_lints(&self, source: &Source) -> BTreeSet<String> {
+        static RAISED: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(?-u)\b(?:warn|deny|forbid)\s*\(((?://.*|[^()])*)\)")
+                .expect("a valid pattern")
+        });
+        static NAME: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r#"(?-u)//.*|"[^"]*"|((?:clippy::)?[a-z]\w*)"#).expect("a valid pattern")
+        });
+        let others = self.crate_sources(source);
+        let lists = others.iter().chain([source]).flat_map(|it| RAISED.captures_iter(&it.text));
+        let names = lists
+            .filter_map(|list| list.get(1))
+            .flat_map(|list| NAME.captures_iter(list.as_bytes()))
+            .filter_map(|found| found.get(1))
+            .map(|name| String::from_utf8_lossy(name.as_bytes()).into_owned());
+        let tables = self.lint_tables(&source.path);
+        names.chain(tables.iter().flat_map(raised_in_table)).collect()
+    }
+}
+
+fn raised_in_table(lints: &Value) -> impl Iterator<Item = String> {
+    [("rust", ""), ("clippy", "clippy::")].into_iter().flat_map(|(tool, prefix)| {
+        let levels = lints.get(tool).and_then(Value::as_table).into_iter().flatten();
+        let raised =
+            levels.filter(|(_, it)| it.get("level").unwrap_or(it).as_str() != Some("allow"));
+        raised.map(move |(name, _)| format!("{prefix}{}", name.replace('-', "_")))
+    })
+}

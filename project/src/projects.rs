@@ -1,0 +1,84 @@
+//! The projects that files belong to, and all that is remembered of them.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use shiftlint_syntax::Source;
+
+use crate::database::Databases;
+use crate::layout::plain_suffix;
+use crate::memo::{Document, Memo};
+use crate::snapshot::Snapshots;
+use crate::standards::BuildFiles;
+use crate::symbols::IndexCache;
+use crate::tree::{FileTree, FileTrees};
+use crate::{files, layout, tree};
+
+/// What is added to the name of a generated header to give that of its template.
+const TEMPLATE_ENDINGS: [&str; 5] = ["in", "cmake", "cmake.in", "meson", "template"];
+/// Remembers what it has read, and notices when a header changes. Build files are read once.
+#[derive(Default)]
+pub struct Projects {
+    pub indexes: IndexCache,
+    named: Vec<PathBuf>,
+    pub(crate) roots: Memo<Option<PathBuf>>,
+    pub(crate) trees: FileTrees,
+    pub(crate) snapshots: Snapshots,
+    pub(crate) databases: Databases,
+    pub(crate) build_files: Memo<BuildFiles>,
+    pub(crate) msvc: Memo<bool>,
+    pub(crate) documents: Memo<Document>,
+}
+
+impl Projects {
+    /// `roots` are the paths that the user named, or the editor's workspace folders.
+    pub fn new(roots: Vec<PathBuf>) -> Self {
+        Self { named: roots.iter().map(|root| files::absolute(root)).collect(), ..Self::default() }
+    }
+
+    pub fn read(&self, path: &Path) -> Option<Source> {
+        self.snapshots.read(path).map(|snapshot| snapshot.source.clone())
+    }
+
+    /// The files of `user`'s project that an include of this name may mean.
+    pub fn files_ending_with(&self, name: &Path, user: &Path) -> Vec<PathBuf> {
+        let (tree, suffix) = (self.tree_of(user), plain_suffix(name));
+        tree.iter().flat_map(|tree| tree.ending_with(&suffix)).map(Path::to_owned).collect()
+    }
+
+    /// Whether the header is outside `user`'s project, in a build folder, or made from a template.
+    pub fn may_be_generated(&self, header: &Path, user: &Path) -> bool {
+        let Some(root) = self.root_of(user) else { return false };
+        let is_build_folder = |folder: &Path| {
+            let name = tree::file_name(folder).to_string_lossy().to_lowercase();
+            (name.contains("build") || name.starts_with("gen") || name == "out")
+                || folder.join("CMakeCache.txt").is_file()
+        };
+        let mut apart = header.ancestors().skip(1).take_while(|folder| !user.starts_with(folder));
+        let name = Path::new(tree::file_name(header));
+        let added = TEMPLATE_ENDINGS.map(|ending| name.with_added_extension(ending));
+        let mut templates = added.into_iter().chain([name.with_extension("in.h")]);
+        !header.starts_with(root)
+            || apart.any(is_build_folder)
+            || templates.any(|template| !self.files_ending_with(&template, user).is_empty())
+    }
+
+    /// The file's path from the root of its project.
+    pub fn path_in_project(&self, file: &Path) -> PathBuf {
+        file.strip_prefix(self.root_or_folder(file)).unwrap_or(file).to_owned()
+    }
+
+    pub fn root_or_folder(&self, file: &Path) -> PathBuf {
+        self.root_of(file).unwrap_or_else(|| layout::folder_of(file).to_owned())
+    }
+
+    /// `None` for a lone file.
+    pub(crate) fn root_of(&self, file: &Path) -> Option<PathBuf> {
+        let folder = layout::folder_of(file);
+        self.roots.get(folder, || layout::project_root(folder, &self.named))
+    }
+
+    pub(crate) fn tree_of(&self, file: &Path) -> Option<Arc<FileTree>> {
+        Some(self.trees.get(&self.root_of(file)?))
+    }
+}

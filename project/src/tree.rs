@@ -1,0 +1,181 @@
+//! The list of a project's files, and what takes reading all of them to learn.
+
+use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
+use std::fs::DirEntry;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::{Duration, Instant};
+
+use ignore::{WalkState, overrides::OverrideBuilder};
+use shiftlint_syntax::FileKind;
+
+use crate::memo::{Memo, Stamp};
+use crate::scan::Include;
+use crate::{files, scan};
+
+/// How long it may take to notice that a file has come or gone.
+pub const TRUSTED_FOR: Duration = Duration::from_secs(1);
+
+/// The includes of a project by the last part of their name, each with the index of its file.
+type IncludesByName = HashMap<OsString, Vec<(usize, Include)>>;
+
+#[derive(Default)]
+pub struct FileTree {
+    /// Sorted.
+    pub files: Vec<PathBuf>,
+    pub c_units: usize,
+    pub cpp_units: usize,
+    by_name: HashMap<OsString, Vec<usize>>,
+    includes: OnceLock<IncludesByName>,
+}
+
+impl FileTree {
+    fn new(files: Vec<PathBuf>) -> Self {
+        let mut tree = Self::default();
+        for (index, file) in files.iter().enumerate() {
+            tree.by_name.entry(file_name(file).into()).or_default().push(index);
+            match FileKind::of(file) {
+                Some(FileKind::C) => tree.c_units += 1,
+                Some(FileKind::Cpp) => tree.cpp_units += 1,
+                _ => {}
+            }
+        }
+        Self { files, ..tree }
+    }
+
+    /// The files whose path ends with `suffix`.
+    pub fn ending_with(&self, suffix: &Path) -> impl Iterator<Item = &Path> {
+        let same_name = self.by_name.get(file_name(suffix)).into_iter().flatten();
+        same_name.map(|&index| &*self.files[index]).filter(move |file| file.ends_with(suffix))
+    }
+
+    /// The includes whose last part is the name of `header`, each with its file. The first call
+    /// reads every C and C++ file.
+    pub fn includes_named_like(&self, header: &Path) -> impl Iterator<Item = (&Path, &Include)> {
+        let includes = self.includes.get_or_init(|| self.read_includes());
+        let same_name = includes.get(file_name(header)).into_iter().flatten();
+        same_name.map(|(index, include)| (&*self.files[*index], include))
+    }
+
+    fn read_includes(&self) -> IncludesByName {
+        let sources = self.files.iter().enumerate().filter(|(_, file)| may_include(file));
+        let (indices, sources): (Vec<usize>, Vec<&Path>) =
+            sources.map(|(index, file)| (index, &**file)).unzip();
+        let found = Mutex::new(IncludesByName::new());
+        any_text(&sources, |position, text| {
+            let includes = scan::includes(text);
+            let mut found = found.lock().unwrap();
+            for include in includes {
+                let name = file_name(Path::new(&include.name)).to_owned();
+                found.entry(name).or_default().push((indices[position], include));
+            }
+            false
+        });
+        let mut found = found.into_inner().unwrap();
+        found.values_mut().for_each(|includes| includes.sort_by_key(|(index, _)| *index));
+        found
+    }
+}
+
+pub fn file_name(path: &Path) -> &OsStr {
+    path.file_name().unwrap_or_default()
+}
+
+pub fn is_c_family(file: &Path) -> bool {
+    FileKind::of(file).is_some_and(|kind| kind != FileKind::Rust)
+}
+
+/// Also the files of other languages that have a preprocessor, and templates such as `a.c.in`.
+fn may_include(file: &Path) -> bool {
+    const OTHERS: [&str; 14] =
+        ["m", "mm", "cu", "cuh", "hip", "cl", "metal", "ino", "def", "y", "l", "yy", "ll", "xs"];
+    is_c_family(file)
+        || file.extension().is_some_and(|it| OTHERS.iter().any(|other| it == *other))
+        || file.file_stem().is_some_and(|stem| is_c_family(stem.as_ref()))
+}
+
+/// Reads files on all cores until `test` holds for the index and text of one.
+pub fn any_text(paths: &[&Path], test: impl Fn(usize, &[u8]) -> bool + Sync) -> bool {
+    let (next, found) = (AtomicUsize::new(0), AtomicBool::new(false));
+    let work = || {
+        let mut text = Vec::new();
+        while !found.load(Relaxed) {
+            let index = next.fetch_add(1, Relaxed);
+            let Some(path) = paths.get(index) else { break };
+            if files::read_into(path, &mut text).is_ok() && test(index, &text) {
+                found.store(true, Relaxed);
+            }
+        }
+    };
+    // Plain threads, because this runs while others wait for its result: see `Memo`.
+    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(paths.len() / 64);
+    std::thread::scope(|scope| {
+        (1..threads).for_each(|_| _ = scope.spawn(work));
+        work();
+    });
+    found.into_inner()
+}
+
+struct Listing {
+    tree: Arc<FileTree>,
+    folders: Vec<(PathBuf, Option<Stamp>)>,
+    checked: Instant,
+}
+
+/// The tree under each root, listed again when files come or go.
+#[derive(Default)]
+pub struct FileTrees(Memo<Arc<Mutex<Listing>>>);
+
+impl FileTrees {
+    pub fn get(&self, root: &Path) -> Arc<FileTree> {
+        let listing = self.0.get(root, || Arc::new(Mutex::new(list(root, None))));
+        let mut listing = listing.lock().unwrap();
+        if listing.checked.elapsed() > TRUSTED_FOR {
+            if listing.folders.iter().any(|(folder, stamp)| Stamp::of(folder) != *stamp) {
+                *listing = list(root, Some(&listing.tree));
+            }
+            listing.checked = Instant::now();
+        }
+        listing.tree.clone()
+    }
+}
+
+/// Ignored folders are left out, but not ignored files: a pattern such as `*.cmake` or `Makefile`
+/// often covers files that are checked in, and a generated header is worth finding.
+fn list(root: &Path, earlier: Option<&Arc<FileTree>>) -> Listing {
+    let (files, folders) = (Mutex::new(Vec::new()), Mutex::new(Vec::new()));
+    let visit = |folder: PathBuf| {
+        let stamp = Stamp::of(&folder);
+        let found = files_in(&folder);
+        let is_generated = folder.ends_with("CMakeFiles")
+            || (folder != root && found.iter().any(|file| file_name(file) == "CACHEDIR.TAG"));
+        if is_generated {
+            return WalkState::Skip;
+        }
+        files.lock().unwrap().extend(found);
+        folders.lock().unwrap().push((folder, stamp));
+        WalkState::Continue
+    };
+    // To ask for files of an impossible name spares the walk from matching any against .gitignore.
+    let no_files = OverrideBuilder::new(root).add("/\0").and_then(|globs| globs.build());
+    files::walker(root).overrides(no_files.expect("a valid glob")).build_parallel().run(|| {
+        Box::new(|entry| entry.map_or(WalkState::Continue, |folder| visit(folder.into_path())))
+    });
+    let mut files = files.into_inner().unwrap();
+    files.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+    // Saving a file often touches its folder, which should not cost what was learnt of the tree.
+    let unchanged = earlier.filter(|tree| tree.files == files).cloned();
+    let tree = unchanged.unwrap_or_else(|| Arc::new(FileTree::new(files)));
+    Listing { tree, folders: folders.into_inner().unwrap(), checked: Instant::now() }
+}
+
+fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let is_file = |entry: &DirEntry| {
+        entry
+            .file_type()
+            .is_ok_and(|it| it.is_file() || (it.is_symlink() && entry.path().is_file()))
+    };
+    folder.read_dir().into_iter().flatten().flatten().filter(is_file).map(|it| it.path()).collect()
+}
