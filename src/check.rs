@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use rayon::prelude::*;
-use shiftlint_lint::linter::Depth;
+use shiftlint_lint::Depth;
 use shiftlint_lint::{Applicability, Error, FileReport, Linter, Report, Source};
 use shiftlint_project::{FileError, files};
 use shiftlint_syntax::FileKind;

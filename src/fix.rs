@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use rayon::prelude::*;
-use shiftlint_lint::linter::Depth;
+use shiftlint_lint::Depth;
 use shiftlint_lint::{
     Applicability, Edit, Error, FileReport, Finding, Fixed, Linter, Progress, Source,
 };

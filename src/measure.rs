@@ -9,7 +9,7 @@ const NOISE: f64 = 1.05;
 /// Every `Fix` is proved, so nothing else can be asked to run.
 pub fn measure(linter: &Linter, fix: &Fix) -> Result<Vec<Timing>, String> {
     let probes = [&*fix.original.text, &*fix.probe.text];
-    timing::measure(&linter.compilers, &linter.worker, fix.probe.language, probes)
+    timing::measure(&linter.tools.compilers, &linter.tools.worker, fix.probe.language, probes)
         .map_err(|reason| format!("not measured: {reason}"))
 }
 

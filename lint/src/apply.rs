@@ -3,11 +3,12 @@
 use itertools::Itertools;
 use shiftlint_syntax::{Edit, apply};
 
-use crate::certify::{Certification, compatible, edits_of};
+use crate::certify::Certification;
+use crate::change::{compatible, edits_of};
 use crate::error::Error;
 use crate::finding::{Applicability, FileReport, Finding, Fix};
 use crate::linter::Linter;
-use crate::pipeline::BuildContext;
+use crate::open_file::BuildContext;
 
 /// A file after its fixes.
 #[derive(Debug)]
@@ -47,7 +48,8 @@ impl Linter {
         allowed: Applicability,
     ) -> Result<Fixed, Error> {
         let source = &report.source;
-        let context = BuildContext::of(self, source, &*self.settings.for_file(&source.path)?)?;
+        let context =
+            BuildContext::of(&self.tools, source, &*self.settings.for_file(&source.path)?)?;
         let offered = findings.iter().enumerate().filter_map(|(index, finding)| {
             Some((index, finding.fix.as_ref().ok().filter(|fix| fix.applicability() <= allowed)?))
         });
@@ -57,7 +59,7 @@ impl Linter {
         let mut refused = Vec::new();
         while !fixes.is_empty() {
             let changes = fixes.iter().map(|(_, fix)| &fix.change).collect_vec();
-            let trial = self.try_together(source, &context, &changes)?;
+            let trial = self.tools.try_together(source, &context, &changes)?;
             let mut verdicts = trial.verdicts.iter().enumerate();
             fixes.retain(|&(index, fix)| {
                 let (own, verdict) = verdicts.next().expect("one verdict a fix");

@@ -5,7 +5,7 @@ use shiftlint_lowering::{Cost, Language};
 use shiftlint_recurrence::Recurrence;
 use shiftlint_syntax::{Edit, Location, Source};
 
-use crate::certify::Change;
+use crate::change::Change;
 use crate::error::Error;
 use crate::rule::Rule;
 

@@ -12,50 +12,19 @@ use shiftlint_syntax::Source;
 use crate::cache::Cache;
 use crate::error::Error;
 use crate::finding::Report;
+use crate::open_file::Flagged;
+use crate::options::{Depth, Options, Progress};
 use crate::pipeline;
-use crate::pipeline::Flagged;
-use crate::settings::{Overrides, Resolver};
+use crate::settings::Resolver;
+use crate::tools::Tools;
 
 /// Files are checked in batches of about this many bytes, which bounds the memory in use.
 const BATCH_BYTES: usize = 24 << 20;
 
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    pub overrides: Overrides,
-    pub clang: Option<PathBuf>,
-    pub no_cache: bool,
-    /// The paths that the user named, or the editor's workspace folders.
-    pub roots: Vec<PathBuf>,
-}
-
-/// How far a check goes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Depth {
-    /// Probes and remembered answers only. No finding has a fix, and a loop whose types only the
-    /// real translation unit can tell may be unconfirmed.
-    Findings,
-    /// Also compile the real translation units, and certify the fixes.
-    Fixes,
-}
-
-/// What a long check has just done.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Progress {
-    /// It is done with one more file.
-    File,
-    /// It has found fixes to certify in this many more files.
-    ToCertify(usize),
-    /// It has certified those of one file.
-    Certified,
-}
-
 /// Settings and build files are read once: make a new one when they change.
 pub struct Linter {
     pub settings: Resolver,
-    pub compilers: Compilers,
-    pub worker: Worker,
-    pub(crate) projects: Projects,
-    pub(crate) cache: Cache,
+    pub tools: Tools,
 }
 
 impl Linter {
@@ -68,10 +37,12 @@ impl Linter {
         options.overrides.targets.iter().try_for_each(|target| worker.validate(target))?;
         Ok(Self {
             settings: Resolver::new(options.overrides),
-            compilers: Compilers::new(options.clang),
-            worker,
-            projects: Projects::new(options.roots),
-            cache: Cache::new(!options.no_cache),
+            tools: Tools {
+                compilers: Compilers::new(options.clang),
+                worker,
+                projects: Projects::new(options.roots),
+                cache: Cache::new(!options.no_cache),
+            },
         })
     }
 
@@ -147,11 +118,11 @@ impl Linter {
             });
             let size = totals.take_while(|bytes| *bytes < BATCH_BYTES).count().max(1);
             let (files, errors) =
-                pipeline::check(self, flagged.drain(..size).collect(), depth, progress);
+                pipeline::check(&self.tools, flagged.drain(..size).collect(), depth, progress);
             report.files.extend(files);
             report.errors.extend(errors);
             if !flagged.is_empty() {
-                self.projects.indexes.clear();
+                self.tools.projects.indexes.clear();
             }
         }
         report.errors = report.errors.into_iter().unique_by(Error::to_string).collect();

@@ -11,7 +11,7 @@ use shiftlint_project::{Build, Stamp};
 use shiftlint_syntax::Source;
 
 use crate::cache::{Cache, Key};
-use crate::linter::Linter;
+use crate::tools::Tools;
 
 /// A header that is installed later changes one of these.
 const SYSTEM_FOLDERS: [&str; 2] = ["/usr/include", "/usr/local/include"];
@@ -26,7 +26,7 @@ pub struct Slot<'a> {
     opened: SystemTime,
 }
 
-impl Linter {
+impl Tools {
     /// `question` holds all that the answer depends on, but for the source, its build and its headers.
     pub(crate) fn slot(
         &self,
@@ -34,7 +34,7 @@ impl Linter {
         build: &Build,
         question: &impl Serialize,
     ) -> Slot<'_> {
-        let Linter { projects, cache, .. } = self;
+        let Tools { projects, cache, .. } = self;
         let (opened, headers) = (SystemTime::now(), projects.headers(source, build));
         let key = Key::of(&(
             (question, PATH_VARIABLES.map(std::env::var_os)),

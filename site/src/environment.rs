@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use shiftlint_project::{SymbolKind, SymbolTable};
 use shiftlint_syntax::{
-    Body, C_WORDS, NodeId, PRIMITIVES, RUST_WORDS, TYPE_WORDS, Token, Tokens, is_standard, tokenize,
+    Body, C_WORDS, Language, NodeId, PRIMITIVES, RUST_WORDS, TYPE_WORDS, Token, Tokens,
+    is_standard, tokenize,
 };
 
 use crate::generics;
@@ -114,7 +115,7 @@ impl<'a> Environment<'a> {
     }
 
     pub fn require_text(&mut self, text: &str) -> Result<(), Unresolved> {
-        self.require(&tokenize(text, 0, self.body.is_rust()), &|_| false)
+        self.require(&tokenize(text, 0, self.body.language), &|_| false)
     }
 
     /// Defines every name among the tokens, but for those at the indices that `is_bound` accepts.
@@ -264,7 +265,7 @@ impl<'a> Environment<'a> {
 
     /// The type of a parameter that is written with `auto`.
     pub fn define_auto(&mut self, name: &str, written: &str) {
-        self.define_generic(name, generics::concept_signs(&tokenize(written, 0, false)));
+        self.define_generic(name, generics::concept_signs(&tokenize(written, 0, Language::C)));
     }
 
     pub(crate) fn define_step(&mut self, name: &str, known: Vec<String>) -> &mut Name {

@@ -10,7 +10,9 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use regex::{Captures, Regex};
 use shiftlint_project::{SymbolKind, SymbolTable};
-use shiftlint_syntax::{Body, Edit, PRIMITIVES, Span, Text, Tokens, apply, find_word, tokenize};
+use shiftlint_syntax::{
+    Body, Edit, Language, PRIMITIVES, Span, Text, Tokens, apply, find_word, tokenize,
+};
 
 /// The question about the region's own value.
 pub const OWN_VALUE: &str = "its value";
@@ -121,9 +123,9 @@ fn standard_imports(body: &Body) -> String {
 fn items_for(copy: &str, body: &Body, symbols: &SymbolTable) -> (String, bool) {
     let (mut items, mut depends_on_cfg) = (Vec::<String>::new(), false);
     let mut seen: HashSet<String> = HashSet::from([body.name().to_owned()]);
-    let mut pending = vec![Text::new(copy.as_bytes(), true).code];
+    let mut pending = vec![Text::new(copy.as_bytes(), Language::Rust).code];
     while let Some(code) = pending.pop().filter(|_| items.len() < MAX_ITEMS) {
-        let tokens = tokenize(&code, 0, true);
+        let tokens = tokenize(&code, 0, Language::Rust);
         for (index, token) in tokens.iter().enumerate().filter(|(_, token)| token.is_name()) {
             let is_type = token.text.starts_with(char::is_uppercase)
                 || token.text.ends_with("_t")

@@ -1,7 +1,7 @@
 //! What keeps a loop from being rewritten, whatever it computes.
 
 use itertools::Itertools;
-use shiftlint_syntax::{Body, NodeId, NodeKind, Tokens, find_word};
+use shiftlint_syntax::{Body, Language, NodeId, NodeKind, Tokens, find_word};
 
 use crate::site::{Site, Variable};
 
@@ -71,7 +71,7 @@ fn foreign_macro(site: &Site) -> Option<String> {
     let text = site.body.text;
     let headers =
         text.braces_around(site.body.function.body.start).map(|brace| text.header_of(brace));
-    headers.filter(|_| text.is_rust).find_map(|header| {
+    headers.filter(|_| text.language == Language::Rust).find_map(|header| {
         let name = header.before(header.len().checked_sub(1)?);
         (header.before(header.len()) == "!" && name.starts_with("quote"))
             .then(|| format!("it is an argument of `{name}!`"))

@@ -25,7 +25,7 @@ fn chain_end(tokens: &[Token], start: usize) -> usize {
 impl Site<'_> {
     pub(crate) fn find_variables(&mut self, answers: &Answers) -> Result<(), Unresolved> {
         let (body, code) = (self.body, self.code.clone());
-        let tokens = tokenize(&code, self.candidate.region.start, body.is_rust());
+        let tokens = tokenize(&code, self.candidate.region.start, body.language);
         if tokens.iter().any(|token| token.lexeme == Lexeme::Literal) {
             return Err(Unresolved::NotInteger("it handles text".to_owned()));
         }

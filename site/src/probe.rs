@@ -138,7 +138,7 @@ impl Site<'_> {
 
     fn with_marked_returns(&self, code: &str, return_type: Option<&Type>) -> String {
         let Some(ty) = return_type else { return code.to_owned() };
-        let tokens = tokenize(code, 0, self.body.is_rust());
+        let tokens = tokenize(code, 0, self.body.language);
         let (mut marked, mut copied) = (String::new(), 0);
         for keyword in (0..tokens.len()).filter(|&index| tokens.text(index) == "return") {
             let rest = &tokens[keyword + 1..];
@@ -160,7 +160,7 @@ impl Site<'_> {
 
     /// Masks the code, and gives each member, element and dereference its plain name.
     fn with_places_named(&self, code: &str) -> String {
-        let text = Text::new(code.as_bytes(), self.body.is_rust());
+        let text = Text::new(code.as_bytes(), self.body.language);
         let tokens = text.tokens(&(0..code.len()));
         let places = self.variables.iter().filter(|variable| variable.probe_name != variable.text);
         let places =
@@ -192,7 +192,7 @@ impl Site<'_> {
     /// Drops the qualifiers of the names that the probe defines itself.
     fn flattened(&self, code: &str) -> String {
         let is_rust = self.body.is_rust();
-        let tokens = tokenize(code, 0, is_rust);
+        let tokens = tokenize(code, 0, self.body.language);
         let (mut flat, mut copied) = (String::new(), 0);
         for (index, token) in tokens.iter().enumerate() {
             let is_own = self.environment.get(token.text).is_some()

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use shiftlint_project::{Symbol, SymbolKind, free_names};
-use shiftlint_syntax::{PRIMITIVES, Scope, Tokens, tokenize};
+use shiftlint_syntax::{Language, PRIMITIVES, Scope, Tokens, tokenize};
 
 use crate::environment::{Environment, Unresolved, Variation};
 use crate::generics::Parameter;
@@ -227,7 +227,7 @@ impl Environment<'_> {
                 )
             }
             SymbolKind::Macro { text, .. } => {
-                let tokens = tokenize(text, 0, false);
+                let tokens = tokenize(text, 0, Language::C);
                 // Without arguments, `UL` in `_AC(x, UL)` is a suffix to paste and no call of `UL(x)`.
                 let is_inert = |&index: &usize| {
                     let texts = self.symbols.macro_texts(tokens.text(index));

@@ -289,7 +289,7 @@ fn default_code(body: &Body, candidate: &Candidate) -> String {
             absent.push(branch.span.start..branch.span.end.min(region.end));
         }
     }
-    let tokens = tokenize(body.code(region), region.start, body.is_rust());
+    let tokens = tokenize(body.code(region), region.start, body.language);
     for index in (0..tokens.len()).filter(|&index| body.is_rust() && tokens.text(index) == "#") {
         let attribute = &tokens[index..=tokens.closing(index + 1)];
         let gated = body

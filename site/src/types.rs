@@ -319,7 +319,7 @@ impl Site<'_> {
                 .next()?,
             None if body.is_rust() || lambda.is_some() => return None,
             None => {
-                let before = &header[..parameter_list(header, false)?.checked_sub(1)?];
+                let before = &header[..parameter_list(header, Language::C)?.checked_sub(1)?];
                 &before[..before.len()
                     - before.rchunks(2).take_while(|run| run.text(1) == "::").count() * 2]
             }

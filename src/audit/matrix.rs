@@ -35,7 +35,7 @@ impl Judged {
 /// One for each of [`TARGETS`].
 pub fn judge(linter: &Linter, query: &CostQuery) -> Result<Vec<Judged>, Error> {
     let judge = |(name, target): (&str, &str)| {
-        Ok(Judged::new(name.into(), linter.worker.cost(&target.parse::<Target>()?, query)?))
+        Ok(Judged::new(name.into(), linter.tools.worker.cost(&target.parse::<Target>()?, query)?))
     };
     TARGETS.into_iter().map(judge).collect()
 }

@@ -131,7 +131,7 @@ impl Sections<'_> {
         let ir = match probe {
             Some(Probe { language, text }) => {
                 self.add(&format!("Probe of {what}"), text);
-                let Linter { compilers, worker, .. } = self.linter;
+                let shiftlint_lint::Tools { compilers, worker, .. } = &self.linter.tools;
                 let ir = ProbeSetup::main(*language).print(compilers, worker, text)?;
                 ir.unwrap_or("It compiles only with the project's header.".into())
             }

@@ -116,8 +116,8 @@ impl<'a> Body<'a> {
             _ => &text.code[whole.clone()],
         };
         let (header, tokens) = code.split_at(function.header.len());
-        let header = tokenize(header, whole.start, text.is_rust);
-        let tokens = tokenize(tokens, function.body.start, text.is_rust);
+        let header = tokenize(header, whole.start, text.language);
+        let tokens = tokenize(tokens, function.body.start, text.language);
         let (openers, uses) = (openers(&tokens), vec![OnceLock::new(); tokens.len()]);
         let (nodes, bindings, meanings, labels) = Default::default();
         let mut body = Self {
@@ -160,7 +160,8 @@ impl<'a> Body<'a> {
                 entered += 1;
             }
             let (before, after) = (self.tokens.before(index), self.tokens.text(index + 1));
-            let is_field = self.text.is_rust && after == ":" && matches!(before, "{" | ",");
+            let is_field =
+                self.text.language == Language::Rust && after == ":" && matches!(before, "{" | ",");
             let is_member = matches!(before, "." | "->" | "::") || after == "::" || is_field;
             let meaning = visible
                 .get_mut(token.text)
@@ -180,7 +181,7 @@ impl<'a> Body<'a> {
     }
 
     pub fn is_rust(&self) -> bool {
-        self.text.is_rust
+        self.text.language == Language::Rust
     }
 
     pub fn code(&self, span: &Span) -> &'a str {
@@ -287,7 +288,7 @@ impl<'a> Body<'a> {
                 .flat_map(|brace| rust_owners(&self.text.header_of(brace)))
                 .collect();
         }
-        let before_name = &self.header[..parameter_list(&self.header, false).unwrap_or(0)];
+        let before_name = &self.header[..parameter_list(&self.header, Language::C).unwrap_or(0)];
         let colons = before_name.len().saturating_sub(2);
         let qualifier = match (before_name.text(colons), before_name.before(colons)) {
             ("::", ">") => before_name
@@ -310,7 +311,7 @@ impl<'a> Body<'a> {
             .position(|token| token.text == if self.is_rust() { "fn" } else { "define" });
         match keyword {
             Some(keyword) => self.header.text(keyword + 1),
-            None => parameter_list(&self.header, self.is_rust())
+            None => parameter_list(&self.header, self.language)
                 .map_or("", |open| self.header.before(open)),
         }
     }

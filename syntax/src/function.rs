@@ -1,6 +1,7 @@
 //! Finds the function around an offset from braces alone, because whole files often do not parse.
 
 use crate::edit::Span;
+use crate::language::Language;
 use crate::text::{Brace, Text};
 use crate::tokens::{Token, Tokens};
 
@@ -111,7 +112,7 @@ pub fn function_around(text: &Text, offset: usize) -> Option<Function> {
             is_macro: true,
         });
     }
-    let brace = if text.is_rust {
+    let brace = if text.language == Language::Rust {
         text.braces_around(offset)
             .find(|brace| {
                 let header = text.header_of(brace);
@@ -139,8 +140,8 @@ pub fn function_around(text: &Text, offset: usize) -> Option<Function> {
 }
 
 /// The index of the parenthesis that opens the parameters.
-pub fn parameter_list(header: &[Token], is_rust: bool) -> Option<usize> {
-    if is_rust {
+pub fn parameter_list(header: &[Token], language: Language) -> Option<usize> {
+    if language == Language::Rust {
         let name = header.iter().position(|token| token.text == "fn")? + 1;
         let open = if header.text(name + 1) == "<" {
             header.closing_angle(name + 1) + 1

@@ -1,6 +1,7 @@
 //! Splits bytes into lexemes, without preprocessing and from any starting point.
 
 use crate::edit::Span;
+use crate::language::Language;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lexeme {
@@ -17,7 +18,7 @@ pub enum Lexeme {
 pub struct Lexer<'a> {
     bytes: &'a [u8],
     position: usize,
-    is_rust: bool,
+    language: Language,
 }
 
 pub fn is_name_byte(byte: u8) -> bool {
@@ -25,8 +26,8 @@ pub fn is_name_byte(byte: u8) -> bool {
 }
 
 impl<'a> Lexer<'a> {
-    pub fn new(bytes: &'a [u8], position: usize, is_rust: bool) -> Self {
-        Self { bytes, position, is_rust }
+    pub fn new(bytes: &'a [u8], position: usize, language: Language) -> Self {
+        Self { bytes, position, language }
     }
 
     fn at(&self, position: usize) -> u8 {
@@ -46,7 +47,7 @@ impl<'a> Lexer<'a> {
     fn line_comment_end(&self, start: usize) -> usize {
         for newline in memchr::memchr_iter(b'\n', &self.bytes[start..]) {
             let end = start + newline - usize::from(self.bytes[start + newline - 1] == b'\r');
-            if self.is_rust || self.bytes[end - 1] != b'\\' {
+            if self.language == Language::Rust || self.bytes[end - 1] != b'\\' {
                 return end;
             }
         }
@@ -60,7 +61,8 @@ impl<'a> Lexer<'a> {
                 return self.bytes.len();
             };
             let star = position + star;
-            let opens = self.is_rust && star > position && self.at(star - 1) == b'/';
+            let opens =
+                self.language == Language::Rust && star > position && self.at(star - 1) == b'/';
             let closes = !opens && self.at(star + 1) == b'/';
             depth += i32::from(opens) - i32::from(closes);
             position = star + 1 + usize::from(closes);
@@ -74,7 +76,7 @@ impl<'a> Lexer<'a> {
             match self.bytes[position] {
                 b'\\' => position += 1 + usize::from(self.at(position + 1) == b'\r'),
                 // A stray apostrophe, as in `#error`, ends with its line.
-                b'\n' if !self.is_rust => return position,
+                b'\n' if self.language != Language::Rust => return position,
                 byte if byte == self.bytes[start] => return position + 1,
                 _ => {}
             }
@@ -86,13 +88,13 @@ impl<'a> Lexer<'a> {
     fn raw_string_end(&self, prefix: Span) -> Option<usize> {
         let rest = &self.bytes[prefix.end..];
         match (&self.bytes[prefix.clone()], rest.first()?) {
-            (b"r" | b"br" | b"cr", b'"' | b'#') if self.is_rust => {
+            (b"r" | b"br" | b"cr", b'"' | b'#') if self.language == Language::Rust => {
                 let hashes = rest.iter().take_while(|&&byte| byte == b'#').count();
                 let closing = [b"\"", &rest[..hashes]].concat();
                 (rest.get(hashes) == Some(&b'"'))
                     .then(|| self.after(&closing, prefix.end + hashes + 1))
             }
-            (b"R" | b"LR" | b"uR" | b"UR" | b"u8R", b'"') if !self.is_rust => {
+            (b"R" | b"LR" | b"uR" | b"UR" | b"u8R", b'"') if self.language != Language::Rust => {
                 let open = rest.iter().take(18).position(|&byte| byte == b'(')?;
                 Some(self.after(&[b")", &rest[1..open], b"\""].concat(), prefix.end + open))
             }
@@ -105,9 +107,13 @@ impl<'a> Lexer<'a> {
         loop {
             let is_field = start > 0 && self.at(start - 1) == b'.';
             let continues = match self.at(end) {
-                b'.' if self.is_rust => !is_field && self.at(end + 1).is_ascii_digit(),
+                b'.' if self.language == Language::Rust => {
+                    !is_field && self.at(end + 1).is_ascii_digit()
+                }
                 b'.' => true,
-                b'\'' => !self.is_rust && self.at(end + 1).is_ascii_alphanumeric(),
+                b'\'' => {
+                    self.language != Language::Rust && self.at(end + 1).is_ascii_alphanumeric()
+                }
                 _ => false,
             };
             if !continues {
@@ -126,7 +132,7 @@ impl<'a> Lexer<'a> {
                 _,
             ]
             | [b'-' | b'=', b'>', _] => 2,
-            [b'+' | b'-', ..] if self.is_rust => 1,
+            [b'+' | b'-', ..] if self.language == Language::Rust => 1,
             [first @ (b'+' | b'-' | b'&' | b'|' | b'<' | b'>' | b':' | b'.' | b'#'), second, _]
                 if first == second =>
             {
@@ -147,7 +153,7 @@ impl Iterator for Lexer<'_> {
             (b'/', b'/') => (Lexeme::Comment, self.line_comment_end(start)),
             (b'/', b'*') => (Lexeme::Comment, self.block_comment_end(start)),
             (b'\'', next)
-                if self.is_rust
+                if self.language == Language::Rust
                     && is_name_byte(next)
                     && self.at(self.name_end(start + 1)) != b'\'' =>
             {

@@ -41,7 +41,7 @@ pub(crate) fn fill(body: &mut Body) {
     reader.children(whole, root, true, 0);
     if !reader.body.function.is_macro {
         let header = reader.body.header.clone();
-        if let Some(open) = parameter_list(&header, reader.body.is_rust()) {
+        if let Some(open) = parameter_list(&header, reader.body.language) {
             reader.bind_parameters(&header[open + 1..header.closing(open).max(open + 1)], span);
         }
     }

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 use crate::edit::Span;
+use crate::language::Language;
 use crate::lexer::{Lexeme, Lexer, is_name_byte};
 use crate::steps::may_count;
 use crate::text::Text;
@@ -32,21 +33,21 @@ impl Hit {
 }
 
 /// In source order. Some are in comments or strings.
-pub fn hits(bytes: &[u8], is_rust: bool, one_bit: bool, with_ladders: bool) -> Vec<Hit> {
+pub fn hits(bytes: &[u8], language: Language, one_bit: bool, with_ladders: bool) -> Vec<Hit> {
     static C_KEYWORD: LazyLock<Regex> = LazyLock::new(|| pattern(r"while\s*[(/]|for\s*\(|do[\s{]"));
     static RUST_KEYWORD: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"while[\s(]|for\s+\w+\s+in\s+[\w(: ]+\.\.|loop\s*[{/]"));
 
-    let keywords = if is_rust { &RUST_KEYWORD } else { &C_KEYWORD }
+    let keywords = if language == Language::Rust { &RUST_KEYWORD } else { &C_KEYWORD }
         .find_iter(bytes)
         .map(|found| found.start());
     let mut hits: Vec<Hit> = keywords
         .filter(|&start| start == 0 || !is_name_byte(bytes[start - 1]))
-        .filter_map(|start| counting_loop(bytes, start, is_rust, one_bit))
+        .filter_map(|start| counting_loop(bytes, start, language, one_bit))
         .map(Hit::Loop)
         .collect();
     if with_ladders {
-        hits.extend(ladders(bytes, is_rust).into_iter().map(Hit::Ladder));
+        hits.extend(ladders(bytes, language).into_iter().map(Hit::Ladder));
         hits.sort_by_key(Hit::start);
     }
     hits
@@ -57,9 +58,9 @@ fn pattern(text: &str) -> Regex {
 }
 
 /// The extent of the loop at `start`, unless it plainly does something other than count.
-fn counting_loop(bytes: &[u8], start: usize, is_rust: bool, one_bit: bool) -> Option<Span> {
+fn counting_loop(bytes: &[u8], start: usize, language: Language, one_bit: bool) -> Option<Span> {
     let mut lexer =
-        Lexer::new(bytes, start, is_rust).filter(|token| token.0 != Lexeme::Comment).peekable();
+        Lexer::new(bytes, start, language).filter(|token| token.0 != Lexeme::Comment).peekable();
     let mut awaits_while = &bytes[lexer.next()?.1] == b"do";
     let (mut depth, mut has_step, mut is_conditional) = (0, false, false);
     let (mut has_choice, mut has_body) = (false, bytes[start] != b'f');
@@ -69,7 +70,8 @@ fn counting_loop(bytes: &[u8], start: usize, is_rust: bool, one_bit: bool) -> Op
         let token = &bytes[span.clone()];
         // What follows a directive or an attribute may not be compiled.
         is_conditional |= token == b"#";
-        if !is_conditional && (lexeme == Lexeme::Literal || is_other_work(recent, token, is_rust)) {
+        if !is_conditional && (lexeme == Lexeme::Literal || is_other_work(recent, token, language))
+        {
             return None;
         }
         match token {
@@ -79,10 +81,12 @@ fn counting_loop(bytes: &[u8], start: usize, is_rust: bool, one_bit: bool) -> Op
             b"while" | b"for" | b"do" | b"loop" | b"switch" => return None,
             b"?" => has_choice = true,
             // A loop over a container.
-            b":" if !is_rust && depth == 1 && !has_choice && !has_body => return None,
+            b":" if language != Language::Rust && depth == 1 && !has_choice && !has_body => {
+                return None;
+            }
             b";" => has_body = true,
             b">>" | b">>=" | b"<<" | b"<<=" | b"/" | b"/=" | b"*" | b"*=" => has_step = true,
-            _ => has_step |= is_rust && token.len() > 8 && token.contains(&b'_'),
+            _ => has_step |= language == Language::Rust && token.len() > 8 && token.contains(&b'_'),
         }
         let ends = depth == 0 && !awaits_while && (token == b"}" || token == b";");
         let goes_on = |next: &(Lexeme, Span)| {
@@ -91,7 +95,7 @@ fn counting_loop(bytes: &[u8], start: usize, is_rust: bool, one_bit: bool) -> Op
         if depth < 0 || (ends && !lexer.peek().is_some_and(goes_on)) {
             let extent = start..span.end;
             let counts = || {
-                let text = Text::new(&bytes[extent.clone()], is_rust);
+                let text = Text::new(&bytes[extent.clone()], language);
                 may_count(&text.tokens(&(0..extent.len())), one_bit)
             };
             return (has_step
@@ -108,7 +112,7 @@ fn has_own_step(bytes: &[u8]) -> bool {
 }
 
 /// A call as a statement, a call of a member in C++, or a Rust macro.
-fn is_other_work([before, name]: [&[u8]; 2], token: &[u8], is_rust: bool) -> bool {
+fn is_other_work([before, name]: [&[u8]; 2], token: &[u8], language: Language) -> bool {
     let is_name = name.first().is_some_and(|&first| is_name_byte(first));
     match token {
         b"(" if is_name
@@ -116,12 +120,19 @@ fn is_other_work([before, name]: [&[u8]; 2], token: &[u8], is_rust: bool) -> boo
         {
             let is_macro = !name.iter().any(u8::is_ascii_lowercase);
             let is_statement = matches!(before, b";" | b"{" | b"}" | b")");
-            (is_statement && !is_macro) || (!is_rust && matches!(before, b"." | b"->"))
+            (is_statement && !is_macro)
+                || (language != Language::Rust && matches!(before, b"." | b"->"))
         }
-        b"!" => is_rust && is_name && !matches!(name, b"if" | b"while" | b"return"),
-        b"?" => is_rust,
+        b"!" => {
+            language == Language::Rust && is_name && !matches!(name, b"if" | b"while" | b"return")
+        }
+        b"?" => language == Language::Rust,
         // A member template, or one that is called as a statement.
-        b"<" if !is_rust && is_name && name.len() > 4 && name[0].is_ascii_uppercase() => {
+        b"<" if language != Language::Rust
+            && is_name
+            && name.len() > 4
+            && name[0].is_ascii_uppercase() =>
+        {
             matches!(before, b"." | b"->" | b"{")
         }
         _ => false,
@@ -129,7 +140,7 @@ fn is_other_work([before, name]: [&[u8]; 2], token: &[u8], is_rust: bool) -> boo
 }
 
 /// The first of three or more nearby comparisons of one name with constants, or of range patterns.
-fn ladders(bytes: &[u8], is_rust: bool) -> Vec<usize> {
+fn ladders(bytes: &[u8], language: Language) -> Vec<usize> {
     static TEST: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
             r"(?:[<>][<>=]?|&|\.\.=?)[ (~!]*(?:[0-9]|[A-Z][A-Z0-9_]|k[A-Z]|static_cast|\(?u?int)|\b[0-9]\w*\)? [<>]=? [a-z_]\w*",
@@ -149,7 +160,7 @@ fn ladders(bytes: &[u8], is_rust: bool) -> Vec<usize> {
             &bytes[start..if is_reversed { found.end() } else { before.len() }],
             operator[0],
         ) {
-            (_, b'.') if is_rust => &b".."[..],
+            (_, b'.') if language == Language::Rust => &b".."[..],
             (name @ [first, ..], _) if !first.is_ascii_digit() && !operator.starts_with(b"<<") => {
                 name
             }

@@ -1,6 +1,7 @@
 //! A file with its comments, literals and directives blanked, and its braces paired.
 
 use crate::edit::Span;
+use crate::language::Language;
 use crate::lexer::{Lexeme, Lexer, is_name_byte};
 use crate::lines::content_start;
 use crate::tokens::{Token, Tokens, tokenize};
@@ -8,7 +9,7 @@ use crate::tokens::{Token, Tokens, tokenize};
 pub struct Text {
     /// ASCII, with every byte at its offset in the file.
     pub code: String,
-    pub is_rust: bool,
+    pub language: Language,
     pub comments: Vec<Span>,
     pub directives: Vec<Directive>,
     /// In the order of their starts.
@@ -39,7 +40,7 @@ pub struct Brace {
 impl Directive {
     /// From the directive's name on.
     pub fn tokens(&self) -> Vec<Token<'_>> {
-        tokenize(&self.code[1..], self.span.start + 1, false)
+        tokenize(&self.code[1..], self.span.start + 1, Language::C)
     }
 
     pub fn name(&self) -> &str {
@@ -65,14 +66,14 @@ pub fn find_word<'a>(bytes: &'a [u8], word: &'a str) -> impl Iterator<Item = usi
 }
 
 impl Text {
-    pub fn new(source: &[u8], is_rust: bool) -> Self {
+    pub fn new(source: &[u8], language: Language) -> Self {
         let first = content_start(source);
         let mut masked = vec![b' '; source.len()];
         memchr::memchr_iter(b'\n', source).for_each(|newline| masked[newline] = b'\n');
         let (mut comments, mut directives, mut braces) =
             (Vec::new(), Vec::<Span>::new(), Vec::new());
         let (mut previous_end, mut starts_line, mut in_directive) = (first, true, false);
-        for (lexeme, span) in Lexer::new(source, first, is_rust) {
+        for (lexeme, span) in Lexer::new(source, first, language) {
             if ends_line(&source[previous_end..span.start]) {
                 (starts_line, in_directive) = (true, false);
             }
@@ -81,7 +82,10 @@ impl Text {
                 comments.push(span);
                 continue;
             }
-            if std::mem::take(&mut starts_line) && !is_rust && source[span.start] == b'#' {
+            if std::mem::take(&mut starts_line)
+                && language != Language::Rust
+                && source[span.start] == b'#'
+            {
                 in_directive = true;
                 directives.push(span.clone());
             }
@@ -112,11 +116,11 @@ impl Text {
         }
         let braces = pair_braces(&masked, &braces, &directives);
         let code = String::from_utf8(masked).expect("masking leaves only ASCII");
-        Self { code, is_rust, comments, directives, branches, braces }
+        Self { code, language, comments, directives, branches, braces }
     }
 
     pub fn tokens(&self, span: &Span) -> Vec<Token<'_>> {
-        tokenize(&self.code[span.clone()], span.start, self.is_rust)
+        tokenize(&self.code[span.clone()], span.start, self.language)
     }
 
     /// The braces around `offset`, innermost first.

@@ -1,6 +1,7 @@
 //! Tokens of masked code, and small questions about runs of them.
 
 use crate::edit::Span;
+use crate::language::Language;
 use crate::lexer::{Lexeme, Lexer};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,13 +58,13 @@ impl Token<'_> {
 }
 
 /// `code` starts at `offset` in its file.
-pub fn tokenize(code: &str, offset: usize, is_rust: bool) -> Vec<Token<'_>> {
+pub fn tokenize(code: &str, offset: usize, language: Language) -> Vec<Token<'_>> {
     let token = |(lexeme, span): (Lexeme, Span)| Token {
         start: offset + span.start,
         text: &code[span],
         lexeme,
     };
-    Lexer::new(code.as_bytes(), 0, is_rust).map(token).collect()
+    Lexer::new(code.as_bytes(), 0, language).map(token).collect()
 }
 
 pub trait Tokens<'a> {

@@ -88,7 +88,7 @@ fn linter(subject: &Subject) -> Linter {
     let roots = vec![subject.folder().to_owned()];
     let mut linter =
         Linter::new(Options { overrides, clang: None, no_cache: true, roots }).unwrap();
-    linter.worker = Worker::with_program(binary());
+    linter.tools.worker = Worker::with_program(binary());
     linter
 }
 
@@ -107,7 +107,7 @@ fn judge<'a>(linter: &Linter, findings: &'a [Finding], seed: u64) -> Vec<Mutant<
     let model = if language == Language::Rust { Model::OverflowChecks } else { Model::Lp64 };
     let lower = |probes: Vec<&str>| {
         let unit = ProbeSetup { language, model, header: None };
-        unit.lower(&linter.compilers, &linter.worker, &probes).unwrap()
+        unit.lower(&linter.tools.compilers, &linter.tools.worker, &probes).unwrap()
     };
     let originals = lower(pairs.iter().map(|pair| &*pair.0.probe.text).collect());
     let spoilt = lower(pairs.iter().map(|pair| &*pair.1).collect());

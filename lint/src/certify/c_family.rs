@@ -6,14 +6,15 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use shiftlint_lowering::clang::Job;
 use shiftlint_project::{Build, TranslationUnit};
-use shiftlint_syntax::{Source, Text, find_word};
+use shiftlint_syntax::{Language, Source, Text, find_word};
 
 use super::diagnostics::STRICT;
 use super::versions::MarkedText;
-use super::{Certification, Change, Refusal, Trial, edits_of, verdicts, versions};
+use super::{Certification, Refusal, Trial, verdicts, versions};
+use crate::change::{Change, edits_of};
 use crate::clang_job::job_for;
 use crate::error::Error;
-use crate::linter::Linter;
+use crate::tools::Tools;
 
 /// How many of the files that include a header are looked at.
 const MAX_INCLUDERS: usize = 16;
@@ -21,7 +22,7 @@ const MAX_INCLUDERS: usize = 16;
 const MAX_INSTANTIATORS: usize = 2;
 
 struct ClangTrial<'a> {
-    linter: &'a Linter,
+    tools: &'a Tools,
     driver: &'a Path,
     source: &'a Source,
     changes: &'a [&'a Change],
@@ -35,7 +36,7 @@ fn is_compiled(verdict: &Certification) -> bool {
     !matches!(verdict, Certification::NotCompiled(_))
 }
 
-impl Linter {
+impl Tools {
     pub(super) fn try_with_clang(
         &self,
         source: &Source,
@@ -50,7 +51,7 @@ impl Linter {
         }
         let (trial, read, has_failed) = Default::default();
         let mut session =
-            ClangTrial { linter: self, driver: &driver, source, changes, trial, read, has_failed };
+            ClangTrial { tools: self, driver: &driver, source, changes, trial, read, has_failed };
         let fixed = Source::new(
             source.path.clone(),
             shiftlint_syntax::apply(&source.text, edits_of(changes)),
@@ -110,7 +111,7 @@ impl ClangTrial<'_> {
     }
 
     fn may_instantiate(&self, unit: &TranslationUnit) -> bool {
-        let main = unit.includer.as_ref().and_then(|path| self.linter.projects.read(path));
+        let main = unit.includer.as_ref().and_then(|path| self.tools.projects.read(path));
         main.is_some_and(|main| {
             self.templates().any(|it| find_word(&main.text, it).next().is_some())
         })
@@ -122,7 +123,7 @@ impl ClangTrial<'_> {
         if verdicts.iter().all(is_compiled) {
             return verdicts;
         }
-        let (text, mut tried) = (Text::new(&self.source.text, false), Vec::new());
+        let (text, mut tried) = (Text::new(&self.source.text, Language::C), Vec::new());
         for (site, change) in self.changes.iter().enumerate() {
             let innermost = text.branches_around(change.region.start).next().map(|it| it.directive);
             if is_compiled(&verdicts[site]) || innermost.is_none() || tried.contains(&innermost) {
@@ -147,7 +148,7 @@ impl ClangTrial<'_> {
             let flags = STRICT.split(' ').chain(["-UNDEBUG"]).map(str::to_owned);
             let flags = flags.chain(standard.clone()).collect_vec();
             let [before, after] = versions.each_ref().map(|it| self.job(unit, it, &flags));
-            let mut comparison = match self.linter.worker.compare(before, after) {
+            let mut comparison = match self.tools.worker.compare(before, after) {
                 Ok(comparison) => comparison,
                 Err(error) => return self.fail(&error.to_string()),
             };

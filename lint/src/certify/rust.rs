@@ -10,10 +10,11 @@ use shiftlint_lowering::rustc::{self, Input};
 use shiftlint_project::{Breadth, CopyOptions, Crate, CrateTree, ItemId, PrintedCopy, Selection};
 use shiftlint_syntax::{Edit, Language, Source, find_word};
 
-use super::{Certification, Change, Refusal, Trial, edits_of, verdicts};
+use super::{Certification, Refusal, Trial, verdicts};
 use crate::cache::Key;
+use crate::change::{Change, edits_of};
 use crate::error::Error;
-use crate::linter::Linter;
+use crate::tools::Tools;
 
 /// Each option doubles the builds.
 const MAX_OPTIONS: usize = 3;
@@ -29,7 +30,7 @@ const VARYING_WORDS: [&str; 7] =
     ["c_char", "c_int", "c_uint", "c_long", "c_ulong", "cfg_select", "cfg_attr"];
 
 struct RustcTrial<'a> {
-    linter: &'a Linter,
+    tools: &'a Tools,
     tree: CrateTree,
     edition: u16,
     /// rustc's own, which the crate raises.
@@ -48,7 +49,7 @@ enum CopyResult {
     Failed { culprits: Vec<(usize, Certification)>, otherwise: Certification },
 }
 
-impl Linter {
+impl Tools {
     pub(super) fn try_with_rustc(
         &self,
         source: &Source,
@@ -62,7 +63,7 @@ impl Linter {
         let lints = &raised.filter(|name| !name.contains(':')).collect_vec();
         let mut verdicts: Vec<Certification> = Vec::new();
         for tree in CrateTree::all_of(&self.projects, source, package.edition) {
-            let found = RustcTrial { linter: self, tree, edition, lints, changes }.try_all()?;
+            let found = RustcTrial { tools: self, tree, edition, lints, changes }.try_all()?;
             if verdicts.is_empty() {
                 verdicts = found;
                 continue;
@@ -208,7 +209,7 @@ impl RustcTrial<'_> {
         profile: &str,
         sites: &[Range<usize>],
     ) -> Result<Comparison, Error> {
-        let Linter { compilers, worker, cache, .. } = self.linter;
+        let Tools { compilers, worker, cache, .. } = self.tools;
         let kind = if self.tree.is_binary() { "bin" } else { "lib" };
         let flags = format!("{ALWAYS} {profile} --edition={} --crate-type={kind}", self.edition);
         let flags = flags.split(' ').map(String::from).collect_vec();

@@ -10,8 +10,9 @@ use shiftlint_recurrence::certificate::Mismatch;
 use shiftlint_recurrence::{Fault, Refutation};
 
 use self::Why::*;
-use super::{Certificate, Certification, Change, Refusal};
-use crate::pipeline::BuildContext;
+use super::{Certificate, Certification, Refusal};
+use crate::change::Change;
+use crate::open_file::BuildContext;
 use crate::{Edit, Linter, Options, Settings, Source};
 
 /// What `@LOOP` and `@FORM` stand for. Both leave the count in `n`; only the loop changes `v`.
@@ -55,8 +56,8 @@ fn verdicts(name: &str, marked: &str) -> Vec<Certification> {
         build: BuildSettings { clang_flags: vec!["-std=c++20".into()], ..Default::default() },
         ..Settings::default()
     };
-    let context = BuildContext::of(&linter, &source, &settings).unwrap();
-    let results = linter.try_each(&source, &context, &changes.iter().collect_vec()).unwrap();
+    let context = BuildContext::of(&linter.tools, &source, &settings).unwrap();
+    let results = linter.tools.try_each(&source, &context, &changes.iter().collect_vec()).unwrap();
     results.into_iter().map(|(verdict, _)| verdict).collect()
 }
 

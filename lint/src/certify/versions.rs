@@ -4,7 +4,7 @@ use itertools::Itertools;
 use shiftlint_lowering::comparison::first_line_of;
 use shiftlint_syntax::{Edit, LineIndex, Span, Text, apply};
 
-use super::{Change, edits_of};
+use crate::change::{Change, edits_of};
 
 pub(super) struct MarkedText {
     pub text: Vec<u8>,

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use shiftlint_lowering::report::{DefinitionId, DefinitionKind as Kind};
 use shiftlint_syntax::{
-    ASSIGNMENTS, Branch, Directive, NodeKind, Span, Token, Tokens, covers, is_standard, tokenize,
+    ASSIGNMENTS, Branch, Directive, Language, NodeKind, Span, Token, Tokens, covers, is_standard,
+    tokenize,
 };
 
 use super::standing::Standing;
@@ -202,7 +203,7 @@ impl Inquiry<'_> {
         let behind = symbols.names_behind_macros([token.text.to_owned()].into_iter());
         let names = behind.iter().map(String::as_str).chain([token.text]);
         let at_hand = names.flat_map(|name| symbols.macro_texts(name)).map(|text| {
-            let tokens = tokenize(&text, 0, false);
+            let tokens = tokenize(&text, 0, Language::C);
             let (parameters, rest) =
                 tokens.split_at(if text.starts_with('(') { tokens.closing(0) + 1 } else { 0 });
             let is_free = |token: &&Token| !token.is_name() || !parameters.has(token.text);

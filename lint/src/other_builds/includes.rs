@@ -72,13 +72,13 @@ impl Inquiry<'_> {
     /// Another build may have another folder on its path, such as that of another board.
     fn has_namesake(&self, header: FileId, spelt: &Path) -> bool {
         let user = &self.site.symbols.own.source.path;
-        let found = self.reading.linter.projects.files_ending_with(spelt, user);
+        let found = self.reading.tools.projects.files_ending_with(spelt, user);
         found.iter().any(|other| other != self.reading.path(header))
     }
 
     fn may_be_generated(&self, file: FileId) -> bool {
         let user = &self.site.symbols.own.source.path;
-        self.reading.linter.projects.may_be_generated(self.reading.path(file), user)
+        self.reading.tools.projects.may_be_generated(self.reading.path(file), user)
     }
 
     /// Whether what looks like its include guard is set by something else too.

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use shiftlint_syntax::Language;
 
-use crate::pipeline::File;
+use crate::open_file::OpenFile;
 use crate::repair::Attempt;
 
 const ANY_CAST: &str = r"\bas ";
@@ -33,7 +33,7 @@ const OBJECTIONS: [(&str, &str); 16] = [
 ];
 
 /// rustc's own lints have run if the function `is_compiled`.
-pub fn doubt_about_lints(file: &File, attempt: &Attempt, is_compiled: bool) -> Option<String> {
+pub fn doubt_about_lints(file: &OpenFile, attempt: &Attempt, is_compiled: bool) -> Option<String> {
     static PATTERNS: LazyLock<[(&str, Regex); 16]> = LazyLock::new(|| {
         OBJECTIONS.map(|(lint, pattern)| (lint, Regex::new(pattern).expect("a valid pattern")))
     });

@@ -22,11 +22,11 @@ use shiftlint_lowering::report::{
 };
 use shiftlint_project::{IndexedFile, absolute};
 use shiftlint_site::Site;
-use shiftlint_syntax::{Branch, is_standard};
+use shiftlint_syntax::{Branch, Language, is_standard};
 
-use crate::linter::Linter;
-use crate::pipeline::File;
+use crate::open_file::OpenFile;
 use crate::repair::Attempt;
+use crate::tools::Tools;
 use pasting::Pasting;
 use standing::Standing;
 
@@ -47,8 +47,8 @@ type Viewpoint = (DefinitionId, usize, Option<usize>);
 
 /// What clang has read of one translation unit, with the texts of its files.
 pub struct Reading<'a> {
-    linter: &'a Linter,
-    file: &'a File<'a>,
+    tools: &'a Tools,
+    file: &'a OpenFile<'a>,
     report: &'a Report,
     paths: Vec<PathBuf>,
     read: HashSet<PathBuf>,
@@ -69,14 +69,14 @@ struct Inquiry<'a> {
 }
 
 impl<'a> Reading<'a> {
-    pub fn new(linter: &'a Linter, file: &'a File<'a>, report: &'a Report) -> Self {
+    pub fn new(tools: &'a Tools, file: &'a OpenFile<'a>, report: &'a Report) -> Self {
         let mut paths: Vec<PathBuf> = report.files.iter().map(|it| absolute(it.path())).collect();
         paths[SOURCE].clone_from(&file.source().path);
         let (read, texts) = (paths.iter().cloned().collect(), vec![OnceCell::new(); paths.len()]);
-        let root = linter.projects.root_or_folder(&file.source().path);
+        let root = tools.projects.root_or_folder(&file.source().path);
         let (standings, unknown_includes, pastings) = Default::default();
         Self {
-            linter,
+            tools,
             file,
             report,
             paths,
@@ -156,12 +156,12 @@ impl<'a> Inquiry<'a> {
         if file == SOURCE {
             return Some(&self.site.symbols.own);
         }
-        let Reading { linter, texts, .. } = self.reading;
+        let Reading { tools, texts, .. } = self.reading;
         let read = || {
-            linter
+            tools
                 .projects
                 .indexes
-                .index(&[linter.projects.read(self.reading.path(file))?], false)
+                .index(&[tools.projects.read(self.reading.path(file))?], Language::C)
                 .pop()
         };
         texts[file].get_or_init(read).as_deref()

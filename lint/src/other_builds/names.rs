@@ -7,7 +7,7 @@ use itertools::Itertools;
 use regex::bytes::Regex;
 use shiftlint_lowering::report::{Definition, DefinitionId, DefinitionKind as Kind, SOURCE};
 use shiftlint_site::{Name, Variation};
-use shiftlint_syntax::{Tokens, find_word, is_standard, names_integer, tokenize};
+use shiftlint_syntax::{Language, Tokens, find_word, is_standard, names_integer, tokenize};
 
 use super::closed::may_be_declared_again;
 use super::standing::Standing;
@@ -192,7 +192,7 @@ impl Inquiry<'_> {
     /// The constants that the rewrite has worked into its own numbers.
     fn dropped_constants(&self) -> Vec<DefinitionId> {
         let (body, code) = (self.site.body, &self.attempt.replacement.code);
-        let (kept, init) = (tokenize(code, 0, false), &self.attempt.change.init);
+        let (kept, init) = (tokenize(code, 0, Language::C), &self.attempt.change.init);
         let is_dropped = |offset: usize| {
             !kept.has(body.tokens.text(body.index_at(offset)))
                 && init.as_ref().is_none_or(|init| !init.contains(&offset))

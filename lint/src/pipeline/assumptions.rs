@@ -26,7 +26,8 @@ pub(super) fn fix(
 ) -> Fix {
     let Located { parsed, site } = &pending.confirmed.located;
     let value = &site.variables[pending.confirmed.matched[0].input].text;
-    let mut assumptions = site.environment.assumptions.clone();
+    let mut assumptions =
+        site.environment.assumptions.iter().map(ToString::to_string).collect_vec();
     let open_types = names_with(site, Variation::OpenType);
     assumptions.extend(open_types.map(|name| format!("`{name}` is a built-in integer type")));
     let mut excluded = &proved.excluded;
@@ -61,9 +62,8 @@ pub(super) fn fix(
     let mixed = worst(&pending.costs).filter(|cost| cost.verdict == Verdict::Mixed);
     assumptions
         .extend(mixed.map(|cost| format!("it pays on {}, where {}", cost.target, cost.reason)));
-    assumptions.extend(
-        proved.attempt.assumptions.iter().chain(&doubts.names).chain(&doubts.context).cloned(),
-    );
+    assumptions.extend(proved.attempt.assumptions.iter().map(ToString::to_string));
+    assumptions.extend(doubts.names.iter().chain(&doubts.context).map(ToString::to_string));
     Fix {
         assumptions: assumptions.into_iter().unique().collect(),
         change: proved.attempt.change.clone(),

@@ -38,13 +38,13 @@ impl Run<'_> {
         questions: &[Question<D>],
         analyse: impl Fn(&[&Lowered], &D) -> A + Sync,
     ) -> Vec<Option<A>> {
-        let linter = self.linter;
+        let tools = self.tools;
         let languages = questions.iter().map(|question| question.unit.language).unique();
         let identities: HashMap<_, _> = languages
             .filter_map(|language| {
                 Some((
                     language,
-                    linter.compilers.identity(language).map_err(|error| self.fail(error)).ok()?,
+                    tools.compilers.identity(language).map_err(|error| self.fail(error)).ok()?,
                 ))
             })
             .collect();
@@ -63,12 +63,12 @@ impl Run<'_> {
             .unique_by(|keyed| keyed.0)
             .collect_vec();
         let (mut answers, unknown): (HashMap<Key, A>, Vec<_>) =
-            distinct.into_par_iter().partition_map(|(key, question)| match linter.cache.get(key) {
+            distinct.into_par_iter().partition_map(|(key, question)| match tools.cache.get(key) {
                 Some(answer) => rayon::iter::Either::Left((key, answer)),
                 None => rayon::iter::Either::Right((key, question)),
             });
         if !unknown.is_empty() {
-            linter.worker.warm_up();
+            tools.worker.warm_up();
         }
         let by_unit = unknown.into_iter().into_group_map_by(|(_, question)| &question.unit);
         let runs = by_unit
@@ -85,7 +85,7 @@ impl Run<'_> {
             let lowered = run[0]
                 .1
                 .unit
-                .lower(&linter.compilers, &linter.worker, &probes)
+                .lower(&tools.compilers, &tools.worker, &probes)
                 .map_err(|error| self.fail(error))
                 .ok()?;
             let lowered: HashMap<&str, Lowered> = probes.into_iter().zip(lowered).collect();
@@ -94,7 +94,7 @@ impl Run<'_> {
                     &question.probes.iter().map(|probe| &lowered[probe.as_str()]).collect_vec(),
                     &question.detail,
                 );
-                linter.cache.put(*key, &answer);
+                tools.cache.put(*key, &answer);
                 (*key, answer)
             };
             Some(run.par_iter().map(answer).collect::<Vec<_>>())

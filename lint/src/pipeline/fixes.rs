@@ -13,7 +13,7 @@ use super::weigh::Pending;
 use super::{Judgement, Run, assumptions, at};
 use crate::certify::{Certification, Refusal};
 use crate::finding::{Finding, Fix};
-use crate::linter::{Depth, Progress};
+use crate::options::{Depth, Progress};
 use crate::other_builds::{Doubts, Reading};
 use crate::rule::Rule;
 
@@ -113,7 +113,7 @@ impl Run<'_> {
         let file = sites[0].0.confirmed.located.parsed.file;
         let proved = sites.iter().filter_map(|it| it.0.proved.as_ref().ok());
         let changes = proved.map(|proved| &proved.attempt.change).collect_vec();
-        let results = self.linter.try_each(file.source(), &file.context, &changes);
+        let results = self.tools.try_each(file.source(), &file.context, &changes);
         (self.progress)(Progress::Certified);
         let Ok(results) = results.map_err(|error| self.fail(error)) else {
             sites
@@ -142,7 +142,7 @@ impl Run<'_> {
                     for report in certificate.readings.iter().map(|&index| &trial.readings[index]) {
                         let reading = readings.entry(std::ptr::from_ref(report));
                         let reading =
-                            reading.or_insert_with(|| Reading::new(self.linter, file, report));
+                            reading.or_insert_with(|| Reading::new(self.tools, file, report));
                         reading.add_doubts(site, &proved.attempt, &mut doubts);
                     }
                 }

@@ -4,7 +4,6 @@
 mod assumptions;
 mod compile;
 mod confirm;
-mod file;
 mod fixes;
 mod proof;
 mod sites;
@@ -16,10 +15,10 @@ use shiftlint_syntax::{LineIndex, Location, Span};
 
 use crate::error::Error;
 use crate::finding::{FileReport, Finding, Probe, Skipped, Unconfirmed};
-use crate::linter::{Depth, Linter, Progress};
+use crate::open_file::{Flagged, OpenFile};
+use crate::options::{Depth, Progress};
 use crate::suppression;
-
-pub use file::{BuildContext, File, Flagged};
+use crate::tools::Tools;
 
 /// What is to be said of a candidate.
 enum Judgement {
@@ -63,7 +62,7 @@ impl Judgement {
 
 /// One run over a batch of files.
 struct Run<'l> {
-    linter: &'l Linter,
+    tools: &'l Tools,
     depth: Depth,
     progress: &'l (dyn Fn(Progress) + Sync),
     errors: std::sync::Mutex<Vec<Error>>,
@@ -87,15 +86,15 @@ impl Run<'_> {
 }
 
 pub fn check(
-    linter: &Linter,
+    tools: &Tools,
     flagged: Vec<Flagged>,
     depth: Depth,
     progress: &(dyn Fn(Progress) + Sync),
 ) -> (Vec<FileReport>, Vec<Error>) {
     let run =
-        Run { linter, depth, progress, errors: Default::default(), judgements: Default::default() };
-    let open = |flagged| File::open(linter, flagged).map_err(|error| run.fail(error)).ok();
-    let files: Vec<File> = flagged.into_par_iter().filter_map(open).collect();
+        Run { tools, depth, progress, errors: Default::default(), judgements: Default::default() };
+    let open = |flagged| OpenFile::open(tools, flagged).map_err(|error| run.fail(error)).ok();
+    let files: Vec<OpenFile> = flagged.into_par_iter().filter_map(open).collect();
     let functions: Vec<sites::ParsedFunction> = files
         .par_iter()
         .enumerate()
@@ -117,7 +116,7 @@ pub fn check(
     (reports.filter(has_news).collect(), run.errors.into_inner().unwrap())
 }
 
-fn report(file: &File, mut judgements: Vec<Judgement>) -> FileReport {
+fn report(file: &OpenFile, mut judgements: Vec<Judgement>) -> FileReport {
     let source = file.source().clone();
     let lines = LineIndex::new(&file.source().text);
     let mut report = FileReport {

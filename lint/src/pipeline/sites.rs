@@ -11,16 +11,16 @@ use shiftlint_syntax::{
     Body, Candidate, Directive, Found, Hit, Language, MAX_NESTING, covers, function_around,
 };
 
-use super::file::{BuildContext, File};
 use super::{Judgement, Run};
 use crate::cache::Key;
+use crate::open_file::{BuildContext, OpenFile};
 use crate::type_questions::TypeQuestion;
 
 const FUNCTIONS_PER_RUN: usize = 200;
 
 pub struct ParsedFunction<'a> {
     pub index: usize,
-    pub file: &'a File<'a>,
+    pub file: &'a OpenFile<'a>,
     pub body: Body<'a>,
     pub candidates: Vec<Candidate>,
     behind_macros: OnceLock<HashSet<String>>,
@@ -32,7 +32,11 @@ pub struct Located<'a> {
     pub site: Site<'a>,
 }
 
-pub(super) fn parse<'a>(run: &Run, index: usize, file: &'a File<'a>) -> Vec<ParsedFunction<'a>> {
+pub(super) fn parse<'a>(
+    run: &Run,
+    index: usize,
+    file: &'a OpenFile<'a>,
+) -> Vec<ParsedFunction<'a>> {
     let (text, source) = (file.symbols.own.text(), &file.source().text[..]);
     let is_code = |hit: &&Hit| match text.directive_at(hit.start()) {
         Some(directive) => directive
@@ -190,7 +194,7 @@ impl Run<'_> {
     }
 
     fn ask_clang(&self, sites: &[Located]) -> Vec<TypeAnswer> {
-        let (file, linter) = (sites[0].parsed.file, self.linter);
+        let (file, tools) = (sites[0].parsed.file, self.tools);
         let BuildContext::C(build) = &file.context else { return Vec::new() };
         let questions = sites.iter().flat_map(|Located { site, .. }| {
             let statement = site.body.nodes[site.candidate.first].span.clone();
@@ -199,13 +203,13 @@ impl Run<'_> {
                 .map(move |open| TypeQuestion { at: statement.clone(), expression: open.0.clone() })
         });
         let questions = questions.collect_vec();
-        let answers = linter.types_in_context(self.depth, file.source(), build, &questions);
+        let answers = tools.types_in_context(self.depth, file.source(), build, &questions);
         answers.map_err(|error| self.fail(error)).ok().flatten().unwrap_or_default()
     }
 
     /// `functions` has the sites of each function.
     fn ask_rustc(&self, functions: &[Vec<Located>]) -> Vec<Vec<TypeAnswer>> {
-        let linter = self.linter;
+        let tools = self.tools;
         let ask = |sites: &Vec<Located>| {
             let asks = sites.iter().map(|Located { site, .. }| {
                 (&site.candidate.region, site.open.iter().map(|open| open.0.as_str()).collect())
@@ -214,11 +218,11 @@ impl Run<'_> {
         };
         let questions: Vec<(String, bool)> = functions.par_iter().map(ask).collect();
         let identity = questions.first().and_then(|_| {
-            linter.compilers.identity(Language::Rust).map_err(|error| self.fail(error)).ok()
+            tools.compilers.identity(Language::Rust).map_err(|error| self.fail(error)).ok()
         });
         let key = |question: &str| Key::of(&("inference", &identity, question));
         let mut known: Vec<Option<Inferred>> =
-            questions.iter().map(|question| linter.cache.get(key(&question.0))).collect();
+            questions.iter().map(|question| tools.cache.get(key(&question.0))).collect();
         let mut unknown = questions
             .iter()
             .zip(&mut known)
@@ -227,11 +231,11 @@ impl Run<'_> {
         unknown.par_chunks_mut(FUNCTIONS_PER_RUN).for_each(|chunk| {
             let texts = chunk.iter().map(|(question, _)| question.0.as_str()).collect_vec();
             let answers =
-                inference::answer(&|text| rustc::type_check(&linter.compilers, text), &texts)
+                inference::answer(&|text| rustc::type_check(&tools.compilers, text), &texts)
                     .map_err(|error| self.fail(error))
                     .unwrap_or_default();
             for ((question, slot), answer) in chunk.iter_mut().zip(answers) {
-                linter.cache.put(key(&question.0), &answer);
+                tools.cache.put(key(&question.0), &answer);
                 **slot = Some(answer);
             }
         });

@@ -34,7 +34,7 @@ impl Run<'_> {
     }
 
     fn costs(&self, confirmed: &Confirmed, count: Count) -> Result<Vec<Cost>, Error> {
-        let (linter, Located { parsed, site }) = (self.linter, &confirmed.located);
+        let (tools, Located { parsed, site }) = (self.tools, &confirmed.located);
         let recurrence = &confirmed.matched[0];
         let query = CostQuery {
             is_pointer_sized: site.is_pointer_sized(recurrence.input),
@@ -42,8 +42,8 @@ impl Run<'_> {
         };
         let cost = |target| {
             let key = Key::of(&("cost", &target, &query));
-            linter.cache.get(key).map_or_else(
-                || linter.worker.cost(&target, &query).inspect(|cost| linter.cache.put(key, cost)),
+            tools.cache.get(key).map_or_else(
+                || tools.worker.cost(&target, &query).inspect(|cost| tools.cache.put(key, cost)),
                 Ok,
             )
         };
@@ -54,7 +54,7 @@ impl Run<'_> {
         let Located { parsed, site } = &confirmed.located;
         let weighed = || {
             let version =
-                if site.body.is_rust() { self.linter.compilers.rustc_version()?.minor } else { 0 };
+                if site.body.is_rust() { self.tools.compilers.rustc_version()?.minor } else { 0 };
             let attempts = repair::attempts(site, parsed.file, &confirmed.matched, version);
             let mut weighed = Vec::new();
             for attempt in attempts.as_deref().unwrap_or_default() {
@@ -75,7 +75,7 @@ impl Run<'_> {
             Ok::<_, Error>((
                 costs,
                 weighed.into_iter().map(|weighed| weighed.1).collect_vec(),
-                attempts.err(),
+                attempts.err().map(|reason| reason.to_string()),
             ))
         };
         let judgement = match weighed() {

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 use shiftlint_project::{IndexedFile, includes};
 
-use crate::pipeline::File;
+use crate::open_file::OpenFile;
 
 /// Macros of these names would capture a call into `<bit>`, or break the header itself.
 const NAMES_IN_HEADER: &str = "std countl_zero countr_zero bit_width bit_ceil bit_floor bit_cast \
@@ -19,7 +19,7 @@ fn pattern(text: &str) -> Regex {
 
 /// Whether a new `#include <bit>` leaves the meaning of all other code as it is: its names could
 /// clash or win an overload, and an includer may have opened a namespace or a linkage block.
-pub(super) fn may_add_bit_header(file: &File) -> bool {
+pub(super) fn may_add_bit_header(file: &OpenFile) -> bool {
     static MAY_CLASH: LazyLock<Regex> = LazyLock::new(|| {
         let names =
             "rot[lr]|popcount|count[lr]_(zero|one)|bit_(width|ceil|floor|cast)|has_single_bit";
@@ -52,7 +52,7 @@ pub(super) fn may_add_bit_header(file: &File) -> bool {
 }
 
 /// A header that is not at hand may have a macro of any name.
-fn lacks_a_header(file: &File) -> bool {
+fn lacks_a_header(file: &OpenFile) -> bool {
     let names: HashSet<_> = file.neighbours().filter_map(|it| it.source.path.file_name()).collect();
     let mut includes = file.neighbours().flat_map(|it| includes(&it.source.text));
     includes.any(|it| {
@@ -61,7 +61,7 @@ fn lacks_a_header(file: &File) -> bool {
 }
 
 /// Whether `std::countl_zero` and its like mean what the standard says.
-pub(super) fn has_standard_names(file: &File) -> bool {
+pub(super) fn has_standard_names(file: &OpenFile) -> bool {
     static OWN_STD: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"(namespace\s+(\w+::)*|struct\s+|class\s+)std\s*[{=:]"));
     let hides_std = file.neighbours().any(|other| {

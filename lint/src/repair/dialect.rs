@@ -12,7 +12,7 @@ use shiftlint_syntax::{
 
 use super::bit_header::{has_standard_names, may_add_bit_header};
 use super::include;
-use crate::pipeline::{BuildContext, File};
+use crate::open_file::{BuildContext, OpenFile};
 use crate::settings::ClzHelper;
 
 #[derive(Clone, Debug)]
@@ -30,7 +30,11 @@ pub struct Style {
 const RUSTFMT_MAX_WIDTH: usize = 100;
 
 /// In order of preference.
-pub(super) fn styles(site: &Site, file: &File, rustc_version: u32) -> Result<Vec<Style>, String> {
+pub(super) fn styles(
+    site: &Site,
+    file: &OpenFile,
+    rustc_version: u32,
+) -> Result<Vec<Style>, String> {
     let body = site.body;
     let (build, portability) = match &file.context {
         BuildContext::C(build) => (build, file.portability()),
@@ -133,11 +137,11 @@ pub(super) fn styles(site: &Site, file: &File, rustc_version: u32) -> Result<Vec
 }
 
 /// A helper is proved in one build. That serves all if each declares it with the same, fixed width.
-fn is_helper_fixed(file: &File, helper: &ClzHelper) -> bool {
+fn is_helper_fixed(file: &OpenFile, helper: &ClzHelper) -> bool {
     let name = helper.name.rsplit("::").next().unwrap_or_default();
     let (mut widths, mut has_certain_one) = (Vec::new(), false);
     for header in file.headers_behind(&helper.include) {
-        let text = Text::new(&header.text, false);
+        let text = Text::new(&header.text, Language::C);
         let outside_code =
             |&at: &usize| text.braces_around(at).all(|it| scope_of(&text, it) != Scope::Code);
         for at in find_word(text.code.as_bytes(), name).filter(outside_code) {

@@ -9,10 +9,11 @@ use shiftlint_syntax::{
     ASSIGNMENTS, BindingId, Hit, NodeId, NodeKind, Span, Text, Tokens, covers, next_line,
 };
 
+use super::attempt::Attempt;
 use super::dialect::Style;
+use super::leftovers;
 use super::leftovers::{has_trivial_declaration, is_changed_elsewhere};
-use super::{Attempt, leftovers};
-use crate::certify::Change;
+use crate::change::Change;
 
 /// What becomes of a lone counter that starts as a literal.
 #[derive(Clone, Debug)]
@@ -283,7 +284,7 @@ impl<'s, 'a> Rewriter<'s, 'a> {
         {
             return Err(format!("its rewrite would compute `{}` twice", scrutinee.text));
         }
-        let rewritten = Text::new(code.as_bytes(), body.is_rust());
+        let rewritten = Text::new(code.as_bytes(), body.language);
         let init = self.kept_init(&rewritten);
         let written = rewritten.tokens(&(0..code.len()));
         let removed = init.as_ref().map_or(replaced.start, |init| init.end)..replaced.end;

@@ -5,10 +5,10 @@ use shiftlint_fixes::{Destination, Plan, Update};
 use shiftlint_recurrence::Outcome;
 use shiftlint_site::{Name, Site, Variable};
 use shiftlint_syntax::{
-    BindingId, Body, Brace, Edit, Hit, Span, Text, Token, Tokens, Use, covers, find_word,
+    BindingId, Body, Brace, Edit, Hit, Language, Span, Text, Token, Tokens, Use, covers, find_word,
 };
 
-use crate::certify::JointEdit;
+use crate::change::JointEdit;
 
 #[derive(Default)]
 pub(super) struct Leftovers {
@@ -38,7 +38,7 @@ pub(super) fn has_trivial_declaration(body: &Body, binding: BindingId) -> bool {
 /// arguments, which `assert` and its like may drop.
 fn is_in_every_build(site: &Site, offset: usize) -> bool {
     let (text, start) = (site.body.text, site.candidate.region.start);
-    if text.is_rust {
+    if text.language == Language::Rust {
         let is_gated = |lead: Span| {
             text.tokens(&lead).windows(2).any(|it| it[0].text == "[" && it[1].text == "cfg")
         };
@@ -71,7 +71,8 @@ pub(super) fn is_always_named(site: &Site, binding: BindingId, span: &Span) -> b
 /// The innermost Rust module around `offset`.
 fn module_around(text: &Text, offset: usize) -> Option<usize> {
     let is_module = |brace: &&Brace| {
-        text.is_rust && text.header_of(brace).iter().rev().nth(1).is_some_and(|it| it.text == "mod")
+        text.language == Language::Rust
+            && text.header_of(brace).iter().rev().nth(1).is_some_and(|it| it.text == "mod")
     };
     text.braces_around(offset).find(is_module).map(|brace| brace.span.start)
 }

@@ -1,41 +1,29 @@
 //! From a confirmed loop to the rewrites that are worth proving.
 
+mod attempt;
 mod bit_header;
 mod dialect;
 mod edits;
 mod include;
 mod leftovers;
 
+pub use attempt::Attempt;
+
 use itertools::Itertools;
 use shiftlint_fixes::{Destination, Named, Plan, TEMPORARIES, Update, Value};
 use shiftlint_project::IndexedFile;
-use shiftlint_recurrence::{Count, Effect, Outcome, Recurrence, Shape, Sign};
-use shiftlint_site::{Site, Subject, Type, Variable, Variation};
+use shiftlint_recurrence::{Effect, Outcome, Recurrence, Shape, Sign};
+use shiftlint_site::{Site, Type, Variable, Variation};
 use shiftlint_syntax::{Tokens, assigned_by, find_word, tokenize};
 
-use crate::certify::Change;
-use crate::pipeline::File;
+use crate::open_file::OpenFile;
 use edits::{Fold, Rewriter};
-
-/// A rewrite that has yet to be proved.
-#[derive(Clone, Debug)]
-pub struct Attempt {
-    pub count: Count,
-    /// Attempts of one group differ only in how the count is spelt.
-    pub group: usize,
-    pub change: Change,
-    pub original: Subject,
-    pub replacement: Subject,
-    /// The project's header that the replacement needs, with the flags that find it.
-    pub header: Option<(String, Vec<String>)>,
-    pub assumptions: Vec<String>,
-}
 
 /// The attempts in order of preference, or why there is none. `matched` has a recurrence for each
 /// sampled variant that is the idiom.
 pub fn attempts(
     site: &Site,
-    file: &File,
+    file: &OpenFile,
     matched: &[Recurrence],
     rustc_version: u32,
 ) -> Result<Vec<Attempt>, String> {
@@ -150,7 +138,7 @@ fn prefix(site: &Site, recurrence: &Recurrence) -> String {
     name.map_or_else(String::new, |name| format!("{}_", name.to_lowercase()))
 }
 
-fn taken_names(site: &Site, file: &File, prefix: &str) -> Vec<String> {
+fn taken_names(site: &Site, file: &OpenFile, prefix: &str) -> Vec<String> {
     let (body, symbols) = (site.body, site.symbols);
     let wanted = TEMPORARIES.map(|name| format!("{prefix}{name}"));
     let is_like_a_temporary = |name: &&str| wanted.iter().any(|wanted| name.starts_with(wanted));
@@ -223,7 +211,7 @@ fn cast_name(site: &Site, ty: &Type) -> Option<String> {
 
 /// What the loop's only `+=` or `-=` on the variable adds, if that has a name in it.
 fn stride(site: &Site, variable: &Variable) -> Option<String> {
-    let tokens = tokenize(&site.code, site.candidate.region.start, site.body.is_rust());
+    let tokens = tokenize(&site.code, site.candidate.region.start, site.body.language);
     let last = site.body.tokens_in(&variable.span).last()?.text;
     let updates = (0..tokens.len())
         .filter(|&index| tokens.before(index) == last && matches!(tokens.text(index), "+=" | "-="));

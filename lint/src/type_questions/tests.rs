@@ -5,10 +5,11 @@ use shiftlint_project::{Build, BuildSettings};
 use shiftlint_site::TypeAnswer;
 
 use super::TypeQuestion;
-use crate::certify::{Certification, Change, Refusal};
-use crate::pipeline::BuildContext;
+use crate::certify::{Certification, Refusal};
+use crate::change::Change;
+use crate::open_file::BuildContext;
 
-use crate::{Depth, Edit, Linter, Options, Source, Span};
+use crate::{Depth, Edit, Linter, Options, Source, Span, Tools};
 
 /// A small project in a temporary folder.
 struct Fixture {
@@ -29,9 +30,9 @@ impl Fixture {
         self
     }
 
-    fn linter(&self) -> Linter {
+    fn tools(&self) -> Tools {
         let options = Options { roots: vec![self.path("")], no_cache: true, ..Options::default() };
-        Linter::with_worker(options, Worker::in_process()).unwrap()
+        Linter::with_worker(options, Worker::in_process()).unwrap().tools
     }
 
     fn path(&self, name: &str) -> std::path::PathBuf {
@@ -48,7 +49,7 @@ impl Fixture {
     }
 
     fn build(&self, name: &str) -> Build {
-        self.linter().projects.build(&self.source(name), &self.settings).unwrap()
+        self.tools().projects.build(&self.source(name), &self.settings).unwrap()
     }
 }
 
@@ -73,9 +74,9 @@ fn shown(answers: Vec<TypeAnswer>) -> Vec<String> {
 }
 
 fn types_of(fixture: &Fixture, source: &Source) -> Vec<String> {
-    let build = fixture.linter().projects.build(source, &fixture.settings).unwrap();
+    let build = fixture.tools().projects.build(source, &fixture.settings).unwrap();
     let answers =
-        fixture.linter().types_in_context(Depth::Fixes, source, &build, &questions(source));
+        fixture.tools().types_in_context(Depth::Fixes, source, &build, &questions(source));
     shown(answers.unwrap().unwrap())
 }
 
@@ -95,7 +96,7 @@ fn new_diagnostic(fixture: &Fixture, name: &str, from: &str, to: &str) -> Option
     };
     let changes = source.text.find_iter(from).map(change).collect_vec();
     assert!(!changes.is_empty());
-    let trial = fixture.linter().try_together(&source, &context, &changes.iter().collect_vec());
+    let trial = fixture.tools().try_together(&source, &context, &changes.iter().collect_vec());
     trial.unwrap().verdicts.into_iter().find_map(|verdict| match verdict {
         Certification::Refused { refusal: Refusal::Diagnostic(message), .. } => Some(message),
         Certification::Refused { refusal: Refusal::ToolFailed(cause), .. } => panic!("{cause}"),
@@ -173,10 +174,10 @@ fn types_are_remembered_until_a_header_changes() {
         ("a.c", "#define NAME \"a.h\"\n#include NAME\nvoid f(word v) { /*?v*/; }"),
         ("a.h", "typedef long word;"),
     ]);
-    let linter = fixture.linter();
+    let tools = fixture.tools();
     let (source, build) = (fixture.source("a.c"), fixture.build("a.c"));
     let ask = |depth| {
-        let answers = linter.types_in_context(depth, &source, &build, &questions(&source));
+        let answers = tools.types_in_context(depth, &source, &build, &questions(&source));
         answers.unwrap().map(|answers| shown(answers).remove(0))
     };
     // A file is remembered only once its stamp has settled.

@@ -12,14 +12,15 @@ use shiftlint_syntax::Source;
 use super::type_probe::{TypeQuestion, prelude, read_answers, with_questions};
 use crate::clang_job::job_for;
 use crate::error::Error;
-use crate::linter::{Depth, Linter};
+use crate::options::Depth;
+use crate::tools::Tools;
 
 /// The source alone, and two of the files that include it.
 const MAX_UNITS: usize = 3;
 /// A template that a header and its nearest includer leave uninstantiated is seldom found further.
 const MAX_SOUND_UNITS: usize = 2;
 
-impl Linter {
+impl Tools {
     /// For each question, the canonical built-in types that it has over all instantiations
     /// (`unsigned long`), or `class` for any other type, a volatile one included. `Err` says why
     /// clang could not tell. At `Depth::Findings` only remembered answers are given.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use itertools::Itertools;
-use shiftlint_syntax::{Edit, Span, Text, Token, Tokens};
+use shiftlint_syntax::{Edit, Language, Span, Text, Token, Tokens};
 
 use super::items::{ItemKind, leaves};
 use super::macros::MacroItems;
@@ -63,8 +63,10 @@ impl<'a> Selection<'a> {
         for &target in &selection.targets.clone() {
             let item = &tree.items[target];
             let own = edits.iter().filter(|edit| item.syntax.span.contains(&edit.span.start));
-            let written =
-                Text::new(&own.map(|edit| &edit.text[..]).collect_vec().join(&b' '), true);
+            let written = Text::new(
+                &own.map(|edit| &edit.text[..]).collect_vec().join(&b' '),
+                Language::Rust,
+            );
             let tokens = [item.tokens(&item.syntax.span), written.tokens(&(0..written.code.len()))];
             selection.follow_tokens(&tokens.concat(), tree.module_of(target));
         }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use shiftlint_syntax::{Source, Span, Token, Tokens};
+use shiftlint_syntax::{Language, Source, Span, Token, Tokens};
 
 use super::items;
 use super::items::{ItemKind, ItemSyntax};
@@ -62,7 +62,7 @@ impl Item {
 impl CrateTree {
     /// One for each crate that has the file. A file that no root leads to is a module of an empty crate, unless it can be a root itself.
     pub fn all_of(projects: &Projects, source: &Source, edition: u16) -> Vec<Self> {
-        let source = Arc::new(IndexedFile::new(source.clone(), true));
+        let source = Arc::new(IndexedFile::new(source.clone(), Language::Rust));
         let from = |root: Option<Arc<IndexedFile>>| {
             let mut tree =
                 Self { items: Vec::new(), source: source.clone(), edition, macros: HashMap::new() };
@@ -201,6 +201,6 @@ impl CrateTree {
 fn read(projects: &Projects, source: &Arc<IndexedFile>, path: &Path) -> Option<Arc<IndexedFile>> {
     match path == source.source.path {
         true => Some(source.clone()),
-        false => projects.indexes.index(&[projects.read(path)?], true).pop(),
+        false => projects.indexes.index(&[projects.read(path)?], Language::Rust).pop(),
     }
 }

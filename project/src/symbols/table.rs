@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use shiftlint_syntax::{Scope, Source, Text, find_word, is_name_byte, tokenize};
+use shiftlint_syntax::{Language, Scope, Source, Text, find_word, is_name_byte, tokenize};
 
 use super::c_family::free_names;
 use super::symbol::{Symbol, SymbolKind};
@@ -16,20 +16,20 @@ use super::{c_family, rust};
 /// A file with what has been looked up in it.
 pub struct IndexedFile {
     pub source: Source,
-    is_rust: bool,
+    language: Language,
     text: OnceLock<Text>,
     macros: OnceLock<FxHashSet<NameHash>>,
     found: Mutex<FxHashMap<NameHash, Box<[Symbol]>>>,
 }
 
 impl IndexedFile {
-    pub fn new(source: Source, is_rust: bool) -> Self {
+    pub fn new(source: Source, language: Language) -> Self {
         let (text, macros, found) = Default::default();
-        Self { source, is_rust, text, macros, found }
+        Self { source, language, text, macros, found }
     }
 
     pub fn text(&self) -> &Text {
-        self.text.get_or_init(|| Text::new(&self.source.text, self.is_rust))
+        self.text.get_or_init(|| Text::new(&self.source.text, self.language))
     }
 
     /// Whether it may define the macro, found without masking the file.
@@ -57,7 +57,7 @@ impl IndexedFile {
         if let Some(known) = self.found.lock().unwrap().get(&hash) {
             return known.to_vec();
         }
-        let mut found = if self.is_rust {
+        let mut found = if self.language == Language::Rust {
             rust::symbols(&self.source.text, &|| self.text(), name)
         } else {
             c_family::symbols(&self.source.text, &|| self.text(), name, self.may_define_macro(hash))
@@ -88,12 +88,12 @@ impl NameHash {
 pub struct IndexCache(Mutex<FxHashMap<OsString, Arc<IndexedFile>>>);
 
 impl IndexCache {
-    pub fn index(&self, sources: &[Source], is_rust: bool) -> Vec<Arc<IndexedFile>> {
+    pub fn index(&self, sources: &[Source], language: Language) -> Vec<Arc<IndexedFile>> {
         let mut indexes = self.0.lock().unwrap();
         let index = |source: &Source| match indexes.get(source.path.as_os_str()) {
             Some(known) if Arc::ptr_eq(&known.source.text, &source.text) => known.clone(),
             _ => {
-                let indexed = Arc::new(IndexedFile::new(source.clone(), is_rust));
+                let indexed = Arc::new(IndexedFile::new(source.clone(), language));
                 indexes.insert(source.path.clone().into(), indexed.clone());
                 indexed
             }
@@ -172,7 +172,8 @@ impl<'a> SymbolTable<'a> {
     pub fn lookup(&self, name: &str, offset: usize) -> Vec<Symbol> {
         let mut found = self.own_symbols(name, offset);
         let is_settled = |symbol: &Symbol| {
-            symbol.block.is_some() || (self.own.is_rust && symbol.owner.names().is_empty())
+            symbol.block.is_some()
+                || (self.own.language == Language::Rust && symbol.owner.names().is_empty())
         };
         if !found.iter().any(is_settled) {
             found.extend(self.foreign_symbols(name));
@@ -203,7 +204,7 @@ impl<'a> SymbolTable<'a> {
     }
 
     pub fn is_macro(&self, name: &str) -> bool {
-        !self.own.is_rust && !self.macro_texts(name).is_empty()
+        self.own.language != Language::Rust && !self.macro_texts(name).is_empty()
     }
 
     /// The names that the macros among `names` use without being given them, at any depth.
@@ -212,7 +213,7 @@ impl<'a> SymbolTable<'a> {
         let (mut pending, mut behind) = (seen.iter().cloned().collect::<Vec<_>>(), HashSet::new());
         while let Some(name) = pending.pop() {
             for text in self.macro_texts(&name) {
-                let tokens = tokenize(&text, 0, false);
+                let tokens = tokenize(&text, 0, Language::C);
                 for index in free_names(&text, &tokens) {
                     let name = tokens[index].text.to_owned();
                     pending.extend(seen.insert(name.clone()).then(|| name.clone()));

@@ -8,10 +8,10 @@ use shiftlint_project::{Build, Crate, IndexedFile, Portability, SymbolTable};
 use shiftlint_syntax::{FileKind, Hit, Language, Source, is_test_path, prefilter};
 
 use crate::error::Error;
-use crate::linter::Linter;
 use crate::rule::Rule;
 use crate::settings::Settings;
 use crate::suppression;
+use crate::tools::Tools;
 
 /// What the prefilter lets through.
 pub struct Flagged {
@@ -30,7 +30,9 @@ impl Flagged {
     ) -> Option<Self> {
         let [one_bit, ladders] =
             [Rule::BitWidthLoop, Rule::SizeLadder].map(|it| settings.rules.contains(&it));
-        let hits = prefilter::hits(text, FileKind::of(path)? == FileKind::Rust, one_bit, ladders);
+        let language =
+            if FileKind::of(path)? == FileKind::Rust { Language::Rust } else { Language::C };
+        let hits = prefilter::hits(text, language, one_bit, ladders);
         (!hits.is_empty() || suppression::is_mentioned(text)).then(|| Self {
             source: source(),
             settings,
@@ -46,18 +48,16 @@ pub enum BuildContext {
 }
 
 impl BuildContext {
-    pub fn of(linter: &Linter, source: &Source, settings: &Settings) -> Result<Self, Error> {
+    pub fn of(tools: &Tools, source: &Source, settings: &Settings) -> Result<Self, Error> {
         Ok(match FileKind::of(&source.path) {
-            Some(FileKind::Rust) => {
-                Self::Rust(linter.projects.rust_crate(source, &settings.build)?)
-            }
-            _ => Self::C(linter.projects.build(source, &settings.build)?),
+            Some(FileKind::Rust) => Self::Rust(tools.projects.rust_crate(source, &settings.build)?),
+            _ => Self::C(tools.projects.build(source, &settings.build)?),
         })
     }
 }
 
-pub struct File<'l> {
-    linter: &'l Linter,
+pub struct OpenFile<'l> {
+    tools: &'l Tools,
     pub symbols: SymbolTable<'l>,
     pub settings: Arc<Settings>,
     pub context: BuildContext,
@@ -73,27 +73,30 @@ pub struct File<'l> {
     pub poisons_builtin: OnceLock<bool>,
 }
 
-impl<'l> File<'l> {
+impl<'l> OpenFile<'l> {
     pub fn open(
-        linter: &'l Linter,
+        tools: &'l Tools,
         Flagged { source, settings, hits }: Flagged,
     ) -> Result<Self, Error> {
-        let (projects, context) = (&linter.projects, BuildContext::of(linter, &source, &settings)?);
-        let is_rust = matches!(context, BuildContext::Rust(_));
+        let (projects, context) = (&tools.projects, BuildContext::of(tools, &source, &settings)?);
+        let language = match &context {
+            BuildContext::C(build) => build.language,
+            BuildContext::Rust(_) => Language::Rust,
+        };
         let (own, built) = (source.clone(), context.clone());
         let load = move || match &built {
             BuildContext::C(build) => {
-                linter.projects.indexes.index(&projects.headers(&own, build), false)
+                tools.projects.indexes.index(&projects.headers(&own, build), Language::C)
             }
             BuildContext::Rust(_) => {
-                linter.projects.indexes.index(&projects.crate_sources(&own), true)
+                tools.projects.indexes.index(&projects.crate_sources(&own), Language::Rust)
             }
         };
         let flags = if let BuildContext::C(build) = &context { &build.flags[..] } else { &[] };
-        let symbols = SymbolTable::new(IndexedFile::new(source, is_rust), flags, Box::new(load));
+        let symbols = SymbolTable::new(IndexedFile::new(source, language), flags, Box::new(load));
         let (portability, line_limit, has_standard_names, poisons_builtin) = Default::default();
         Ok(Self {
-            linter,
+            tools,
             symbols,
             settings,
             context,
@@ -114,10 +117,7 @@ impl<'l> File<'l> {
     }
 
     pub fn language(&self) -> Language {
-        match &self.context {
-            BuildContext::C(build) => build.language,
-            BuildContext::Rust(_) => Language::Rust,
-        }
+        self.symbols.own.text().language
     }
 
     pub fn portability(&self) -> &Portability {
@@ -125,7 +125,7 @@ impl<'l> File<'l> {
             BuildContext::C(build) => {
                 let triples =
                     self.settings.targets.iter().map(|it| &*it.triple).collect::<Vec<_>>();
-                self.linter.projects.portability(
+                self.tools.projects.portability(
                     self.source(),
                     build,
                     &self.settings.build,
@@ -138,8 +138,9 @@ impl<'l> File<'l> {
 
     /// The files that include this one, directly or not. `None` if there are too many to read.
     pub fn includers(&self) -> Option<&[Arc<IndexedFile>]> {
-        let projects = &self.linter.projects;
-        let read = || Some(projects.indexes.index(&projects.includers(self.source())?, false));
+        let projects = &self.tools.projects;
+        let read =
+            || Some(projects.indexes.index(&projects.includers(self.source())?, Language::C));
         self.includers.get_or_init(read).as_deref()
     }
 
@@ -154,9 +155,9 @@ impl<'l> File<'l> {
             };
             let paths: Vec<_> = includers.iter().map(|it| it.source.path.clone()).collect();
             let own: HashSet<_> = self.symbols.files().map(|it| &it.source.path).collect();
-            let mut found = self.linter.projects.surroundings(self.source(), build, &paths);
+            let mut found = self.tools.projects.surroundings(self.source(), build, &paths);
             found.retain(|it| !own.contains(&it.path));
-            self.linter.projects.indexes.index(&found, false)
+            self.tools.projects.indexes.index(&found, Language::C)
         })
     }
 
@@ -166,7 +167,7 @@ impl<'l> File<'l> {
     }
 
     pub fn raised_lints(&self) -> &BTreeSet<String> {
-        self.raised_lints.get_or_init(|| self.linter.projects.raised_lints(self.source()))
+        self.raised_lints.get_or_init(|| self.tools.projects.raised_lints(self.source()))
     }
 
     pub fn may_have_macro(&self, name: &str) -> bool {
@@ -183,18 +184,18 @@ impl<'l> File<'l> {
 
     pub fn is_test(&self) -> bool {
         matches!(&self.context, BuildContext::Rust(package) if package.is_test_code)
-            || is_test_path(&self.linter.projects.path_in_project(&self.source().path))
+            || is_test_path(&self.tools.projects.path_in_project(&self.source().path))
     }
 
     pub fn project_has(&self, name: &str) -> bool {
-        !self.linter.projects.files_ending_with(name.as_ref(), &self.source().path).is_empty()
+        !self.tools.projects.files_ending_with(name.as_ref(), &self.source().path).is_empty()
     }
 
     /// What this file would read for including `header`, which has its quotes or brackets.
     pub fn headers_behind(&self, header: &str) -> Vec<Source> {
         let BuildContext::C(build) = &self.context else { return Vec::new() };
         let include = format!("#include {header}\n").into_bytes();
-        self.linter.projects.headers(&Source::new(self.source().path.clone(), include), build)
+        self.tools.projects.headers(&Source::new(self.source().path.clone(), include), build)
     }
 
     /// The flags that let a probe include `header` as this file would. They change with its text.
