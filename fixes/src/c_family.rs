@@ -5,7 +5,6 @@
 
 use itertools::Itertools;
 use shiftlint_recurrence::{Count, Int, Radix, Sign};
-use shiftlint_syntax::Tokens;
 
 use crate::code::{Code, Precedence, literal};
 use crate::plan::{Destination, Dialect, Plan, Rewrite, Update, ZeroCounter};

@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use shiftlint_syntax::Tokens;
-
 /// From tightest to loosest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Precedence {

@@ -1,6 +1,6 @@
 //! Fits new lines into a file's own indentation and line ends.
 
-use shiftlint_syntax::{Edit, Span, Tokens, line_start, next_line};
+use shiftlint_syntax::{Edit, Span, line_start, next_line};
 
 /// Where the builtin exists. clang-cl defines only the second.
 const HAS_BUILTIN: &str = "#if defined(__GNUC__) || defined(__clang__)";

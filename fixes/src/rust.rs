@@ -1,7 +1,6 @@
 //! Spellings for Rust, laid out as rustfmt would.
 
 use shiftlint_recurrence::{Count, Int, Radix, Sign};
-use shiftlint_syntax::Tokens;
 
 use crate::code::{Code, Precedence, literal};
 use crate::plan::{Destination, Plan, Rewrite, Update};

@@ -1,7 +1,6 @@
 //! The combinations of definitions, and the compilations, that a fix must hold in.
 
 use itertools::Itertools;
-use shiftlint_syntax::Tokens;
 
 use crate::environment::{Name, Variation};
 use crate::site::Site;

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use shiftlint_lowering::probe::{Model, ProbeSetup};
 use shiftlint_recurrence::ir::Function;
 use shiftlint_site::{Site, Variation};
-use shiftlint_syntax::{Language, Tokens};
+use shiftlint_syntax::Language;
 
 use super::Run;
 use crate::cache::Key;

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, de};
 use shiftlint_lowering::Target;
 use shiftlint_project::{BuildSettings, FileError, flags};
-use shiftlint_syntax::{Language, LineIndex, Location, Tokens};
+use shiftlint_syntax::{Language, LineIndex, Location};
 
 use super::{ClzHelper, Settings};
 use crate::error::Error;
