@@ -14,6 +14,7 @@ mod types;
 mod variants;
 
 pub use environment::{Name, Unresolved, Variation};
+pub use generics::Parameter;
 pub use inference::Inferred;
 pub use probe::Subject;
 pub use site::{Answers, Site, Type, TypeAnswer, Variable, Yield};

@@ -101,12 +101,8 @@ pub fn scope_of(text: &Text, brace: &Brace) -> Scope {
 
 pub fn function_around(text: &Text, offset: usize) -> Option<Function> {
     if let Some(directive) = text.directive_at(offset) {
-        let tokens = directive.tokens();
-        let has_parameters = tokens.text(2) == "(" && tokens[1].span().end == tokens[2].start;
-        let body = tokens.get(if has_parameters { tokens.closing(2) + 1 } else { 2 })?.start
-            ..directive.span.end;
-        let is_code = directive.name() == "define" && body.contains(&offset);
-        return is_code.then(|| Function {
+        let body = directive.as_macro()?.body.first()?.start..directive.span.end;
+        return body.contains(&offset).then(|| Function {
             header: directive.span.start + 1..body.start,
             body,
             is_macro: true,

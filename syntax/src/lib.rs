@@ -36,7 +36,7 @@ pub use purpose::is_test_path;
 pub use rust_macros::is_in_foreign_macro;
 pub use source::{FileKind, Source, is_unit};
 pub use steps::{ASSIGNMENTS, Step, assigned_by, operand_after, own_steps, written_names};
-pub use text::{Brace, Branch, Directive, Text, blank_span, find_word};
+pub use text::{Brace, Branch, Directive, Macro, Text, blank_span, find_word};
 pub use tokens::{Token, Tokens, tokenize};
 pub use usage::Use;
 pub use words::{C_WORDS, PRIMITIVES, RUST_WORDS, is_standard};

@@ -24,6 +24,14 @@ pub struct Directive {
     pub code: String,
 }
 
+/// What a `#define` says.
+pub struct Macro<'a> {
+    pub name: Token<'a>,
+    /// With their parentheses.
+    pub parameters: Vec<Token<'a>>,
+    pub body: Vec<Token<'a>>,
+}
+
 /// One side of an `#if`, from its directive to the next.
 pub struct Branch {
     pub span: Span,
@@ -41,6 +49,14 @@ impl Directive {
     /// From the directive's name on.
     pub fn tokens(&self) -> Vec<Token<'_>> {
         tokenize(&self.code[1..], self.span.start + 1, Language::C)
+    }
+
+    pub fn as_macro(&self) -> Option<Macro<'_>> {
+        let mut tokens = self.tokens();
+        let name = *tokens.get(1).filter(|_| self.name() == "define")?;
+        let has_parameters = tokens.text(2) == "(" && name.span().end == tokens[2].start;
+        let body = tokens.split_off(if has_parameters { tokens.closing(2) + 1 } else { 2 });
+        Some(Macro { name, parameters: tokens.split_off(2), body })
     }
 
     pub fn name(&self) -> &str {

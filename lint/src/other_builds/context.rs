@@ -9,8 +9,8 @@ use shiftlint_syntax::{
     tokenize,
 };
 
-use super::standing::Standing;
-use super::{Inquiry, is_portable};
+use super::doubt::Doubt;
+use super::inquiry::{Inquiry, Standing, is_portable};
 
 /// These can lead control where the text shows no way, or make a name that the text does not show.
 const STRUCTURE_WORDS: [&str; 8] =
@@ -35,12 +35,11 @@ fn changes_structure(words: &[String]) -> bool {
 
 impl Inquiry<'_> {
     /// `own` are the definitions that the loop itself uses, which the probes vary.
-    pub(super) fn doubt_about_context(&self, own: &BTreeSet<DefinitionId>) -> Option<String> {
-        let subject = match () {
-            () if self.has_bearing_directive() => "the directives in its function".to_owned(),
-            () => format!("`{}`", self.bearing_name(own)?),
-        };
-        Some(format!("no build reads {subject} differently"))
+    pub(super) fn doubt_about_context(&self, own: &BTreeSet<DefinitionId>) -> Option<Doubt> {
+        if self.has_bearing_directive() {
+            return Some(Doubt::Directives);
+        }
+        self.bearing_name(own).map(|name| Doubt::Surroundings(name.to_owned()))
     }
 
     /// Code under an `#if` is harmless only as whole statements on other locals.

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use shiftlint_lowering::report::{FileId, SOURCE};
 use shiftlint_project::{IndexedFile, absolute, is_system_header};
-use shiftlint_syntax::Directive;
+use shiftlint_syntax::{Directive, is_unit};
 
-use super::Inquiry;
+use super::inquiry::Inquiry;
 
 /// The header's name, and whether it is in quotes. `None` if a macro gives the name.
 fn spelling(file: &IndexedFile, include: &Directive) -> Option<(String, bool)> {
@@ -91,6 +91,21 @@ impl Inquiry<'_> {
         guard.contains("HAVE_")
             || guard.contains("DEFINED")
             || self.reading.file.neighbours().any(sets_it)
+    }
+
+    /// Whether a place may be read before the loop is. A unit's own code mostly follows its headers.
+    pub(super) fn may_come_first(&self, file: &IndexedFile, offset: usize) -> bool {
+        let path = &file.source.path;
+        let is_included = || {
+            self.reading.file.neighbours().any(|other| {
+                let mut names = includes(other).filter_map(|it| spelling(other, it));
+                names.any(|(name, _)| Path::new(&name).file_name() == path.file_name())
+            })
+        };
+        !is_unit(path)
+            || *path == self.site.symbols.own.source.path
+            || includes(file).any(|include| offset < include.span.start)
+            || is_included()
     }
 
     /// The offsets of the includes that lead to a place, outermost first, and the place's own.

@@ -6,14 +6,15 @@ use itertools::Itertools;
 use shiftlint_lowering::report::{DefinitionId, DefinitionKind as Kind, SOURCE};
 use shiftlint_syntax::Tokens;
 
-use super::Inquiry;
+use super::doubt::Doubt;
+use super::inquiry::Inquiry;
 
 /// Under an `#if`, each can change what an expression means without declaring one of its names.
 const STEERING_WORDS: [&str; 3] = ["return", "operator", "namespace"];
 
 impl Inquiry<'_> {
     /// `own` are the definitions that the loop uses, directly or not.
-    pub(super) fn doubt_about_deduction(&self, own: &BTreeSet<DefinitionId>) -> Option<String> {
+    pub(super) fn doubt_about_deduction(&self, own: &BTreeSet<DefinitionId>) -> Option<Doubt> {
         let (body, definitions) = (self.site.body, &self.report.definitions);
         let is_deduced = |&&id: &&DefinitionId| {
             definitions[id].kind == Kind::Local && {
@@ -40,6 +41,6 @@ impl Inquiry<'_> {
             })
         };
         let local = own.iter().filter(is_deduced).find(may_vary)?;
-        Some(format!("`{}` has the same type in every build", definitions[*local].name))
+        Some(Doubt::DeducedType(definitions[*local].name.clone()))
     }
 }

@@ -1,42 +1,34 @@
 //! Whether the probes cover every meaning that a name in the loop can have.
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
 
 use itertools::Itertools;
-use regex::bytes::Regex;
 use shiftlint_lowering::report::{Definition, DefinitionId, DefinitionKind as Kind, SOURCE};
 use shiftlint_site::{Name, Variation};
-use shiftlint_syntax::{Language, Tokens, find_word, is_standard, names_integer, tokenize};
+use shiftlint_syntax::{Language, Tokens, is_standard, names_integer, tokenize};
 
 use super::closed::may_be_declared_again;
-use super::standing::Standing;
-use super::{Inquiry, is_portable};
+use super::doubt::Doubt;
+use super::inquiry::{Inquiry, Standing, is_portable};
 
 const CONTROL_WORDS: [&str; 7] = ["while", "for", "do", "if", "else", "break", "return"];
 
-fn means_the_same(name: &str) -> String {
-    let subject =
-        if name.is_empty() { "each unnamed type".to_owned() } else { format!("`{name}`") };
-    format!("{subject} means the same in every build")
-}
-
 impl Inquiry<'_> {
     /// `own` are the definitions that the loop uses, directly or not.
-    pub(super) fn doubts_about_names(&self, own: &BTreeSet<DefinitionId>) -> Vec<String> {
-        let mut doubts: Vec<String> = own.iter().filter_map(|&id| self.doubt_about(id)).collect();
+    pub(super) fn doubts_about_names(&self, own: &BTreeSet<DefinitionId>) -> Vec<Doubt> {
+        let mut doubts: Vec<Doubt> = own.iter().filter_map(|&id| self.doubt_about(id)).collect();
         doubts.extend(self.misread_local());
         let tokens = self.site.body.header.iter().chain(&self.site.body.tokens);
         let words = tokens.filter(|token| token.is_name()).map(|token| token.text).unique();
-        doubts.extend(words.filter(|word| self.is_macro_of_an_includer(word)).map(means_the_same));
+        doubts.extend(words.filter(|word| self.is_macro_of_an_includer(word)).map(Doubt::about));
         let in_loop = self.site.body.tokens_in(&self.site.candidate.region);
         let is_redefined = |word: &&str| {
             in_loop.has(word) && self.macro_rivals(word).is_none_or(|it| !it.is_empty())
         };
-        doubts.extend(CONTROL_WORDS.into_iter().filter(is_redefined).map(means_the_same));
-        doubts.extend(self.varying_namespace_alias().map(means_the_same));
+        doubts.extend(CONTROL_WORDS.into_iter().filter(is_redefined).map(Doubt::about));
+        doubts.extend(self.varying_namespace_alias().map(Doubt::about));
         let dropped = self.dropped_constants().into_iter().filter(|&id| !self.may_be_dropped(id));
-        doubts.extend(dropped.map(|id| means_the_same(&self.report.definitions[id].name)));
+        doubts.extend(dropped.map(|id| Doubt::about(&self.report.definitions[id].name)));
         doubts
     }
 
@@ -59,7 +51,7 @@ impl Inquiry<'_> {
         self.site.environment.get(name.as_ref().unwrap_or(&definition.name))
     }
 
-    fn doubt_about(&self, id: DefinitionId) -> Option<String> {
+    fn doubt_about(&self, id: DefinitionId) -> Option<Doubt> {
         let definition = &self.report.definitions[id];
         let (name, in_probe) = (&definition.name, self.in_probe(definition));
         let is_free = in_probe.is_some_and(|it| it.variation != Variation::Fixed);
@@ -69,10 +61,8 @@ impl Inquiry<'_> {
                     && !self.may_lack_constraints();
                 return match (is_free && self.function.has_every_type, is_confined) {
                     (true, true) => None,
-                    (true, false) => Some(format!("`{name}` is a built-in integer type")),
-                    (false, _) => {
-                        Some(format!("the instances at hand have every `{name}` that occurs"))
-                    }
+                    (true, false) => Some(Doubt::OpenType(name.clone())),
+                    (false, _) => Some(Doubt::Instances(name.clone())),
                 };
             }
             (Kind::ValueParameter, _) => is_free,
@@ -92,36 +82,7 @@ impl Inquiry<'_> {
             }
             (_, Some(_)) => self.is_covered(id, in_probe),
         };
-        (!is_covered).then(|| means_the_same(name))
-    }
-
-    /// Whether an `#if`, a macro or a specialised trait may let a class into the template.
-    fn may_lack_constraints(&self) -> bool {
-        static SPECIALISED: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"(?-u)(struct|bool)\s+(::)?(std::)?is_(unsigned|integral)(_v)?\s*<")
-                .expect("a valid pattern")
-        });
-        let (body, symbols) = (self.site.body, self.site.symbols);
-        let is_in_macro = |index: usize| {
-            body.brackets_around(index).any(|open| symbols.is_macro(body.tokens.before(open)))
-        };
-        let mut assertions = body.tokens.iter().positions(|token| token.text == "static_assert");
-        // A second argument takes the place of `class = enable_if_t<...>`.
-        let overrides_default = |text: &[u8]| {
-            body.header.has("=")
-                && find_word(text, body.name()).any(|at| {
-                    let rest = &text[at + body.name().len()..];
-                    rest.starts_with(b"<")
-                        && rest.iter().take_while(|it| !b"(;".contains(it)).contains(&b',')
-                })
-        };
-        let mut files = self.reading.file.neighbours();
-        !body.text.directives_in(&(body.header.span().start..body.function.body.start)).is_empty()
-            || symbols.is_macro("static_assert")
-            || assertions.any(is_in_macro)
-            || files.any(|file| {
-                SPECIALISED.is_match(&file.source.text) || overrides_default(&file.source.text)
-            })
+        (!is_covered).then(|| Doubt::about(name))
     }
 
     /// Whether code that another build has may declare the local's name again, nearer to the loop.
@@ -166,7 +127,7 @@ impl Inquiry<'_> {
     }
 
     /// A probe of another variable than clang's proves nothing of other builds.
-    fn misread_local(&self) -> Option<String> {
+    fn misread_local(&self) -> Option<Doubt> {
         let body = self.site.body;
         self.uses_in_loop().find_map(|(offset, id)| {
             let definition = &self.report.definitions[id];
@@ -185,7 +146,7 @@ impl Inquiry<'_> {
                 }
                 _ => true,
             };
-            (token.text == definition.name && !is_same).then(|| means_the_same(&definition.name))
+            (token.text == definition.name && !is_same).then(|| Doubt::about(&definition.name))
         })
     }
 

@@ -5,17 +5,12 @@ use std::collections::{HashMap, HashSet};
 use shiftlint_project::IndexedFile;
 use shiftlint_syntax::{Directive, Scope, Tokens, scope_of};
 
-use super::Inquiry;
+use super::inquiry::Inquiry;
 
-/// The words that one call of a macro can join with `##`.
-pub(super) struct Pasting(HashSet<String>);
-
-impl Pasting {
-    pub fn can_make(&self, name: &str) -> bool {
-        (1..name.len()).filter_map(|at| name.split_at_checked(at)).any(|(head, tail)| {
-            self.0.contains(head) && (self.0.contains(tail) || self.can_make(tail))
-        })
-    }
+fn can_join(words: &HashSet<String>, name: &str) -> bool {
+    let mut splits = (1..name.len()).filter_map(|at| name.split_at_checked(at));
+    splits
+        .any(|(head, tail)| words.contains(head) && (words.contains(tail) || can_join(words, tail)))
 }
 
 /// What a macro and those behind it are made of, in all their definitions.
@@ -28,9 +23,14 @@ struct Expansion<'a> {
 type Macros<'a> = HashMap<&'a str, Vec<(&'a IndexedFile, &'a Directive)>>;
 
 impl<'a> Inquiry<'a> {
-    /// The calls outside functions that paste, and that differ from build to build.
-    pub(super) fn pastings(&self) -> Vec<Pasting> {
-        let files = || self.site.symbols.files();
+    pub(super) fn may_be_pasted(&self, name: &str) -> bool {
+        let pastings = self.reading.pastings.get_or_init(|| self.pastings());
+        pastings.iter().any(|words| can_join(words, name))
+    }
+
+    /// The words of each call that pastes, differs from build to build, and is in no other file's function.
+    fn pastings(&self) -> Vec<HashSet<String>> {
+        let files = || self.site.symbols.files().chain(self.siblings());
         let mut macros = Macros::new();
         for file in files() {
             for define in file.text().directives.iter().filter(|it| it.name() == "define") {
@@ -50,14 +50,14 @@ impl<'a> Inquiry<'a> {
                 let is_outside_code =
                     || text.braces_around(call.start).all(|it| scope_of(text, it) != Scope::Code);
                 if expansion.words.contains("##")
-                    && (expansion.may_vary || self.is_rival(file, call.start))
-                    && is_outside_code()
+                    && (expansion.may_vary || self.may_differ(file, call.start))
+                    && (std::ptr::eq(file, &self.site.symbols.own) || is_outside_code())
                 {
                     let has_arguments = tokens.text(index + 1) == "(";
                     let last = if has_arguments { tokens.closing(index + 1) } else { index };
                     let arguments = tokens[index..=last].iter().map(|token| token.text);
                     let behind = arguments.flat_map(|it| self.expand(it, &macros).words);
-                    found.push(Pasting(behind.map(String::from).collect()));
+                    found.push(behind.map(String::from).collect());
                 }
             }
         }
@@ -69,7 +69,7 @@ impl<'a> Inquiry<'a> {
         while let Some(word) = pending.pop() {
             if expansion.words.insert(word) {
                 for &(file, define) in macros.get(word).into_iter().flatten() {
-                    expansion.may_vary |= self.is_rival(file, define.span.start);
+                    expansion.may_vary |= self.may_differ(file, define.span.start);
                     pending.extend(define.tokens().iter().skip(2).map(|token| token.text));
                 }
             }

@@ -1,0 +1,38 @@
+//! What a fix assumes of the builds that were not compiled.
+
+/// Each message completes "it assumes that".
+#[derive(Clone, Debug, PartialEq, Eq, Hash, thiserror::Error)]
+pub enum Doubt {
+    #[error("`{0}` means the same in every build")]
+    Meaning(String),
+    #[error("each unnamed type means the same in every build")]
+    UnnamedType,
+    #[error("`{0}` has the same type in every build")]
+    DeducedType(String),
+    #[error("`{0}` is a built-in integer type")]
+    OpenType(String),
+    #[error("the instances at hand have every `{0}` that occurs")]
+    Instances(String),
+    #[error("its function is the one that clang has compiled")]
+    OtherFunction,
+    #[error("the macro around its function only compiles it")]
+    MacroArgument,
+    #[error("no build reads the directives in its function differently")]
+    Directives,
+    #[error("no build reads `{0}` differently")]
+    Surroundings(String),
+}
+
+impl Doubt {
+    pub(super) fn about(name: &str) -> Self {
+        if name.is_empty() { Self::UnnamedType } else { Self::Meaning(name.to_owned()) }
+    }
+}
+
+#[derive(Default)]
+pub struct Doubts {
+    /// About the names in the loop, which every rewrite relies on.
+    pub names: Vec<Doubt>,
+    /// About the code around the loop, which a self-contained rewrite does not rely on.
+    pub context: Vec<Doubt>,
+}
