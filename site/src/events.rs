@@ -1,6 +1,8 @@
 //! What happens on the way from a function's start to a region.
 
-use shiftlint_syntax::{Body, NodeId, NodeKind, Span, Tokens};
+use shiftlint_syntax::{Body, ExprId, ExprKind, NodeId, NodeKind, Span, Tokens, covers};
+
+use crate::types::is_int_literal;
 
 /// Earlier statements of a block are forgotten, which keeps a long function linear.
 const MAX_EARLIER_STATEMENTS: usize = 200;
@@ -13,7 +15,7 @@ pub(crate) enum Event {
     /// Something in the span may have run, any number of times.
     Forget(Span),
     /// The counter of an outer `for`, which only goes up from a literal.
-    NotNegative(Span),
+    NotNegative(ExprId),
 }
 
 pub(crate) fn events_up_to(body: &Body, region: NodeId) -> Vec<Event> {
@@ -44,9 +46,7 @@ pub(crate) fn events_up_to(body: &Body, region: NodeId) -> Vec<Event> {
                     Event::Forget(condition.clone())
                 });
             }
-            (NodeKind::Arm | NodeKind::Match | NodeKind::Declaration | NodeKind::Return, _)
-                if body.is_rust() =>
-            {
+            (NodeKind::Arm | NodeKind::Match | NodeKind::Declaration | NodeKind::Return, _) => {
                 events.push(Event::Forget(outer.span.start..inner.span.start))
             }
             (NodeKind::Loop, condition) if outer.then == Some(child) => {
@@ -67,23 +67,26 @@ pub(crate) fn events_up_to(body: &Body, region: NodeId) -> Vec<Event> {
 }
 
 /// The `i` of the test in `for (int i = 0; i < n; i++)`, if nothing else changes it.
-fn rising_counter(body: &Body, outer: NodeId) -> Option<Span> {
+fn rising_counter(body: &Body, outer: NodeId) -> Option<ExprId> {
     let node = &body.nodes[outer];
-    let (init, test) =
-        (body.tokens_in(node.init.as_ref()?), body.tokens_in(node.condition.as_ref()?));
-    let inside = &body.nodes[node.then?].span;
-    let step = body.tokens_in(&(test.span().end..inside.start)).joined();
-    let [.., name, equals, start] = init else { return None };
-    let binding = body.binding_at(test.first()?.start)?;
+    let (init, test, inside) =
+        (node.init.as_ref()?, node.condition.as_ref()?, &body.nodes[node.then?].span);
+    let (ExprKind::Binary("<"), &[counter, _]) = body.parts(body.sole_expr(test)?) else {
+        return None;
+    };
+    let binding = body.local(counter)?;
+    let local = &body.bindings[binding];
+    let is_counter = |id: ExprId| body.target(id).and_then(|it| body.local(it)) == Some(binding);
+    let start = match body.sole_expr(init).filter(|&it| is_counter(it)).map(|it| body.parts(it)) {
+        Some((ExprKind::Assign("="), &[_, start])) => start,
+        _ => body.sole_expr(local.init.as_ref().filter(|it| covers(init, it))?)?,
+    };
+    let step = body.sole_expr(&(test.end + 1..inside.start))?;
     // A narrower counter would wrap without undefined behaviour.
     let is_wide = ["int", "long", "long long", "int32_t", "int64_t", "ssize_t", "ptrdiff_t"]
-        .contains(&body.bindings[binding].declared.type_name.trim_start_matches("std::"));
-    let rises = [format!(";{}++)", name.text), format!(";++{})", name.text)]
-        .contains(&step.replace(' ', ""));
-    let is_plain = equals.text == "="
-        && start.text.parse::<u16>().is_ok()
-        && test.text(0) == name.text
-        && test.text(1) == "<";
-    let is_own = !body.may_change(binding, inside) && !body.may_change(binding, &test.span());
-    (is_wide && rises && is_plain && is_own && body.labels.is_empty()).then(|| test[0].span())
+        .contains(&local.declared.type_name.trim_start_matches("std::"));
+    let rises = is_counter(step) && body.tokens_of(step).has("++");
+    let is_own = !body.may_change(binding, inside) && !body.may_change(binding, test);
+    (is_wide && rises && is_int_literal(body, start) && is_own && body.labels.is_empty())
+        .then_some(counter)
 }

@@ -7,20 +7,20 @@ use std::collections::HashSet;
 
 use itertools::Itertools;
 use shiftlint_syntax::{
-    BindingId, Body, Lexeme, NodeId, NodeKind, Span, TYPE_WORDS, Token, Tokens,
+    BindingId, Body, ExprId, ExprKind, Node, NodeId, NodeKind, Span, Token, Tokens, names_integer,
 };
 
-use crate::environment::Environment;
+use crate::environment::{Environment, Name, Variation};
 use crate::events::{Event, events_up_to};
-use crate::obstacles::follows_macro;
-use crate::probe::{any_value, declaration};
-use crate::site::Site;
-use crate::types::type_of_local;
+use crate::reason::Unresolved;
+use crate::site::{Site, SiteLanguage, Type};
 
 /// These keep a probe small in a long function. Earlier statements are forgotten, not trusted.
 const MAX_COPIED_STATEMENTS: usize = 24;
 const MAX_TRACKED: usize = 12;
 const MAX_DEPTH: usize = 8;
+/// A longer statement brings in no further variables.
+const MAX_RELATING_BYTES: usize = 400;
 /// clang overflows its stack on a long enough expression, and takes the other probes with it.
 const MAX_COPIED_TOKENS: usize = 256;
 
@@ -44,6 +44,7 @@ struct Tracked {
 
 struct Facts<'s, 'a> {
     body: &'a Body<'a>,
+    language: &'static dyn SiteLanguage,
     environment: &'s mut Environment<'a>,
     region: Span,
     tracked: Vec<Tracked>,
@@ -60,9 +61,10 @@ pub(crate) fn establish(site: &mut Site, behind_macros: &HashSet<String>) {
             type_name: variable.ty.in_probe.clone(),
         })
     });
-    let is_hidden = site.has_hidden_structure();
+    let is_hidden = body.has_hidden_structure(site.candidate.first);
     let mut facts = Facts {
         body,
+        language: site.language,
         tracked: own.collect(),
         environment: &mut site.environment,
         region,
@@ -80,7 +82,9 @@ pub(crate) fn establish(site: &mut Site, behind_macros: &HashSet<String>) {
     for (index, event) in events.iter().enumerate().rev() {
         if facts.matters(event) && relevant < MAX_COPIED_STATEMENTS {
             (first, relevant) = (index, relevant + 1);
-            if !is_hidden && !matches!(event, Event::Forget(_)) && facts.span_of(event).len() < 400
+            if !is_hidden
+                && !matches!(event, Event::Forget(_))
+                && facts.span_of(event).len() < MAX_RELATING_BYTES
             {
                 facts.track_others(&facts.span_of(event), behind_macros);
             }
@@ -98,7 +102,7 @@ pub(crate) fn establish(site: &mut Site, behind_macros: &HashSet<String>) {
             }
             Event::Forget(span) => facts.forget(span),
             Event::NotNegative(counter) => {
-                if let Some(counter) = facts.copy(body.tokens_in(counter)) {
+                if let Some(counter) = facts.copy(*counter) {
                     facts.line(format!("if ({counter} < 0) {{ return; }}"));
                 }
             }
@@ -120,13 +124,14 @@ fn declares_constant(body: &Body, statement: NodeId) -> bool {
 
 impl Facts<'_, '_> {
     fn line(&mut self, line: String) {
-        self.out += &format!("    {line}\n");
+        self.out += &format!("{line}\n");
     }
 
     fn span_of(&self, event: &Event) -> Span {
         match event {
             Event::Run(id) => self.body.nodes[*id].span.clone(),
-            Event::Test(span, _) | Event::Forget(span) | Event::NotNegative(span) => span.clone(),
+            Event::Test(span, _) | Event::Forget(span) => span.clone(),
+            Event::NotNegative(id) => self.body.exprs[*id].span.clone(),
         }
     }
 
@@ -166,86 +171,89 @@ impl Facts<'_, '_> {
             {
                 continue;
             }
-            let mut type_name = String::new();
-            if self.without_new_variants(|environment| {
-                type_of_local(body, binding, environment)
-                    .map(|found| type_name = found.in_probe)
-                    .is_ok()
-            }) {
+            let language = self.language;
+            if let Some(Type { in_probe: type_name, .. }) =
+                self.without_new_variants(|it| language.type_of_local(it, binding))
+            {
                 let name = format!("{}_{binding}", name.text);
-                self.line(declaration(body.is_rust(), &name, &type_name));
+                self.line(language.variable(&name, &type_name, &language.any_value(&type_name)));
                 self.tracked.push(Tracked { binding, name, type_name });
             }
         }
     }
 
     /// Keeps what `change` defines only if it succeeds and every build agrees on it.
-    fn without_new_variants(&mut self, change: impl FnOnce(&mut Environment) -> bool) -> bool {
-        let mut attempt = self.environment.clone();
-        let is_settled = change(&mut attempt)
-            && attempt.assumptions.len() == self.environment.assumptions.len()
-            && attempt.names[self.environment.names.len()..]
-                .iter()
-                .all(|name| name.alternatives.len() == 1 || name.name == "usize");
-        if is_settled {
-            *self.environment = attempt;
-        }
-        is_settled
+    fn without_new_variants<T>(
+        &mut self,
+        change: impl FnOnce(&mut Environment) -> Result<T, Unresolved>,
+    ) -> Option<T> {
+        let (names, assumptions) =
+            (self.environment.names.len(), self.environment.assumptions.len());
+        let is_settled =
+            |name: &Name| name.alternatives.len() == 1 || name.variation == Variation::PointerWidth;
+        let checked = |it: &mut Environment| {
+            let result = change(it).ok();
+            result
+                .filter(|_| {
+                    it.assumptions.len() == assumptions && it.names[names..].iter().all(is_settled)
+                })
+                .ok_or(())
+        };
+        self.environment.attempt(checked).ok()
     }
 
-    /// The tokens as probe text, if they use nothing but tracked variables and constants.
-    fn copy(&mut self, tokens: &[Token]) -> Option<String> {
+    fn name_of(&self, binding: BindingId) -> Option<String> {
+        self.tracked.iter().find(|it| it.binding == binding).map(|it| it.name.clone())
+    }
+
+    /// Whether this one operation is arithmetic on its operands.
+    fn is_arithmetic(&self, id: ExprId) -> bool {
         let body = self.body;
-        let tracked = |token: &Token| {
-            let binding = body.binding_at(token.start)?;
-            Some(
-                self.tracked
-                    .iter()
-                    .find(|tracked| tracked.binding == binding)
-                    .map(|tracked| tracked.name.clone()),
+        let is_callee = body.call_of(id).is_some();
+        match body.exprs[id].kind {
+            ExprKind::Member(method) => is_callee && PURE_METHODS.contains(&method),
+            // A macro or a cast. A release build leaves an assertion out.
+            ExprKind::Name => body.last_name(id).is_some_and(|name| {
+                let is_macro = !name.contains(char::is_lowercase);
+                !name.to_lowercase().contains("assert")
+                    && (!is_callee
+                        || is_macro
+                        || self.environment.is_built_in(name)
+                        || body.tokens_of(id).has("::"))
+            }),
+            ExprKind::Text
+            | ExprKind::Dereference
+            | ExprKind::Borrow { .. }
+            | ExprKind::Index
+            | ExprKind::List
+            | ExprKind::Unknown => false,
+            _ => true,
+        }
+    }
+
+    /// The expression as probe text, if it uses nothing but tracked variables and constants.
+    fn copy(&mut self, id: ExprId) -> Option<String> {
+        let (body, span, tokens) = (self.body, &self.body.exprs[id].span, self.body.tokens_of(id));
+        let only_chooses = |node: &Node| {
+            matches!(
+                node.kind,
+                NodeKind::If | NodeKind::Ternary | NodeKind::Block | NodeKind::Simple
             )
         };
-        let is_plain = |(index, token): (usize, &Token)| match (token.lexeme, token.text) {
-            (_, ".") => body.is_rust() && PURE_METHODS.contains(&tokens.text(index + 1)),
-            (_, "&" | "*" | "!") if body.is_rust() || token.text != "!" => {
-                (token.text == "!") != body.ends_operand(body.index_at(token.start))
-            }
-            (_, "?") => !body.is_rust(),
-            (_, "{" | "}") => body.is_rust(),
-            (
-                _,
-                "->" | "[" | "#" | ";" | "|" | "let" | "return" | "break" | "continue" | "while"
-                | "loop" | "for" | "match",
-            ) => token.text == "|" && body.ends_operand(body.index_at(token.start)),
-            (Lexeme::Name, name) => match tracked(token) {
-                Some(known) => known.is_some(),
-                None => {
-                    !name.to_lowercase().contains("assert")
-                        && (tokens.text(index + 1) != "("
-                            || tokens.before(index) == "."
-                            || !name.contains(char::is_lowercase)
-                            || self.environment.is_built_in(name)
-                            || tokens.before(index) == "::")
-                }
-            },
-            (lexeme, _) => matches!(lexeme, Lexeme::Number | Lexeme::Punctuation),
+        let is_plain = tokens.len() <= MAX_COPIED_TOKENS
+            && !tokens.has(";")
+            && !tokens.has("let")
+            && body.nodes_in(span).all(only_chooses)
+            && body.exprs_in(span).all(|id| self.is_arithmetic(id));
+        let word = |token: &Token| {
+            body.binding_at(token.start).map_or(Some(token.text.to_owned()), |it| self.name_of(it))
         };
-        if !(1..=MAX_COPIED_TOKENS).contains(&tokens.len())
-            || !tokens.iter().enumerate().all(is_plain)
-        {
-            return None;
-        }
-        let names: Vec<Option<String>> =
-            tokens.iter().map(|token| tracked(token).flatten()).collect();
-        let text = tokens
-            .iter()
-            .zip(&names)
-            .map(|(token, name)| name.as_deref().unwrap_or(token.text))
-            .join(" ");
-        self.without_new_variants(|environment| {
-            environment.require(tokens, &|index| names[index].is_some()).is_ok()
-        })
-        .then_some(text)
+        let words: Vec<String> =
+            is_plain.then(|| tokens.iter().map(word).collect::<Option<_>>())??;
+        self.without_new_variants(|it| {
+            it.require(tokens, &|index| body.binding_at(tokens[index].start).is_some())
+        })?;
+        Some(words.join(" "))
     }
 
     fn forget(&mut self, span: &Span) {
@@ -257,131 +265,91 @@ impl Facts<'_, '_> {
                 || span.contains(&local.name.start)
                 || self.body.may_change(*binding, span)
             {
-                self.line(format!("{name} = {};", any_value(self.body.is_rust(), type_name)));
+                self.line(format!("{name} = {};", self.language.any_value(type_name)));
             }
         }
     }
 
-    /// A condition with each operand of `&&` and `||` that cannot be copied left open.
+    fn changes_tracked(&self, span: &Span) -> bool {
+        self.tracked.iter().any(|tracked| self.body.may_change(tracked.binding, span))
+    }
+
     fn condition(&mut self, span: &Span) -> String {
-        let mut tokens = self.body.tokens_in(span);
-        while tokens.text(0) == "(" && tokens.closing(0) + 1 == tokens.len() {
-            tokens = &tokens[1..tokens.len() - 1];
-        }
-        if let Some(whole) = self.copy(tokens) {
+        let test = self.body.sole_expr(span);
+        if let Some(whole) = test.and_then(|it| self.copy(it)) {
             return whole;
         }
-        let open = any_value(self.body.is_rust(), "bool");
-        let changes = self.tracked.iter().any(|tracked| {
-            self.body.may_change(tracked.binding, span)
-                || span.contains(&self.body.bindings[tracked.binding].name.start)
-        });
-        if changes
-            || tokens.outermost().any(|index| {
-                matches!(tokens.text(index), "," | "?" | ";" | "=" | "let" | "or" | "and")
-            })
-        {
-            self.forget(span);
-            return open;
+        match test.filter(|_| !self.changes_tracked(span)) {
+            Some(test) => self.partly_open(test),
+            None => {
+                self.forget(span);
+                self.language.any_value("bool")
+            }
         }
-        let mut either = Vec::new();
-        for side in tokens.split_at_each("||") {
-            either.push(
-                side.split_at_each("&&")
-                    .into_iter()
-                    .map(|operand| self.copy(operand).unwrap_or_else(|| open.clone()))
-                    .join(" && "),
-            );
+    }
+
+    /// A test with each operand of `&&` and `||` that cannot be copied left open.
+    fn partly_open(&mut self, id: ExprId) -> String {
+        match self.body.parts(self.body.unparenthesized(id)) {
+            (ExprKind::Binary(operator @ ("&&" | "||")), &[left, right]) => {
+                format!("({}) {operator} ({})", self.partly_open(left), self.partly_open(right))
+            }
+            _ => self.copy(id).unwrap_or_else(|| self.language.any_value("bool")),
         }
-        either.join(" || ")
     }
 
     /// A declaration or an expression.
     fn clause(&mut self, span: &Span) {
         let body = self.body;
-        let tokens = body.tokens_in(span);
-        let declared = self
-            .tracked
-            .iter()
-            .filter(|tracked| span.contains(&body.bindings[tracked.binding].name.start));
+        let declared = self.tracked.iter().map(|it| (&body.bindings[it.binding], it.name.clone()));
         let declared = declared
-            .map(|tracked| (body.bindings[tracked.binding].clone(), tracked.name.clone()))
-            .sorted_by_key(|(local, _)| local.name.start)
+            .filter(|it| span.contains(&it.0.name.start))
+            .sorted_by_key(|it| it.0.name.start)
             .collect_vec();
-        let changes_others =
-            self.tracked.iter().any(|tracked| body.may_change(tracked.binding, span));
-        if declared.is_empty()
-            && let Some(copy) = self.copy(tokens.split_at_each(";")[0])
-        {
+        let whole = body.sole_expr(span).filter(|_| declared.is_empty());
+        if let Some(copy) = whole.and_then(|it| self.copy(it)) {
             return self.line(format!("{copy};"));
         }
+        let changes_others = self.changes_tracked(span);
         self.forget(span);
         for (local, name) in &declared {
-            let value = local.init.as_ref().map_or(&[][..], |init| body.tokens_in(init));
-            if !changes_others {
-                self.assign(name, value);
-            } else if local.sole_statement.is_some() {
-                self.assign_bounded(name, value);
+            let Some(value) = local.init.as_ref().and_then(|init| body.sole_expr(init)) else {
+                continue;
+            };
+            match (!changes_others).then(|| self.copy(value)).flatten() {
+                Some(copy) => self.line(format!("{name} = ({copy});")),
+                None if !changes_others || local.sole_statement.is_some() => {
+                    self.bound(name, value)
+                }
+                None => {}
             }
         }
-        let target = body
-            .binding_at(span.start)
-            .filter(|_| tokens.text(1) == "=" && tokens.split_at_each(",").len() == 1);
-        let value = tokens.get(2..).unwrap_or_default().split_at_each(";")[0];
-        if let Some(name) = self
-            .tracked
-            .iter()
-            .find(|tracked| Some(tracked.binding) == target)
-            .map(|tracked| tracked.name.clone())
+        if let Some((ExprKind::Assign("="), &[target, value])) = whole.map(|it| body.parts(it))
+            && let Some(name) = body.local(target).and_then(|it| self.name_of(it))
         {
-            self.assign_bounded(&name, value);
-        }
-    }
-
-    fn assign(&mut self, name: &str, value: &[Token]) {
-        match self.copy(value) {
-            Some(copy) => self.line(format!("{name} = ({copy});")),
-            None => self.assign_bounded(name, value),
+            self.bound(&name, value);
         }
     }
 
     /// `name` has been forgotten. A mask by a literal, or a cast, bounds it whatever is masked or cast.
-    fn assign_bounded(&mut self, name: &str, value: &[Token]) {
-        let is_looser = |index: usize| {
-            matches!(value.text(index), "|" | "^" | "&&" | "||" | "?" | "," | "=" | "if" | "match")
-        };
-        if let [_, .., and, mask] = value
-            && (and.text == "&" && mask.is_number() && !value.outermost().any(is_looser))
-            && self.body.ends_operand(self.body.index_at(and.start))
-        {
-            return self.line(format!("{name} &= {};", mask.text));
-        }
-        let is_operand = |rest: &[Token]| {
-            rest.outermost().all(|index| {
-                rest[index].is_name() || matches!(rest.text(index), "(" | "[" | "." | "->" | "::")
-            })
-        };
-        let cast = match (value.text(0), self.body.is_rust()) {
-            ("(", false) => value
-                .split_at_checked(value.closing(0) + 1)
-                .map(|(cast, rest)| (&cast[1..cast.len() - 1], rest)),
-            ("static_cast", false) => value
-                .split_at_checked(value.closing_angle(1) + 1)
-                .map(|(cast, rest)| (&cast[2..cast.len() - 1], rest)),
-            _ => None,
-        };
-        let is_type = |words: &[Token]| {
-            words.iter().all(|word| {
-                TYPE_WORDS.contains(&word.text)
-                    || word.text.ends_with("_t")
-                    || matches!(word.text, "std" | "::")
-            })
-        };
-        if let Some((words, _)) =
-            cast.filter(|(words, rest)| is_type(words) && !rest.is_empty() && is_operand(rest))
-            && let Some(type_name) = self.copy(words)
-        {
-            self.line(format!("{name} = {};", any_value(false, &type_name)));
+    fn bound(&mut self, name: &str, value: ExprId) {
+        let body = self.body;
+        match body.parts(body.unparenthesized(value)) {
+            (ExprKind::Binary("&"), &[_, mask]) if body.exprs[mask].kind == ExprKind::Number => {
+                self.line(format!("{name} &= {};", body.code(&body.exprs[mask].span)))
+            }
+            (ExprKind::Cast(to), _) => {
+                let is_integer = body
+                    .tokens_in(to)
+                    .iter()
+                    .all(|it| names_integer(it.text) || matches!(it.text, "std" | "::"));
+                if is_integer
+                    && self.without_new_variants(|it| it.require_text(body.code(to))).is_some()
+                {
+                    self.line(format!("{name} = {};", self.language.any_value(body.code(to))));
+                }
+            }
+            _ => {}
         }
     }
 
@@ -392,7 +360,7 @@ impl Facts<'_, '_> {
             || depth > MAX_DEPTH
             || is_gated
             || self.has_label(&node.span)
-            || follows_macro(self.body, id)
+            || self.body.follows_macro(id)
         {
             return self.forget(&node.span);
         }

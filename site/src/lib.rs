@@ -1,20 +1,22 @@
 //! A candidate in its function: its names, their uses, and its probe. Nothing here is trusted.
 
+mod assemble;
+mod c_family;
 mod environment;
 mod events;
 mod facts;
-mod generics;
-pub mod inference;
-mod obstacles;
 mod places;
 mod probe;
+mod reason;
 mod resolve;
+mod rust;
 mod site;
 mod types;
 mod variants;
 
-pub use environment::{Name, Unresolved, Variation};
-pub use generics::Parameter;
-pub use inference::Inferred;
+pub use environment::{Name, Variation};
 pub use probe::Subject;
-pub use site::{Answers, Site, Type, TypeAnswer, Variable, Yield};
+pub use reason::{Obstacle, Unresolved};
+pub use rust::inference::Inferred;
+pub use rust::{Rust, inference};
+pub use site::{Answers, DEPENDS_ON_CFG, Site, Type, TypeAnswer, Variable, Yield};

@@ -1,194 +1,161 @@
 //! Finds the variables of a region, and defines its other names.
 
-use shiftlint_project::SymbolKind;
-use shiftlint_syntax::{Lexeme, Token, Tokens, tokenize, written_names};
+use itertools::Itertools;
+use shiftlint_syntax::{Binding, ExprId, ExprKind, NodeKind, Span, Tokens, covers, tokenize};
 
-use crate::environment::Unresolved;
-use crate::site::{Answers, Site, Type, Variable};
+use crate::reason::{NotInteger, Unresolved};
+use crate::site::{Answers, Site, Variable};
 
 /// Slots are bits of a word, and real loops have a handful.
 const MAX_VARIABLES: usize = 16;
 
-/// The end of the members, subscripts and qualified names that follow the name at `start`.
-fn chain_end(tokens: &[Token], start: usize) -> usize {
-    let mut end = start + 1;
-    loop {
-        end = match tokens.text(end) {
-            "." | "->" if !matches!(tokens.text(end + 2), "(" | "::") => end + 2,
-            "::" if tokens.get(end + 1).is_some_and(Token::is_name) => end + 2,
-            "[" if tokens.text(end + 1) != "[" => tokens.closing(end) + 1,
-            _ => return end.min(tokens.len()),
-        };
+impl<'a> Site<'a> {
+    /// Those of the region that the default build has.
+    pub(crate) fn exprs(&self) -> Vec<ExprId> {
+        let (body, region) = (self.body, &self.candidate.region);
+        let is_present =
+            |&id: &ExprId| self.code.as_bytes()[body.exprs[id].span.start - region.start] != b' ';
+        body.exprs_in(region).filter(is_present).collect()
     }
-}
 
-impl Site<'_> {
     pub(crate) fn find_variables(&mut self, answers: &Answers) -> Result<(), Unresolved> {
-        let (body, code) = (self.body, self.code.clone());
-        let tokens = tokenize(&code, self.candidate.region.start, body.language);
-        if tokens.iter().any(|token| token.lexeme == Lexeme::Literal) {
-            return Err(Unresolved::NotInteger("it handles text".to_owned()));
+        let (body, exprs) = (self.body, self.exprs());
+        if exprs.iter().any(|&id| body.exprs[id].kind == ExprKind::Text) {
+            return Err(NotInteger::Text.into());
         }
-        let written = written_names(&tokens);
-        let init = body.nodes[self.candidate.first].init.clone().unwrap_or_default();
-        let is_inner = |name: usize| self.candidate.region.contains(&name) && !init.contains(&name);
-        let mut is_bound: Vec<bool> = (tokens.iter())
-            .map(|token| {
-                let declares = body
-                    .bindings
-                    .iter()
-                    .rev()
-                    .take_while(|local| local.scope.start > self.candidate.region.start)
-                    .any(|local| local.name.start == token.start);
-                declares
-                    || body
-                        .binding_at(token.start)
-                        .is_some_and(|id| is_inner(body.bindings[id].name.start))
-            })
-            .collect();
-        let mut start = self.add_scrutinee(&tokens, answers)?;
-        is_bound[..start].fill(true);
-        while start < tokens.len() {
-            let token = tokens[start];
-            let is_head = token.is_name()
-                && !is_bound[start]
-                && !matches!(tokens.before(start), "." | "->" | "::");
-            let end = if is_head { chain_end(&tokens, start) } else { start + 1 };
-            let is_dereferenced = tokens.before(start) == "*"
-                && !body.ends_operand(body.index_at(tokens[start - 1].start));
-            let chain = &tokens[start - usize::from(is_dereferenced)..end];
-            let is_template_call = tokens.text(end) == "<"
-                && tokens.text(tokens.closing_angle(end) + 1) == "("
-                && !token.text.ends_with("_cast")
-                && !body.is_rust();
-            if is_head
-                && is_template_call
-                && body.binding_at(tokens[end - 1].start).is_none()
-                && !tokens.has("numeric_limits")
-            {
-                return Err(Unresolved::NotInteger(format!("it calls `{}`", tokens.before(end))));
+        let written = exprs
+            .iter()
+            .filter_map(|&id| body.target(id))
+            .map(|id| body.tokens_of(id).joined())
+            .collect_vec();
+        let mut places = Vec::from_iter(self.add_scrutinee(answers)?);
+        for id in exprs {
+            let span = &body.exprs[id].span;
+            if places.last().is_some_and(|last| covers(last, span)) {
+                continue;
             }
-            if is_head && self.is_variable(&tokens[start..end], tokens.text(end), &written) {
-                is_bound[start..end].fill(true);
-                self.add_variable(chain, &written, answers)?;
+            self.reject_template_call(id)?;
+            if self.is_variable(id, &written) {
+                places.push(span.clone());
+                self.add_variable(id, &written, answers)?;
             }
-            start = end;
         }
         if self.variables.len() > MAX_VARIABLES {
-            return Err(Unresolved::NotInteger("it has too many variables".to_owned()));
+            return Err(NotInteger::TooManyVariables.into());
         }
-        let is_label = |index: usize| {
-            !body.is_rust()
-                && tokens.text(index + 1) == ":"
-                && matches!(tokens.before(index), ";" | "{" | "}")
+        let code = self.code.clone();
+        let tokens = tokenize(&code, self.candidate.region.start, body.language);
+        let is_declared = |offset: usize| {
+            body.binding_at(offset).is_some()
+                || self.inner_bindings().any(|it| it.name.start == offset)
+                || body.labels.contains(&offset)
+                || places.iter().any(|place| place.contains(&offset))
         };
-        self.environment.require(&tokens, &|index| is_bound[index] || is_label(index))
+        let is_bound = tokens.iter().map(|token| is_declared(token.start)).collect_vec();
+        self.environment.require(&tokens, &|index| is_bound[index])
     }
 
-    /// Makes the whole of `match v.len() as u32` one variable, and says where it ends.
-    fn add_scrutinee(&mut self, tokens: &[Token], answers: &Answers) -> Result<usize, Unresolved> {
-        let end = tokens
-            .outermost()
-            .find(|&index| tokens.text(index) == "{")
-            .filter(|_| tokens.text(0) == "match");
-        let Some(end) = end.filter(|&end| end > chain_end(tokens, 1) && tokens.text(1) != "*")
-        else {
-            return Ok(0);
+    /// Those that the region declares, but for the first clause of a `for`.
+    fn inner_bindings(&self) -> impl Iterator<Item = &'a Binding<'a>> {
+        let (body, region) = (self.body, &self.candidate.region);
+        let init = body.nodes[self.candidate.first].init.clone().unwrap_or_default();
+        let later = body.bindings.iter().rev().take_while(|it| it.scope.start > region.start);
+        later.filter(move |it| region.contains(&it.name.start) && !init.contains(&it.name.start))
+    }
+
+    /// A probe could not define the template.
+    fn reject_template_call(&self, id: ExprId) -> Result<(), NotInteger> {
+        let (body, name) = (self.body, self.body.tokens_of(id));
+        let is_instance = body.call_of(id).is_some() && name.before(name.len()).starts_with('>');
+        match name.iter().position(|token| token.text == "<").filter(|_| is_instance) {
+            Some(open) => Err(NotInteger::Calls(name.before(open).to_owned())),
+            None => Ok(()),
+        }
+    }
+
+    /// Makes the whole of `match v.len() as u32` one variable.
+    fn add_scrutinee(&mut self, answers: &Answers) -> Result<Option<Span>, Unresolved> {
+        let (body, first) = (self.body, &self.body.nodes[self.candidate.first]);
+        let tested = first
+            .condition
+            .as_ref()
+            .filter(|_| first.kind == NodeKind::Match)
+            .and_then(|it| body.sole_expr(it));
+        let Some(expr) = tested.filter(|&it| body.root_of_place(it).is_none()) else {
+            return Ok(None);
         };
-        let span = tokens[1..end].span();
-        let text = self.body.spelling(&span);
+        let span = body.exprs[expr].span.clone();
+        let text = body.spelling(&span);
         let ty = self.answered_type(&text, None, &text, answers)?;
         let probe_name = "scrutinee".to_owned();
         self.variables.push(Variable {
-            span,
+            expr,
+            span: span.clone(),
             text,
             probe_name,
             ty,
             is_computed: true,
             ..Variable::default()
         });
-        Ok(end)
+        Ok(Some(span))
     }
 
-    fn is_variable(&self, chain: &[Token], next: &str, written: &[&str]) -> bool {
-        let (first, last) = (chain[0], chain[chain.len() - 1]);
-        if self.body.binding_at(first.start).is_some()
-            || [".", "->", "["].iter().any(|access| chain.has(access))
-        {
-            return true;
-        }
-        if self.environment.is_built_in(last.text)
-            || matches!(next, "(" | "!" | ":")
-            || matches!(first.text, "std" | "core")
-        {
+    /// `written` spells each object that the region assigns.
+    fn is_variable(&self, id: ExprId, written: &[String]) -> bool {
+        let body = self.body;
+        let Some(root) = body.root_of_place(id) else { return false };
+        let start = body.exprs[root].span.start;
+        let declaration = body.local(root).map_or(start, |local| body.bindings[local].name.start);
+        if self.inner_bindings().any(|it| it.name.start == declaration) {
             return false;
         }
-        let is_step = self.environment.step_name.as_deref() == Some(last.text);
-        if written.contains(&last.text) || first.text == "self" {
-            return true;
-        }
-        if self.body.is_rust() {
-            return false;
-        }
-        if self.body.function.is_macro && self.body.header.has(last.text) {
-            return !is_step && !last.text.starts_with(char::is_uppercase);
-        }
-        let found = self.symbols.lookup(last.text, first.start);
-        let looks_constant = last.text.ends_with("_t")
-            || last.text.chars().take(2).any(char::is_uppercase)
-            || self.body.header.has(last.text);
-        match &found[..] {
-            [] => !looks_constant,
-            all => {
-                all.iter().any(|symbol| matches!(symbol.kind, SymbolKind::Variable(_)))
-                    && !self.body.header.has(last.text)
-            }
-        }
+        let (path, name) = (body.tokens_of(root), body.last_name(root).unwrap_or_default());
+        body.local(root).is_some()
+            || root != id
+            || written.contains(&path.joined())
+            || (!self.environment.is_built_in(name)
+                && path.text(0) != "std"
+                && self.language.is_outer_variable(self, name))
     }
 
     fn add_variable(
         &mut self,
-        chain: &[Token],
-        written: &[&str],
+        expr: ExprId,
+        written: &[String],
         answers: &Answers,
     ) -> Result<(), Unresolved> {
-        let body = self.body;
-        let binding = body.binding_at(chain[0].start).filter(|_| chain.len() == 1);
-        let is_same = |known: &Variable| body.tokens_in(&known.span).joined() == chain.joined();
-        if self.variables.iter().any(is_same) {
+        let (body, span) = (self.body, self.body.exprs[expr].span.clone());
+        let spelt = |id: ExprId| body.tokens_of(id).joined();
+        if self.variables.iter().any(|known| spelt(known.expr) == spelt(expr)) {
             return Ok(());
         }
-        let subscript =
-            &chain[chain.iter().position(|token| token.text == "[").unwrap_or(chain.len())..];
-        let moves = |index: usize| {
-            let name = subscript[index].text;
-            written.contains(&name)
-                || (subscript[index].is_name() && subscript.text(index + 1) == "(")
-        };
-        if (0..subscript.len()).any(|index| moves(index) && subscript.enclosing(index).is_some()) {
-            return Err(Unresolved::NotInteger(
-                "its subscript changes from round to round".to_owned(),
-            ));
+        let subscripts = body
+            .exprs_in(&span)
+            .filter(|&id| body.exprs[id].kind == ExprKind::Index)
+            .flat_map(|id| &body.exprs[id].operands[1..]);
+        let moves =
+            |id: ExprId| body.exprs[id].kind == ExprKind::Call || written.contains(&spelt(id));
+        if subscripts.flat_map(|&id| body.exprs_in(&body.exprs[id].span)).any(moves) {
+            return Err(NotInteger::MovingSubscript.into());
         }
-        let is_plain = binding.is_some() && chain[0].text != "self";
+        let (binding, text) = (body.local(expr), body.spelling(&span));
+        let is_plain = binding.is_some() && text != "self";
         let mut variable = Variable {
-            span: chain.span(),
-            text: body.spelling(&chain.span()),
             probe_name: if is_plain {
-                chain[0].text.to_owned()
+                spelt(expr)
             } else {
                 format!("place{}", self.variables.len())
             },
-            ty: Type::default(),
-            binding,
+            is_written: written.contains(&spelt(expr)),
             escapes: true,
-            is_written: chain.outermost().any(|index| written.contains(&chain.text(index))),
             is_live: true,
-            is_in_union: false,
-            is_answered: false,
-            is_computed: false,
+            expr,
+            span,
+            text,
+            binding,
+            ..Variable::default()
         };
-        self.find_type(&mut variable, chain, answers)?;
+        self.find_type(&mut variable, answers)?;
         self.variables.push(variable);
         Ok(())
     }

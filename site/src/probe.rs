@@ -1,15 +1,10 @@
 //! Writes a region, or its replacement, as a function that stands alone.
 
-use std::fmt::Write;
-
 use itertools::Itertools;
-use shiftlint_syntax::{Text, Token, Tokens, tokenize};
+use shiftlint_syntax::{PRIMITIVES, Text, Token, Tokens, tokenize};
 
-use crate::site::{Site, Type, Yield};
+use crate::site::{Site, Type, Variable, Yield};
 use crate::variants::Variant;
-
-/// What a probe calls its function.
-const NAME: &str = "SHIFTLINT_PROBE";
 
 /// The code under test.
 #[derive(Clone, Debug)]
@@ -19,19 +14,6 @@ pub struct Subject {
     pub yields: Option<Yield>,
     /// A slot whose scope ends with the code.
     pub ended: Option<usize>,
-}
-
-pub(crate) fn any_value(is_rust: bool, type_name: &str) -> String {
-    if is_rust { format!("<{type_name}>::any()") } else { format!("SHIFTLINT_ANY({type_name})") }
-}
-
-pub(crate) fn declaration(is_rust: bool, name: &str, type_name: &str) -> String {
-    let value = any_value(is_rust, type_name);
-    if is_rust {
-        format!("let mut {name} = {value};")
-    } else {
-        format!("{type_name} {name} = {value};")
-    }
 }
 
 impl Site<'_> {
@@ -45,86 +27,59 @@ impl Site<'_> {
     }
 
     pub fn probe(&self, variant: &Variant, subject: &Subject) -> String {
-        let is_rust = self.body.is_rust();
+        let language = self.language;
         let chosen = self
             .environment
             .names
             .iter()
             .zip(variant)
-            .map(|(name, &choice)| (name, name.alternatives[choice].as_str()));
-        let mut inside = String::new();
-        for (_, definition) in chosen.clone().filter(|(_, definition)| !definition.is_empty()) {
-            _ = writeln!(inside, "    {definition}");
-        }
-        for variable in &self.variables {
-            _ = writeln!(
-                inside,
-                "    {}",
-                declaration(is_rust, &variable.probe_name, &variable.ty.in_probe)
-            );
-        }
-        inside += &self.facts;
-        for (slot, name) in self.variables.iter().map(|variable| &variable.probe_name).enumerate() {
-            _ = if is_rust {
-                writeln!(inside, "    {name} = {name}.enter({slot});")
-            } else {
-                writeln!(inside, "    SHIFTLINT_IN({slot}, {name});")
-            };
-        }
-        let mut code = self.with_marked_returns(
+            .map(|(name, &choice)| (&*name.name, &name.alternatives[choice]));
+        let definitions = chosen.clone().map(|it| it.1.clone()).filter(|line| !line.is_empty());
+        let declare = |it: &Variable| {
+            language.variable(&it.probe_name, &it.ty.in_probe, &language.any_value(&it.ty.in_probe))
+        };
+        let inputs = self
+            .variables
+            .iter()
+            .enumerate()
+            .map(|(slot, it)| language.input(slot, &it.probe_name));
+        let code = self.with_marked_returns(
             &self.with_places_named(&subject.code),
             subject.return_type.as_ref(),
         );
-        match &subject.yields {
-            Some(Yield { ty, is_function_result: true }) => {
-                code = self.returning(&format!("{{ {code} }}"), ty)
-            }
-            Some(Yield { ty, .. }) => {
-                code = self.result(
-                    &if is_rust { format!("{{ {code} }}") } else { code },
-                    ty,
-                    self.value_slot(),
-                )
-            }
-            None => code.push(';'),
-        }
+        let code = match &subject.yields {
+            Some(Yield { ty, is_function_result: true }) => self.returning(&code, ty),
+            Some(Yield { ty, .. }) => self.result(&code, ty, self.value_slot()),
+            None => code + ";",
+        };
         let outputs =
             self.outputs(|slot| self.variables[slot].is_live && subject.ended != Some(slot));
-        _ = write!(inside, "    {{\n    {}\n    {outputs}\n    }}\n", code.trim());
-        let inside = self.flattened(&inside);
-        if is_rust {
-            return format!(
-                "#[no_mangle]\npub fn {NAME}() {{\n    use core::{{self as std, cmp, mem}};\n{inside}}}"
-            );
-        }
-        let macros = chosen
-            .filter(|(_, definition)| definition.starts_with('#'))
-            .map(|(name, _)| format!("\n#undef {}", name.name));
-        format!("SHIFTLINT_EXPORT void {NAME}(void) {{\n{inside}}}{}", macros.collect::<String>())
+        let lines = definitions
+            .chain(self.variables.iter().map(declare))
+            .chain(self.facts.lines().map(String::from))
+            .chain(inputs);
+        let lines = lines.chain(["{".to_owned(), code.trim().to_owned(), outputs, "}".to_owned()]);
+        let body = self.flattened(&lines.map(|line| format!("    {line}\n")).join(""));
+        language.function(
+            &body,
+            &chosen.filter(|it| it.1.starts_with('#')).map(|it| it.0).collect_vec(),
+        )
     }
 
-    fn output(&self, slot: usize, name: &str) -> String {
-        if self.body.is_rust() {
-            format!("{name}.leave({slot});")
-        } else {
-            format!("SHIFTLINT_OUT({slot}, {name});")
-        }
+    fn result(&self, value: &str, ty: &Type, slot: usize) -> String {
+        const NAME: &str = "shiftlint_result";
+        format!(
+            "{} {}",
+            self.language.variable(NAME, &ty.in_probe, value),
+            self.language.output(slot, NAME)
+        )
     }
 
     fn outputs(&self, is_wanted: impl Fn(usize) -> bool) -> String {
         (0..self.variables.len())
             .filter(|&slot| is_wanted(slot))
-            .map(|slot| self.output(slot, &self.variables[slot].probe_name))
+            .map(|slot| self.language.output(slot, &self.variables[slot].probe_name))
             .join(" ")
-    }
-
-    fn result(&self, value: &str, ty: &Type, slot: usize) -> String {
-        let type_name = &ty.in_probe;
-        let declaration = match self.body.is_rust() {
-            true => format!("let shiftlint_result: {type_name} = {value};"),
-            false => format!("{type_name} shiftlint_result = ({value});"),
-        };
-        format!("{declaration} {}", self.output(slot, "shiftlint_result"))
     }
 
     /// Marks the value, and the variables that outlive the function, and leaves.
@@ -139,20 +94,20 @@ impl Site<'_> {
     fn with_marked_returns(&self, code: &str, return_type: Option<&Type>) -> String {
         let Some(ty) = return_type else { return code.to_owned() };
         let tokens = tokenize(code, 0, self.body.language);
+        // Where `return` is an expression, it may end an arm, and the `;` is no part of it.
+        let is_expression = self.body.has_block_values();
         let (mut marked, mut copied) = (String::new(), 0);
         for keyword in (0..tokens.len()).filter(|&index| tokens.text(index) == "return") {
             let rest = &tokens[keyword + 1..];
             let is_end = |&index: &usize| {
-                matches!(rest.text(index), ";" | "}")
-                    || (self.body.is_rust() && rest.text(index) == ",")
+                matches!(rest.text(index), ";" | "}") || (is_expression && rest.text(index) == ",")
             };
             let end = keyword + 1 + rest.outermost().find(is_end).unwrap_or(rest.len());
             if tokens[keyword].start >= copied {
                 marked += &code[copied..tokens[keyword].start];
                 marked += &self.returning(&code[tokens[keyword + 1..end].span()], ty);
-                copied = tokens[end - usize::from(self.body.is_rust() || tokens.text(end) != ";")]
-                    .span()
-                    .end;
+                copied =
+                    tokens[end - usize::from(is_expression || tokens.text(end) != ";")].span().end;
             }
         }
         marked + &code[copied..]
@@ -191,20 +146,15 @@ impl Site<'_> {
 
     /// Drops the qualifiers of the names that the probe defines itself.
     fn flattened(&self, code: &str) -> String {
-        let is_rust = self.body.is_rust();
         let tokens = tokenize(code, 0, self.body.language);
         let (mut flat, mut copied) = (String::new(), 0);
         for (index, token) in tokens.iter().enumerate() {
             let is_own = self.environment.get(token.text).is_some()
-                || (!is_rust
-                    && token.text.ends_with("_t")
-                    && self.environment.is_built_in(token.text));
+                || (token.text.ends_with("_t") && self.environment.is_built_in(token.text));
             // `u32::BITS` is not the project's `BITS`.
             let owner = if tokens.before(index) == "::" { tokens.before(index - 1) } else { "" };
-            let is_own = is_own
-                && !(is_rust
-                    && (self.environment.is_built_in(owner)
-                        || self.environment.get(owner).is_some()));
+            let is_own =
+                is_own && !PRIMITIVES.contains(&owner) && self.environment.get(owner).is_none();
             let mut first = index;
             while is_own && tokens.before(first) == "::" {
                 first -= 1 + usize::from(
@@ -217,7 +167,7 @@ impl Site<'_> {
                 .text
                 .len()
                 .checked_sub("usize".len())
-                .filter(|_| is_rust && token.is_number() && token.text.ends_with("size"));
+                .filter(|_| token.is_number() && token.text.ends_with("size"));
             let replacement = match suffix {
                 Some(start) => format!("({} as {})", &token.text[..start], &token.text[start..]),
                 None => token.text.replace('$', "meta_"),

@@ -2,12 +2,49 @@
 
 use itertools::Itertools;
 use shiftlint_project::{Symbol, SymbolKind, free_names};
-use shiftlint_syntax::{Language, PRIMITIVES, Scope, Tokens, tokenize};
+use shiftlint_syntax::{Language, Scope, Token, Tokens, tokenize};
 
-use crate::environment::{Environment, Unresolved, Variation};
-use crate::generics::Parameter;
+use crate::environment::{Environment, NameUse, Variation};
+use crate::reason::{Guess, NotInteger, Unresolved};
+
+/// How many definitions may lead from one to the next.
+const MAX_DEPTH: usize = 24;
+const NOT_PLAIN: [&str; 7] = ["volatile", "_Atomic", "atomic", "struct", "enum", "union", "class"];
 
 impl Environment<'_> {
+    pub(crate) fn require_text(&mut self, text: &str) -> Result<(), Unresolved> {
+        self.require(&tokenize(text, 0, self.body.language), &|_| false)
+    }
+
+    /// Defines every name among the tokens, but for those at the indices that `is_bound` accepts.
+    pub(crate) fn require(
+        &mut self,
+        tokens: &[Token],
+        is_bound: &dyn Fn(usize) -> bool,
+    ) -> Result<(), Unresolved> {
+        let mut path_start = 0;
+        for (index, token) in tokens.iter().enumerate() {
+            if token.is_number() && token.text.ends_with("size") {
+                self.resolve("usize", "", false)?;
+            }
+            let is_qualified = matches!(tokens[..index], [.., owner, colons] if colons.text == "::" && (owner.is_name() || owner.text.starts_with('>')));
+            path_start = if token.is_name() && !is_qualified { index } else { path_start };
+            if !token.is_name() || is_bound(index) || matches!(tokens.before(index), "." | "->") {
+                continue;
+            }
+            if NOT_PLAIN.contains(&token.text) || token.text.starts_with("atomic_") {
+                return Err(NotInteger::Qualified(token.text.to_owned()).into());
+            }
+            let used = NameUse {
+                path: &tokens[path_start..=index],
+                next: tokens.text(index + 1),
+                all: tokens,
+            };
+            self.language.require(self, &used)?;
+        }
+        Ok(())
+    }
+
     /// `qualifier` is the name before the `::`, or empty.
     pub(crate) fn resolve(
         &mut self,
@@ -20,89 +57,38 @@ impl Environment<'_> {
         } else {
             vec![qualifier.to_owned()]
         };
-        if let Some(known) = self.get(name) {
+        match self.get(name).map(|known| &known.found_in) {
             // A probe has one scope, so it cannot hold both `A::kBits` and `B::kBits`.
-            return match &known.found_in {
-                Some(earlier) if *earlier != scopes => {
-                    Err(Unresolved::NotInteger(format!("it uses two things named `{name}`")))
-                }
-                _ => Ok(()),
-            };
-        }
-        if self.is_built_in(name) {
-            return self.resolve_built_in(name, is_called);
-        }
-        if let Some((sign, bits)) =
-            name.strip_suffix("_t").and_then(|name| name.split_once("int_fast"))
-        {
-            let types = ["8", "16", "32", "64"].into_iter().skip_while(|width| *width != bits);
-            self.define(
-                name,
-                types.map(|width| format!("#define {name} {sign}int{width}_t")).collect(),
-                Variation::Fixed,
-            );
-            return Ok(());
-        }
-        match self.parameter(name) {
-            Some(Parameter::Type(signs)) => self.define_generic(name, signs),
-            Some(Parameter::Value { is_int }) if self.step_name.as_deref() == Some(name) => {
-                self.define_step(name, Vec::new()).has_count_type = is_int
+            Some(Some(earlier)) if *earlier != scopes => {
+                Err(NotInteger::Namesakes(name.to_owned()).into())
             }
-            Some(Parameter::Value { .. }) => {
-                return Err(Unresolved::NotInteger(format!(
-                    "it depends on the parameter `{name}`"
-                )));
-            }
-            None if self.resolving.iter().any(|outer| outer == name)
-                || self.resolving.len() > 24 =>
-            {
-                return Err(Unresolved::Unknown(name.to_owned()));
-            }
-            None => {
-                self.resolving.push(name.to_owned());
-                let result = self.look_up(name, scopes, is_called);
-                self.resolving.pop();
-                result?;
-            }
+            Some(_) => Ok(()),
+            None if self.is_built_in(name) => self.language.resolve_built_in(self, name, is_called),
+            None => match self.language.parameter(self, name) {
+                Some(parameter) => Ok(self.define_parameter(name, parameter)?),
+                None => self.look_up(name, scopes, is_called),
+            },
         }
-        Ok(())
     }
 
-    /// A file may give even these names another symbol.
-    fn resolve_built_in(&mut self, name: &str, is_called: bool) -> Result<(), Unresolved> {
-        if matches!(name, "likely" | "unlikely") && is_called {
-            return self.look_up(name, Vec::new(), true);
+    pub(crate) fn is_resolving(&self, name: &str) -> bool {
+        self.resolving.iter().any(|outer| outer == name)
+    }
+
+    /// Defines the name from the files at hand.
+    pub(crate) fn look_up(
+        &mut self,
+        name: &str,
+        scopes: Vec<String>,
+        is_called: bool,
+    ) -> Result<(), Unresolved> {
+        if self.is_resolving(name) || self.resolving.len() > MAX_DEPTH {
+            return Err(Unresolved::Unknown(name.to_owned()));
         }
-        let is_type = PRIMITIVES.contains(&name) || name.ends_with("_t");
-        let redefines = |definition: &SymbolKind| {
-            self.body.is_rust() || matches!(definition, SymbolKind::Macro { .. })
-        };
-        let found = match () {
-            () if !is_type => Vec::new(),
-            () if self.body.is_rust() => self.symbols.lookup(name, self.offset()),
-            () => self.symbols.own_symbols(name, self.offset()),
-        };
-        if found.iter().any(|symbol| redefines(&symbol.kind) && !symbol.item.contains("fn ")) {
-            return Err(Unresolved::NotInteger(format!(
-                "the project gives `{name}` a meaning of its own"
-            )));
-        }
-        let is_alias = |symbol: &Symbol| matches!(symbol.kind, SymbolKind::Type(_));
-        if found.iter().any(is_alias) && !self.resolving.iter().any(|outer| outer == name) {
-            self.resolving.push(name.to_owned());
-            let result = self.look_up(name, self.classes.clone(), false);
-            self.resolving.pop();
-            result?;
-            // The file's own typedef may be for other compilers, or in another scope.
-            let known = self.names.last_mut().expect("just defined");
-            known.aliased = None;
-            known.alternatives.push(String::new());
-        }
-        if matches!(name, "usize" | "isize") && self.get("usize").is_none() {
-            let narrow = "type usize = u32; type isize = i32;".to_owned();
-            self.define("usize", vec![String::new(), narrow], Variation::PointerWidth);
-        }
-        Ok(())
+        self.resolving.push(name.to_owned());
+        let result = self.define_from_symbols(name, scopes, is_called);
+        self.resolving.pop();
+        result
     }
 
     /// The definitions that the name may mean in one of `scopes`, and whether there are others.
@@ -122,12 +108,12 @@ impl Environment<'_> {
         } else if scopes.is_empty() && !found.iter().all(is_member) {
             found.retain(|symbol| !is_member(symbol));
         } else if !found.is_empty() && found.iter().all(is_member) {
-            self.assume(format!("`{name}` is the member of that name in the files at hand"));
+            self.assume(Guess::Member(name.to_owned()));
         }
         (found, has_several)
     }
 
-    fn look_up(
+    fn define_from_symbols(
         &mut self,
         name: &str,
         scopes: Vec<String>,
@@ -136,7 +122,7 @@ impl Environment<'_> {
         let (found, has_several) = self.in_scope(name, &scopes);
         let definitions = found.iter().map(|symbol| &symbol.kind).collect_vec();
         let mut failure = match is_called {
-            true => Unresolved::NotInteger(format!("it calls `{name}`")),
+            true => NotInteger::Calls(name.to_owned()).into(),
             false => Unresolved::Unknown(name.to_owned()),
         };
         let mut usable: Vec<(String, &SymbolKind)> = Vec::new();
@@ -164,16 +150,14 @@ impl Environment<'_> {
             return Err(failure);
         }
         if is_partial {
-            self.assume(format!(
-                "no build uses the definitions of `{name}` that are not plain integers"
-            ));
+            self.assume(Guess::IntegerDefinitions(name.to_owned()));
         }
         let (lines, used): (Vec<String>, Vec<&SymbolKind>) = usable.into_iter().unzip();
         let may_be_overridden = definitions.iter().any(|definition| matches!(definition, SymbolKind::Macro { is_default: true, text } if !text.starts_with('(')));
         match (may_be_overridden, self.step_name.as_deref() == Some(name)) {
             (true, true) => _ = self.define_step(name, lines),
             (true, false) => {
-                self.assume(format!("no build defines `{name}` differently"));
+                self.assume(Guess::Default(name.to_owned()));
                 self.define(name, lines, Variation::Fixed);
             }
             _ => _ = self.define(name, lines, Variation::Fixed),
@@ -185,9 +169,7 @@ impl Environment<'_> {
             used.iter().any(|definition| matches!(definition, SymbolKind::Constant { .. }));
         known.has_count_type = !may_be_overridden
             && used.iter().all(|definition| match definition {
-                SymbolKind::Constant { type_name, .. } => {
-                    type_name == if self.body.is_rust() { "u32" } else { "int" }
-                }
+                SymbolKind::Constant { type_name, .. } => type_name == self.language.count_type(),
                 SymbolKind::Enumerator { underlying, .. } => underlying.is_empty(),
                 SymbolKind::Macro { text, .. } => {
                     text.trim_matches([' ', '(', ')']).parse::<u8>().is_ok()
@@ -204,19 +186,16 @@ impl Environment<'_> {
     fn spell(&mut self, name: &str, definition: &SymbolKind) -> Result<String, Unresolved> {
         Ok(match definition {
             SymbolKind::Type(type_name) if type_name.contains(['*', '&', '[']) => {
-                return Err(not_integer(name));
+                return Err(NotInteger::Name(name.to_owned()).into());
             }
             SymbolKind::Type(type_name) => {
                 self.require_text(type_name)?;
-                self.alias(name, type_name)
+                self.language.alias(name, type_name)
             }
             SymbolKind::Constant { type_name, value } => {
                 self.require_text(type_name)?;
                 self.require_text(value)?;
-                match self.body.is_rust() {
-                    true => format!("const {name}: {type_name} = {value};"),
-                    false => format!("const {type_name} {name} = {value};"),
-                }
+                self.language.constant(name, type_name, value)
             }
             SymbolKind::Enumerator { underlying, value } => {
                 self.require_text(underlying)?;
@@ -245,18 +224,14 @@ impl Environment<'_> {
                     || free.iter().any(pastes_name)
                     || ["->", ".", "#", "["].iter().any(|operator| tokens.has(operator))
                 {
-                    return Err(Unresolved::NotInteger(format!(
-                        "the macro `{name}` names variables of its own"
-                    )));
+                    return Err(NotInteger::Macro(name.to_owned()).into());
                 }
                 self.require(&tokens, &|index| !free.contains(&index))?;
                 format!("#define {name}{}", text.trim_end())
             }
-            SymbolKind::Variable(_) | SymbolKind::Other => return Err(not_integer(name)),
+            SymbolKind::Variable(_) | SymbolKind::Other => {
+                return Err(NotInteger::Name(name.to_owned()).into());
+            }
         })
     }
-}
-
-fn not_integer(name: &str) -> Unresolved {
-    Unresolved::NotInteger(format!("`{name}` is no built-in integer type or constant"))
 }

@@ -1,19 +1,21 @@
 //! A candidate made ready for the compiler: its variables, their types, and the code before it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use itertools::Itertools;
 use shiftlint_project::SymbolTable;
 use shiftlint_syntax::{
-    Binding, BindingId, Body, Candidate, NodeKind, Span, Tokens, blank_span, operand_after,
-    own_steps, tokenize,
+    BindingId, Body, Candidate, ExprId, ExprKind, Span, Token, Tokens, stepping_method,
 };
 
-use crate::environment::{Environment, Unresolved};
-use crate::{facts, obstacles};
+use crate::environment::{Environment, ProbeLanguage};
+use crate::reason::{Obstacle, Unresolved};
 
 /// The types that an expression has, or why clang could not tell.
 pub type TypeAnswer = Result<Vec<String>, String>;
+
+/// Appended to an answer that one of several `cfg`-gated aliases may have decided.
+pub const DEPENDS_ON_CFG: &str = "cfg";
 
 /// What a compiler has said of types, by expression.
 pub type Answers = HashMap<String, TypeAnswer>;
@@ -25,10 +27,17 @@ pub struct Type {
     pub in_source: String,
 }
 
+impl Type {
+    pub fn named(name: &str) -> Self {
+        Self { in_probe: name.to_owned(), in_source: name.to_owned() }
+    }
+}
+
 /// Something that the loop reads or writes: a local, a member, an element, what a pointer points to.
 #[derive(Clone, Debug, Default)]
 pub struct Variable {
     /// Its first mention in the region.
+    pub expr: ExprId,
     pub span: Span,
     pub text: String,
     pub probe_name: String,
@@ -53,10 +62,54 @@ pub struct Yield {
     pub is_function_result: bool,
 }
 
+/// What differs between the languages in making a site.
+pub(crate) trait SiteLanguage: ProbeLanguage {
+    /// What the default build leaves out of the region.
+    fn absent_parts(&self, body: &Body, region: &Span) -> Vec<Span>;
+    /// What a result may be wrapped in and still be a count.
+    fn wrappers(&self) -> &'static [&'static str] {
+        &[]
+    }
+    /// Whether a name that is no local, and that the loop only reads, is a variable.
+    fn is_outer_variable(&self, site: &Site, name: &str) -> bool;
+
+    fn type_of_local(
+        &self,
+        environment: &mut Environment,
+        id: BindingId,
+    ) -> Result<Type, Unresolved>;
+    fn type_of_place(
+        &self,
+        site: &mut Site,
+        variable: &mut Variable,
+        place: ExprId,
+    ) -> Result<Type, Unresolved>;
+    /// What stands in for a type until a compiler has been asked.
+    fn guessed_type(&self) -> &'static str;
+    /// What other builds may have where the compiler has answered so.
+    fn supposed_types(
+        &self,
+        environment: &mut Environment,
+        answered: &[&str],
+    ) -> Result<&'static [&'static str], Unresolved>;
+    /// How a fix names the type of an expression.
+    fn spelt_type(&self, body: &Body, expression: &str, answered: &str) -> String;
+    /// The return type, where that comes before the function's name.
+    fn leading_result<'t, 'a>(&self, body: &'t Body<'a>) -> Option<&'t [Token<'a>]>;
+    /// That of a small literal. `None` where it is inferred.
+    fn literal_type(&self) -> Option<&'static str>;
+    /// That of the region's own value, if it has one.
+    fn yielded_type(&self, site: &mut Site, answers: &Answers) -> Result<Option<Type>, Unresolved>;
+
+    fn obstacle(&self, site: &Site) -> Option<Obstacle>;
+    fn may_overlap(&self, body: &Body, left: &Variable, right: &Variable) -> bool;
+}
+
 #[derive(Clone)]
 pub struct Site<'a> {
     pub body: &'a Body<'a>,
     pub symbols: &'a SymbolTable<'a>,
+    pub(crate) language: &'static dyn SiteLanguage,
     pub candidate: Candidate,
     /// By slot.
     pub variables: Vec<Variable>,
@@ -76,165 +129,59 @@ pub struct Site<'a> {
     /// The expressions whose types are only guessed, with the cause.
     pub open: Vec<(String, String)>,
     /// Why there can be no fix.
-    pub obstacle: Option<String>,
+    pub obstacle: Option<Obstacle>,
 }
 
-impl<'a> Site<'a> {
-    /// `behind_macros` are the names that the function's macros use.
-    pub fn new(
-        body: &'a Body<'a>,
-        symbols: &'a SymbolTable<'a>,
-        candidate: Candidate,
-        behind_macros: &dyn Fn() -> &'a HashSet<String>,
-        answers: &Answers,
-    ) -> Result<Self, Unresolved> {
-        let mut site = Self {
-            body,
-            symbols,
-            variables: Vec::new(),
-            environment: Environment::new(body, symbols, candidate.first),
-            code: default_code(body, &candidate),
-            return_type: None,
-            yields: None,
-            wrapper: None,
-            facts: String::new(),
-            tracked: Vec::new(),
-            is_self_contained: false,
-            open: Vec::new(),
-            obstacle: None,
-            candidate,
-        };
-        site.environment.step_name =
-            site.step_operand().and_then(|operand| operand.rsplit("::").next().map(String::from));
-        site.reject_jumps()?;
-        site.unwrap_results();
-        site.find_variables(answers)?;
-        site.find_result_types(answers)?;
-        let hidden = behind_macros();
-        site.judge_variables(hidden);
-        facts::establish(&mut site, hidden);
-        site.obstacle = site.obstacle.take().or_else(|| obstacles::find(&site));
-        Ok(site)
-    }
-
-    /// The same loop, as if any code could change its variables before it and read them after it.
-    pub fn self_contained(&self, behind_macros: &HashSet<String>) -> Self {
-        let mut site = Self { is_self_contained: true, ..self.clone() };
-        for variable in &mut site.variables {
-            let local = variable.binding.map(|id| &self.body.bindings[id]);
-            let is_outer = |it: &Binding| !self.candidate.region.contains(&it.name.start);
-            if local.is_some_and(|local| is_outer(local) && !local.declared.is_const) {
-                (variable.escapes, variable.is_live) = (true, true);
-            }
-        }
-        facts::establish(&mut site, behind_macros);
-        site
-    }
-
-    /// The first shift amount, unless it is a literal or a variable that the loop changes.
+impl Site<'_> {
+    /// The first shift amount, unless it is a literal.
     pub fn step_operand(&self) -> Option<String> {
-        let tokens = self.body.tokens_in(&self.candidate.region);
-        let own = own_steps(tokens)
-            .into_iter()
-            .find(|(_, step)| step.is_shift)
-            .map(|(_, step)| step.amount);
-        let stride = || {
-            tokens
-                .iter()
-                .position(|token| token.text == "+=")
-                .filter(|_| tokens.has(">>"))
-                .map(|index| operand_after(tokens, index))
+        let body = self.body;
+        let exprs = body.exprs_in(&self.candidate.region);
+        let written = exprs.clone().filter_map(|id| body.last_name(body.target(id)?)).collect_vec();
+        let is_written = |id: ExprId| written.iter().any(|name| body.tokens_of(id).has(name));
+        let is_stored = |id: ExprId| {
+            let mut outer = std::iter::successors(Some(id), |&it| body.exprs[it].parent);
+            outer.any(|it| body.exprs[it].kind == ExprKind::Assign("="))
         };
-        let amount = own.or_else(stride)?;
-        amount.iter().any(|token| token.is_name()).then(|| self.body.spelling(&amount.span()))
-    }
-
-    fn unwrap_results(&mut self) {
-        let (body, region) = (self.body, self.candidate.region.clone());
-        let tokens = body.tokens_in(&region);
-        let tail = Some(&body.nodes[self.candidate.last])
-            .filter(|last| last.kind == NodeKind::Simple)
-            .map(|last| last.span.start);
-        let values = (0..tokens.len())
-            .filter(|&index| tokens.before(index) == "return" || Some(tokens[index].start) == tail);
-        let is_whole = |index: usize| {
-            tokens.text(index + 1) == "("
-                && matches!(tokens.text(tokens.closing(index + 1) + 1), ";" | "," | "}" | "")
+        let is_shifting = |method: ExprId| {
+            body.last_name(method).and_then(|name| stepping_method(name.as_bytes())) == Some(true)
         };
-        let wrapper = values
-            .clone()
-            .map(|index| is_whole(index).then(|| tokens.text(index)))
-            .all_equal_value()
-            .ok()
-            .flatten();
-        self.wrapper =
-            wrapper.filter(|wrapper| body.is_rust() && matches!(*wrapper, "Ok" | "Some"));
-        for index in values.filter(|_| self.wrapper.is_some()) {
-            let unwrapped = [
-                tokens[index].span(),
-                tokens[index + 1].span(),
-                tokens[tokens.closing(index + 1)].span(),
-            ];
-            unwrapped.iter().for_each(|span| blank_span(&mut self.code, region.start, span));
-        }
-    }
-
-    fn reject_jumps(&self) -> Result<(), Unresolved> {
-        let tokens = self.body.tokens_in(&self.candidate.region);
-        let leaves = |word: &str| self.candidate.is_ladder && tokens.has(word);
-        let own_label =
-            tokens.first().filter(|token| token.text.starts_with('\'')).map(|token| token.text);
-        let has_foreign_label = tokens
+        let own = |id: ExprId| match body.parts(id) {
+            (ExprKind::Assign(">>=" | "<<="), &[_, amount]) => Some(amount),
+            (ExprKind::Binary(">>" | "<<"), &[value, amount])
+                if is_written(value) && is_stored(id) =>
+            {
+                Some(amount)
+            }
+            (ExprKind::Call, &[method, amount]) if is_shifting(method) && is_stored(id) => {
+                Some(amount)
+            }
+            _ => None,
+        };
+        // In `v >> shift`, what is added to `shift`.
+        let shifts = exprs.clone().any(|id| body.exprs[id].kind == ExprKind::Binary(">>"));
+        let stride = |id: ExprId| match body.parts(id) {
+            (ExprKind::Assign("+="), &[_, amount]) if shifts => Some(amount),
+            _ => None,
+        };
+        let amount = exprs.clone().find_map(own).or_else(|| exprs.clone().find_map(stride))?;
+        body.tokens_of(amount)
             .iter()
-            .any(|token| token.text.starts_with('\'') && Some(token.text) != own_label);
-        if ["goto", "case", "default", "throw", "co_return"].iter().any(|word| tokens.has(word))
-            || leaves("break")
-            || leaves("continue")
-            || has_foreign_label
-        {
-            return Err(Unresolved::NotInteger("control jumps into it or out of it".to_owned()));
-        }
-        Ok(())
+            .any(Token::is_name)
+            .then(|| body.spelling(&body.exprs[amount].span))
     }
 
-    /// Whether a macro may open a loop around the region, which the tree would not show.
-    pub(crate) fn has_hidden_structure(&self) -> bool {
-        self.body.ancestors(self.candidate.first).any(|id| {
-            self.body.nodes[id].kind == NodeKind::Broken || obstacles::follows_macro(self.body, id)
-        })
-    }
-
-    fn judge_variables(&mut self, behind_macros: &HashSet<String>) {
-        let (body, candidate, is_hidden) =
-            (self.body, &self.candidate, self.has_hidden_structure());
-        for variable in &mut self.variables {
-            let Some(binding) = variable.binding else { continue };
-            let is_const = body.bindings[binding].declared.is_const;
-            variable.escapes = !is_const
-                && (is_hidden
-                    || behind_macros.contains(body.bindings[binding].name.text)
-                    || body.escapes(binding, &candidate.region));
-            variable.is_written = body.may_change(binding, &candidate.region);
-            variable.is_live =
-                !is_const && (variable.escapes || body.is_live_after(binding, candidate.last));
-        }
-    }
-
-    /// Whether the expression is of some built-in integer type, because Rust made it from literals.
+    /// Whether the expression has some built-in integer type, which a literal takes by inference.
     pub fn is_surely_integer(&self, expression: &str) -> bool {
-        let binding = self
-            .variables
-            .iter()
-            .find(|variable| variable.text == expression)
-            .map(|variable| variable.binding);
-        let init = binding.map(|binding| self.body.bindings[binding?].init.clone());
-        let is_literal = |init: Span| {
-            self.body
-                .tokens_in(&init)
-                .iter()
-                .all(|token| token.integer().is_some() || token.text == "-")
+        let body = self.body;
+        let is_literal = |variable: &Variable| {
+            let init = variable.binding.and_then(|id| body.bindings[id].init.as_ref());
+            init.is_some_and(|it| {
+                body.tokens_in(it).iter().all(|it| it.integer().is_some() || it.text == "-")
+            })
         };
-        self.body.is_rust() && init.is_none_or(|init| init.is_some_and(is_literal))
+        self.language.literal_type().is_none()
+            && self.variables.iter().find(|it| it.text == expression).is_none_or(is_literal)
     }
 
     /// Whether the variable has 32 bits on a 32-bit target and 64 on a 64-bit one.
@@ -273,34 +220,4 @@ impl<'a> Site<'a> {
     pub fn value_slot(&self) -> usize {
         self.variables.len() + 1
     }
-}
-
-fn default_code(body: &Body, candidate: &Candidate) -> String {
-    let region = &candidate.region;
-    let mut code = body.code(region).to_owned();
-    let mut absent: Vec<Span> = body.nodes[candidate.first].init.iter().cloned().collect();
-    // No macro is defined, so `#ifndef` and `#else` are the sides that count.
-    for branch in body.text.branches_in(region) {
-        let opens_with =
-            |index: usize| body.text.directives[body.text.branches[index].directive].tokens();
-        let is_negated =
-            opens_with(branch.group).text(0) == "ifndef" || opens_with(branch.group).text(1) == "!";
-        if (body.text.directives[branch.directive].name() == "else") == is_negated {
-            absent.push(branch.span.start..branch.span.end.min(region.end));
-        }
-    }
-    let tokens = tokenize(body.code(region), region.start, body.language);
-    for index in (0..tokens.len()).filter(|&index| body.is_rust() && tokens.text(index) == "#") {
-        let attribute = &tokens[index..=tokens.closing(index + 1)];
-        let gated = body
-            .nodes_in(&(attribute.span().end..region.end))
-            .next()
-            .filter(|_| attribute.has("cfg") && !attribute.has("not"));
-        absent.push(
-            attribute.span().start
-                ..gated.map_or(attribute.span().end, |statement| statement.span.end),
-        );
-    }
-    absent.iter().for_each(|span| blank_span(&mut code, region.start, span));
-    code
 }

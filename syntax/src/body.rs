@@ -1,82 +1,73 @@
-//! One function's statements and variables, in the same form for all languages.
+//! One function: its tokens, its tree, and the ways to walk them.
 
-use std::collections::HashMap;
 use std::sync::OnceLock;
 
-use crate::declaration::Declared;
+use crate::concrete::Concrete;
 use crate::edit::{Span, covers};
-use crate::function::{Function, parameter_list, rust_owners, scope_of};
 use crate::language::Language;
-use crate::parse;
-use crate::text::Text;
+use crate::text::{Brace, Text};
 use crate::tokens::{Token, Tokens, tokenize};
-use crate::usage::Use;
+use crate::tree::{Binding, BindingId, Expr, ExprId, ExprKind, Node, NodeId, NodeKind, Use};
 
-pub type NodeId = usize;
-pub type BindingId = usize;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum NodeKind {
-    Block,
-    Declaration,
-    /// An expression as a statement.
-    Simple,
-    If,
-    /// `a ? b : c`.
-    Ternary,
-    Loop,
-    /// Rust's `match`, and an arm of it.
-    Match,
-    Arm,
-    Lambda,
-    /// A `case` or a label, with the statements under it.
-    Label,
-    Return,
-    /// `break`, `continue`, `goto`, `throw` or a panic.
-    Jump,
-    Attribute,
-    /// What the parser could not read.
-    Broken,
-    Other,
+#[derive(Clone, Debug, PartialEq)]
+pub struct Function {
+    pub header: Span,
+    /// With its braces. Of a `#define`, all that follows the name.
+    pub body: Span,
+    pub is_macro: bool,
 }
 
-#[derive(Clone, Debug)]
-pub struct Node {
-    pub kind: NodeKind,
-    /// With the semicolon that ends it.
-    pub span: Span,
-    pub parent: Option<NodeId>,
-    /// In source order.
-    pub children: Vec<NodeId>,
-    pub condition: Option<Span>,
-    /// The branches of an `if`; `then` is also the body of a loop, an arm or a lambda.
-    pub then: Option<NodeId>,
-    pub otherwise: Option<NodeId>,
-    /// The first clause of a `for`, without its semicolon.
-    pub init: Option<Span>,
-    pub has_error: bool,
+/// What differs between the languages in reading a function.
+pub(crate) trait Grammar: Sync {
+    /// Those of the function around `offset`.
+    fn function_braces<'t>(&self, text: &'t Text, offset: usize) -> Option<&'t Brace>;
+    /// The index of the parenthesis that opens the parameters.
+    fn parameter_list(&self, header: &[Token]) -> Option<usize>;
+    fn name<'a>(&self, body: &Body<'a>) -> &'a str;
+    fn own_classes(&self, body: &Body) -> Vec<String>;
+
+    /// The grammar, the body as a whole function, and how many bytes come before the body in that.
+    fn parser_input(&self, body: &Body) -> (tree_sitter::Language, String, usize);
+    /// What is to be read in the place of `syntax`, if anything.
+    fn readable<'t>(&self, body: &Body, syntax: Concrete<'t>) -> Option<Concrete<'t>>;
+    fn statement(&self, body: &Body, syntax: Concrete, is_statement: bool) -> Option<NodeKind>;
+    fn expression<'a>(&self, body: &Body<'a>, syntax: Concrete) -> Option<ExprKind<'a>>;
+    fn parameters<'a>(&self, list: &[Token<'a>], scope: Span) -> Vec<Binding<'a>>;
+    /// The variables that the node declares.
+    fn bindings<'a>(&self, body: &Body<'a>, syntax: Concrete, id: NodeId) -> Vec<Binding<'a>>;
+    /// Whether the name at `index` cannot be a local.
+    fn is_member(&self, tokens: &[Token], index: usize) -> bool {
+        is_in_path(tokens, index)
+    }
+
+    fn is_conditional(&self, body: &Body, span: &Span, user: usize) -> bool;
+    /// Whether a macro or an exception may take control out of the span.
+    fn may_hide_a_jump(&self, body: &Body, span: &Span) -> bool;
+    /// What is done with an object that is not plainly assigned.
+    fn use_of(&self, body: &Body, id: ExprId) -> Use;
+    /// Whether a string in the text reads the variable.
+    fn is_named_in_text(&self, _text: &[u8], _name: &str) -> bool {
+        false
+    }
+    /// Whether a block's last expression is its value.
+    fn has_block_values(&self) -> bool {
+        false
+    }
+    /// Whether the compiler keeps a closure from using a variable while other code does.
+    fn checks_borrows(&self) -> bool {
+        false
+    }
 }
 
-/// A local variable or a parameter.
-#[derive(Clone, Debug)]
-pub struct Binding<'a> {
-    pub name: Token<'a>,
-    pub scope: Span,
-    /// The type's name is empty if it is left to inference.
-    pub declared: Declared,
-    pub init: Option<Span>,
-    /// The statement that declares it and nothing else.
-    pub sole_statement: Option<NodeId>,
-    /// Rust's `mut`, up to the name.
-    pub mutability: Option<Span>,
-    /// Indices into the body's tokens, but for the declaration.
-    pub mentions: Vec<usize>,
+pub(crate) fn is_in_path(tokens: &[Token], index: usize) -> bool {
+    matches!(tokens.before(index), "." | "->" | "::") || tokens.text(index + 1) == "::"
 }
 
 pub struct Body<'a> {
     pub text: &'a Text,
     pub source: &'a [u8],
     pub language: Language,
+    pub(crate) grammar: &'static dyn Grammar,
     pub function: Function,
     /// Masked, from the start of the header.
     code: &'a str,
@@ -84,9 +75,11 @@ pub struct Body<'a> {
     pub tokens: Vec<Token<'a>>,
     /// In the order of their starts. The first is the root.
     pub nodes: Vec<Node>,
+    /// In the order of their starts, each before its operands.
+    pub exprs: Vec<Expr<'a>>,
     pub bindings: Vec<Binding<'a>>,
     /// For each token, the binding that it mentions.
-    pub meanings: Vec<Option<BindingId>>,
+    pub(crate) resolutions: Vec<Option<BindingId>>,
     /// Where a `goto` or a `switch` can arrive.
     pub labels: Vec<usize>,
     /// For each token, the bracket that holds it.
@@ -109,7 +102,14 @@ fn openers(tokens: &[Token]) -> Vec<Option<usize>> {
 }
 
 impl<'a> Body<'a> {
-    pub fn new(text: &'a Text, source: &'a [u8], language: Language, function: Function) -> Self {
+    /// With its tokens, and no tree yet.
+    pub(crate) fn unparsed(
+        text: &'a Text,
+        source: &'a [u8],
+        language: Language,
+        grammar: &'static dyn Grammar,
+        function: Function,
+    ) -> Self {
         let whole = function.header.start..function.body.end;
         let code = match text.directive_at(function.body.start) {
             Some(directive) if function.is_macro => &directive.code[1..],
@@ -119,8 +119,10 @@ impl<'a> Body<'a> {
         let header = tokenize(header, whole.start, text.language);
         let tokens = tokenize(tokens, function.body.start, text.language);
         let (openers, uses) = (openers(&tokens), vec![OnceLock::new(); tokens.len()]);
-        let (nodes, bindings, meanings, labels) = Default::default();
-        let mut body = Self {
+        let (nodes, exprs, bindings, resolutions, labels) = Default::default();
+        Self {
+            grammar,
+            exprs,
             text,
             source,
             language,
@@ -130,53 +132,10 @@ impl<'a> Body<'a> {
             tokens,
             nodes,
             bindings,
-            meanings,
+            resolutions,
             labels,
             openers,
             uses,
-        };
-        parse::fill(&mut body);
-        body.labels = body
-            .nodes
-            .iter()
-            .filter(|node| node.kind == NodeKind::Label)
-            .map(|node| node.span.start)
-            .collect();
-        body.resolve_names();
-        body
-    }
-
-    fn resolve_names(&mut self) {
-        self.bindings.sort_by_key(|binding| binding.scope.start);
-        let declarations: HashMap<usize, BindingId> =
-            self.bindings.iter().map(|binding| binding.name.start).zip(0..).collect();
-        let mut visible: HashMap<&str, Vec<BindingId>> = HashMap::new();
-        let mut entered = 0;
-        for (index, token) in self.tokens.iter().enumerate() {
-            while let Some(binding) =
-                self.bindings.get(entered).filter(|binding| binding.scope.start <= token.start)
-            {
-                visible.entry(binding.name.text).or_default().push(entered);
-                entered += 1;
-            }
-            let (before, after) = (self.tokens.before(index), self.tokens.text(index + 1));
-            let is_field =
-                self.text.language == Language::Rust && after == ":" && matches!(before, "{" | ",");
-            let is_member = matches!(before, "." | "->" | "::") || after == "::" || is_field;
-            let meaning = visible
-                .get_mut(token.text)
-                .filter(|_| !is_member && !declarations.contains_key(&token.start))
-                .and_then(|stack| {
-                    while stack
-                        .pop_if(|&mut id| self.bindings[id].scope.end <= token.start)
-                        .is_some()
-                    {}
-                    stack.last().copied()
-                });
-            if let Some(id) = meaning {
-                self.bindings[id].mentions.push(index);
-            }
-            self.meanings.push(meaning);
         }
     }
 
@@ -210,7 +169,7 @@ impl<'a> Body<'a> {
 
     /// The variable that the token at `offset` mentions.
     pub fn binding_at(&self, offset: usize) -> Option<BindingId> {
-        self.meanings.get(self.index_at(offset)).copied().flatten()
+        self.resolutions.get(self.index_at(offset)).copied().flatten()
     }
 
     pub fn mentions_in(&self, binding: BindingId, span: &Span) -> &[usize] {
@@ -261,58 +220,46 @@ impl<'a> Body<'a> {
         })
     }
 
+    /// Whether a statement comes straight after something that is none, such as `FOR_EACH(x)`.
+    pub fn follows_macro(&self, node: NodeId) -> bool {
+        let before = self.tokens.before(self.index_at(self.nodes[node].span.start));
+        self.is_in_block(node) && !matches!(before, "" | ";" | "{" | "}" | ":" | "]")
+    }
+
+    /// Whether a macro may open a loop around the node, which the tree would not show.
+    pub fn has_hidden_structure(&self, node: NodeId) -> bool {
+        self.ancestors(node)
+            .any(|id| self.nodes[id].kind == NodeKind::Unknown || self.follows_macro(id))
+    }
+
+    /// Where the scope of what a statement declares ends.
+    pub(crate) fn scope_end(&self, statement: NodeId) -> usize {
+        let mut outer = self.ancestors(statement).map(|id| &self.nodes[id]);
+        let scope = outer.find(|node| !matches!(node.kind, NodeKind::Label | NodeKind::Attribute));
+        scope.map_or(self.function.body.end, |scope| scope.span.end)
+    }
+
     /// Whether some build has `user` but not `span`: under an `#if` or a `cfg`.
     pub fn is_conditional(&self, span: &Span, user: usize) -> bool {
-        if self.is_rust() {
-            let index = self.index_at(span.start);
-            let open = (self.tokens.before(index) == "]")
-                .then(|| self.brackets_around(index - 1).next())
-                .flatten();
-            return open.is_some_and(|open| {
-                self.tokens.before(open) == "#" && self.tokens.text(open + 1) == "cfg"
-            }) && !span.contains(&user);
-        }
-        let branches = self.text.branches_in(&(self.function.header.start..span.end));
-        !self.text.directives_in(span).is_empty()
-            || branches
-                .iter()
-                .any(|branch| branch.span.contains(&span.start) && !branch.span.contains(&user))
+        self.grammar.is_conditional(self, span, user)
     }
 
     /// The names of the classes, or of the Rust types, that the function is a member of.
     pub fn own_classes(&self) -> Vec<String> {
-        let outer = self.text.braces_around(self.function.body.start);
-        if self.is_rust() {
-            return outer
-                .take(1)
-                .flat_map(|brace| rust_owners(&self.text.header_of(brace)))
-                .collect();
-        }
-        let before_name = &self.header[..parameter_list(&self.header, Language::C).unwrap_or(0)];
-        let colons = before_name.len().saturating_sub(2);
-        let qualifier = match (before_name.text(colons), before_name.before(colons)) {
-            ("::", ">") => before_name
-                .iter()
-                .rposition(|token| token.text == "<")
-                .map(|open| before_name.before(open)),
-            ("::", name) => Some(name),
-            _ => None,
-        };
-        outer
-            .flat_map(|brace| scope_of(self.text, brace).names().to_vec())
-            .chain(qualifier.map(String::from))
-            .collect()
+        self.grammar.own_classes(self)
+    }
+
+    /// The index of the parenthesis in the header that opens the parameters.
+    pub fn parameter_list(&self) -> Option<usize> {
+        self.grammar.parameter_list(&self.header)
+    }
+
+    /// Whether a block's last expression is its value.
+    pub fn has_block_values(&self) -> bool {
+        self.grammar.has_block_values()
     }
 
     pub fn name(&self) -> &'a str {
-        let keyword = self
-            .header
-            .iter()
-            .position(|token| token.text == if self.is_rust() { "fn" } else { "define" });
-        match keyword {
-            Some(keyword) => self.header.text(keyword + 1),
-            None => parameter_list(&self.header, self.language)
-                .map_or("", |open| self.header.before(open)),
-        }
+        self.grammar.name(self)
     }
 }

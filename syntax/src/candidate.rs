@@ -1,10 +1,15 @@
 //! From a hit to the statements that a rewrite would replace.
 
-use crate::body::{Body, NodeId, NodeKind};
+use crate::body::Body;
+use crate::declaration::names_integer;
 use crate::edit::Span;
 use crate::lexer::Lexeme;
 use crate::prefilter::Hit;
 use crate::tokens::{Token, Tokens};
+use crate::tree::{ExprId, ExprKind, NodeId, NodeKind};
+
+/// A ladder of twenty decimal rungs has about 250.
+const MAX_LADDER_TOKENS: usize = 600;
 
 #[derive(Clone, Debug)]
 pub struct Candidate {
@@ -86,7 +91,9 @@ impl Body<'_> {
     /// Whether it is Rust's last expression in a block, an arm or a branch.
     pub fn is_tail(&self, id: NodeId) -> bool {
         let is_last = !self.is_in_block(id) || self.siblings(id).1.is_empty();
-        self.is_rust() && is_last && !self.code(&self.nodes[id].span).ends_with(';')
+        self.grammar.has_block_values()
+            && is_last
+            && !self.code(&self.nodes[id].span).ends_with(';')
     }
 
     /// Whether its value is what the Rust function returns.
@@ -101,7 +108,7 @@ impl Body<'_> {
         };
         let mut path = self.steps_up(id);
         match path.find(|&step| !passes_up(step)) {
-            _ if !self.is_rust() => false,
+            _ if !self.grammar.has_block_values() => false,
             None => self.header.has("->"),
             // A closure has no signature to tell that it has a result.
             Some((_, outer)) => {
@@ -156,15 +163,22 @@ impl Body<'_> {
         }
         let region = self.nodes[first].span.start..self.nodes[last].span.end;
         let tokens = self.tokens_in(&region);
-        let is_call = |run: &[Token]| {
-            run[1].text == "("
-                && run[0].text.contains(char::is_lowercase)
-                && run[0].text.len() > 8
-                && !run[0].text.ends_with("_t")
+        // A macro, a cast, a hint and Rust's `Ok` or `len()` all look like calls.
+        let is_function_call = |id: ExprId| {
+            let name = self.last_name(id).unwrap_or_default();
+            self.exprs[id].kind == ExprKind::Name
+                && self.call_of(id).is_some()
+                && name.contains(char::is_lowercase)
+                && !names_integer(name)
+                && !matches!(
+                    name,
+                    "likely" | "unlikely" | "__builtin_expect" | "Ok" | "Some" | "size_of"
+                )
         };
-        let is_small = tokens.len() < 600
-            && !tokens.windows(2).any(is_call)
-            && !tokens.iter().any(|token| token.lexeme == Lexeme::Literal);
+        let is_small = tokens.len() < MAX_LADDER_TOKENS
+            && !self
+                .exprs_in(&region)
+                .any(|id| self.exprs[id].kind == ExprKind::Text || is_function_call(id));
         let is_plain = !self.nodes_in(&region).any(|inner| {
             inner.has_error
                 || matches!(inner.kind, NodeKind::Loop | NodeKind::Declaration | NodeKind::Lambda)

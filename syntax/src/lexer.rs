@@ -15,10 +15,62 @@ pub enum Lexeme {
     Label,
 }
 
+/// What the lexemes of a language are like.
+pub(crate) struct Lexicon {
+    /// Directives, and a backslash that joins two lines. A literal ends with its line.
+    pub has_preprocessor: bool,
+    nests_comments: bool,
+    /// `'a` is a label, and `'` does not separate digits.
+    has_labels: bool,
+    /// `1..2` and `a.0.1` are no floating-point numbers.
+    has_ranges: bool,
+    has_increments: bool,
+    /// What closes a raw string, given its prefix and the bytes after that, and where its text starts.
+    raw_string: fn(&[u8], &[u8]) -> Option<RawString>,
+}
+
+type RawString = (Vec<u8>, usize);
+
+const C_FAMILY: Lexicon = Lexicon {
+    has_preprocessor: true,
+    nests_comments: false,
+    has_labels: false,
+    has_ranges: false,
+    has_increments: true,
+    raw_string: |prefix, rest| {
+        let is_raw =
+            rest.starts_with(b"\"") && matches!(prefix, b"R" | b"LR" | b"uR" | b"UR" | b"u8R");
+        let open = is_raw.then(|| rest.iter().take(18).position(|&byte| byte == b'('))??;
+        Some(([b")", &rest[1..open], b"\""].concat(), open))
+    },
+};
+
+const RUST: Lexicon = Lexicon {
+    has_preprocessor: false,
+    nests_comments: true,
+    has_labels: true,
+    has_ranges: true,
+    has_increments: false,
+    raw_string: |prefix, rest| {
+        let hashes = rest.iter().take_while(|&&byte| byte == b'#').count();
+        (matches!(prefix, b"r" | b"br" | b"cr") && rest.get(hashes) == Some(&b'"'))
+            .then(|| ([b"\"", &rest[..hashes]].concat(), hashes + 1))
+    },
+};
+
+impl Language {
+    pub(crate) fn lexicon(self) -> &'static Lexicon {
+        match self {
+            Self::C | Self::Cpp => &C_FAMILY,
+            Self::Rust => &RUST,
+        }
+    }
+}
+
 pub struct Lexer<'a> {
     bytes: &'a [u8],
     position: usize,
-    language: Language,
+    lexicon: &'static Lexicon,
 }
 
 pub fn is_name_byte(byte: u8) -> bool {
@@ -27,7 +79,7 @@ pub fn is_name_byte(byte: u8) -> bool {
 
 impl<'a> Lexer<'a> {
     pub fn new(bytes: &'a [u8], position: usize, language: Language) -> Self {
-        Self { bytes, position, language }
+        Self { bytes, position, lexicon: language.lexicon() }
     }
 
     fn at(&self, position: usize) -> u8 {
@@ -47,7 +99,7 @@ impl<'a> Lexer<'a> {
     fn line_comment_end(&self, start: usize) -> usize {
         for newline in memchr::memchr_iter(b'\n', &self.bytes[start..]) {
             let end = start + newline - usize::from(self.bytes[start + newline - 1] == b'\r');
-            if self.language == Language::Rust || self.bytes[end - 1] != b'\\' {
+            if !self.lexicon.has_preprocessor || self.bytes[end - 1] != b'\\' {
                 return end;
             }
         }
@@ -61,8 +113,7 @@ impl<'a> Lexer<'a> {
                 return self.bytes.len();
             };
             let star = position + star;
-            let opens =
-                self.language == Language::Rust && star > position && self.at(star - 1) == b'/';
+            let opens = self.lexicon.nests_comments && star > position && self.at(star - 1) == b'/';
             let closes = !opens && self.at(star + 1) == b'/';
             depth += i32::from(opens) - i32::from(closes);
             position = star + 1 + usize::from(closes);
@@ -76,7 +127,7 @@ impl<'a> Lexer<'a> {
             match self.bytes[position] {
                 b'\\' => position += 1 + usize::from(self.at(position + 1) == b'\r'),
                 // A stray apostrophe, as in `#error`, ends with its line.
-                b'\n' if self.language != Language::Rust => return position,
+                b'\n' if self.lexicon.has_preprocessor => return position,
                 byte if byte == self.bytes[start] => return position + 1,
                 _ => {}
             }
@@ -86,20 +137,10 @@ impl<'a> Lexer<'a> {
     }
 
     fn raw_string_end(&self, prefix: Span) -> Option<usize> {
-        let rest = &self.bytes[prefix.end..];
-        match (&self.bytes[prefix.clone()], rest.first()?) {
-            (b"r" | b"br" | b"cr", b'"' | b'#') if self.language == Language::Rust => {
-                let hashes = rest.iter().take_while(|&&byte| byte == b'#').count();
-                let closing = [b"\"", &rest[..hashes]].concat();
-                (rest.get(hashes) == Some(&b'"'))
-                    .then(|| self.after(&closing, prefix.end + hashes + 1))
-            }
-            (b"R" | b"LR" | b"uR" | b"UR" | b"u8R", b'"') if self.language != Language::Rust => {
-                let open = rest.iter().take(18).position(|&byte| byte == b'(')?;
-                Some(self.after(&[b")", &rest[1..open], b"\""].concat(), prefix.end + open))
-            }
-            _ => None,
-        }
+        let rest =
+            self.bytes.get(prefix.end..).filter(|_| matches!(self.at(prefix.end), b'"' | b'#'))?;
+        let (closing, start) = (self.lexicon.raw_string)(&self.bytes[prefix.clone()], rest)?;
+        Some(self.after(&closing, prefix.end + start))
     }
 
     fn number_end(&self, start: usize) -> usize {
@@ -107,13 +148,9 @@ impl<'a> Lexer<'a> {
         loop {
             let is_field = start > 0 && self.at(start - 1) == b'.';
             let continues = match self.at(end) {
-                b'.' if self.language == Language::Rust => {
-                    !is_field && self.at(end + 1).is_ascii_digit()
-                }
+                b'.' if self.lexicon.has_ranges => !is_field && self.at(end + 1).is_ascii_digit(),
                 b'.' => true,
-                b'\'' => {
-                    self.language != Language::Rust && self.at(end + 1).is_ascii_alphanumeric()
-                }
+                b'\'' => !self.lexicon.has_labels && self.at(end + 1).is_ascii_alphanumeric(),
                 _ => false,
             };
             if !continues {
@@ -132,7 +169,7 @@ impl<'a> Lexer<'a> {
                 _,
             ]
             | [b'-' | b'=', b'>', _] => 2,
-            [b'+' | b'-', ..] if self.language == Language::Rust => 1,
+            [b'+' | b'-', ..] if !self.lexicon.has_increments => 1,
             [first @ (b'+' | b'-' | b'&' | b'|' | b'<' | b'>' | b':' | b'.' | b'#'), second, _]
                 if first == second =>
             {
@@ -153,7 +190,7 @@ impl Iterator for Lexer<'_> {
             (b'/', b'/') => (Lexeme::Comment, self.line_comment_end(start)),
             (b'/', b'*') => (Lexeme::Comment, self.block_comment_end(start)),
             (b'\'', next)
-                if self.language == Language::Rust
+                if self.lexicon.has_labels
                     && is_name_byte(next)
                     && self.at(self.name_end(start + 1)) != b'\'' =>
             {

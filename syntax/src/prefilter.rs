@@ -7,7 +7,7 @@ use regex::bytes::Regex;
 use crate::edit::Span;
 use crate::language::Language;
 use crate::lexer::{Lexeme, Lexer, is_name_byte};
-use crate::steps::may_count;
+use crate::steps::{may_count, stepping_method};
 use crate::text::Text;
 
 /// An unrolled decimal count has about 120.
@@ -32,22 +32,45 @@ impl Hit {
     }
 }
 
-/// In source order. Some are in comments or strings.
-pub fn hits(bytes: &[u8], language: Language, one_bit: bool, with_ladders: bool) -> Vec<Hit> {
-    static C_KEYWORD: LazyLock<Regex> = LazyLock::new(|| pattern(r"while\s*[(/]|for\s*\(|do[\s{]"));
-    static RUST_KEYWORD: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"while[\s(]|for\s+\w+\s+in\s+[\w(: ]+\.\.|loop\s*[{/]"));
+/// What the prefilter knows of a language.
+struct Signs {
+    /// The start of a loop that may count.
+    keyword: Regex,
+    /// After an operand, these start a macro's call or a jump.
+    leaving: &'static [&'static [u8]],
+    /// Integers have methods, so a method's call may be arithmetic.
+    has_integer_methods: bool,
+}
 
-    let keywords = if language == Language::Rust { &RUST_KEYWORD } else { &C_KEYWORD }
-        .find_iter(bytes)
-        .map(|found| found.start());
+impl Signs {
+    fn of(language: Language) -> &'static Self {
+        static C_FAMILY: LazyLock<Signs> = LazyLock::new(|| Signs {
+            keyword: pattern(r"while\s*[(/]|for\s*\(|do[\s{]"),
+            leaving: &[],
+            has_integer_methods: false,
+        });
+        static RUST: LazyLock<Signs> = LazyLock::new(|| Signs {
+            keyword: pattern(r"while[\s(]|for\s+\w+\s+in\s+[\w(: ]+\.\.|loop\s*[{/]"),
+            leaving: &[b"!", b"?"],
+            has_integer_methods: true,
+        });
+        match language {
+            Language::C | Language::Cpp => &C_FAMILY,
+            Language::Rust => &RUST,
+        }
+    }
+}
+
+/// In source order. `one_bit` lets through the loops that step by one bit. Some are in comments or strings.
+pub fn hits(bytes: &[u8], language: Language, one_bit: bool, with_ladders: bool) -> Vec<Hit> {
+    let keywords = Signs::of(language).keyword.find_iter(bytes).map(|found| found.start());
     let mut hits: Vec<Hit> = keywords
         .filter(|&start| start == 0 || !is_name_byte(bytes[start - 1]))
         .filter_map(|start| counting_loop(bytes, start, language, one_bit))
         .map(Hit::Loop)
         .collect();
     if with_ladders {
-        hits.extend(ladders(bytes, language).into_iter().map(Hit::Ladder));
+        hits.extend(ladders(bytes).into_iter().map(Hit::Ladder));
         hits.sort_by_key(Hit::start);
     }
     hits
@@ -64,14 +87,14 @@ fn counting_loop(bytes: &[u8], start: usize, language: Language, one_bit: bool) 
     let mut awaits_while = &bytes[lexer.next()?.1] == b"do";
     let (mut depth, mut has_step, mut is_conditional) = (0, false, false);
     let (mut has_choice, mut has_body) = (false, bytes[start] != b'f');
+    let signs = Signs::of(language);
     let mut recent: [&[u8]; 2] = [b"", b""];
     for _ in 0..MAX_LOOP_TOKENS {
         let (lexeme, span) = lexer.next()?;
         let token = &bytes[span.clone()];
         // What follows a directive or an attribute may not be compiled.
         is_conditional |= token == b"#";
-        if !is_conditional && (lexeme == Lexeme::Literal || is_other_work(recent, token, language))
-        {
+        if !is_conditional && (lexeme == Lexeme::Literal || is_other_work(recent, token, signs)) {
             return None;
         }
         match token {
@@ -81,12 +104,12 @@ fn counting_loop(bytes: &[u8], start: usize, language: Language, one_bit: bool) 
             b"while" | b"for" | b"do" | b"loop" | b"switch" => return None,
             b"?" => has_choice = true,
             // A loop over a container.
-            b":" if language != Language::Rust && depth == 1 && !has_choice && !has_body => {
+            b":" if depth == 1 && !has_choice && !has_body => {
                 return None;
             }
             b";" => has_body = true,
             b">>" | b">>=" | b"<<" | b"<<=" | b"/" | b"/=" | b"*" | b"*=" => has_step = true,
-            _ => has_step |= language == Language::Rust && token.len() > 8 && token.contains(&b'_'),
+            _ => has_step |= recent[1] == b"." && stepping_method(token).is_some(),
         }
         let ends = depth == 0 && !awaits_while && (token == b"}" || token == b";");
         let goes_on = |next: &(Lexeme, Span)| {
@@ -111,36 +134,21 @@ fn has_own_step(bytes: &[u8]) -> bool {
     memchr::memmem::find(bytes, b">>=").is_some()
 }
 
-/// A call as a statement, a call of a member in C++, or a Rust macro.
-fn is_other_work([before, name]: [&[u8]; 2], token: &[u8], language: Language) -> bool {
-    let is_name = name.first().is_some_and(|&first| is_name_byte(first));
-    match token {
-        b"(" if is_name
-            && !matches!(name, b"if" | b"while" | b"return" | b"break" | b"sizeof" | b"match") =>
-        {
-            let is_macro = !name.iter().any(u8::is_ascii_lowercase);
-            let is_statement = matches!(before, b";" | b"{" | b"}" | b")");
-            (is_statement && !is_macro)
-                || (language != Language::Rust && matches!(before, b"." | b"->"))
-        }
-        b"!" => {
-            language == Language::Rust && is_name && !matches!(name, b"if" | b"while" | b"return")
-        }
-        b"?" => language == Language::Rust,
-        // A member template, or one that is called as a statement.
-        b"<" if language != Language::Rust
-            && is_name
-            && name.len() > 4
-            && name[0].is_ascii_uppercase() =>
-        {
-            matches!(before, b"." | b"->" | b"{")
-        }
-        _ => false,
+/// A call as a statement, a call of a member in C++, or a Rust macro or `?`.
+fn is_other_work([before, last]: [&[u8]; 2], token: &[u8], signs: &Signs) -> bool {
+    let is_name = last.first().is_some_and(|&first| is_name_byte(first))
+        && !matches!(last, b"if" | b"while" | b"return" | b"break" | b"sizeof" | b"match");
+    if token != b"(" {
+        return signs.leaving.contains(&token) && (is_name || last == b")");
     }
+    let is_macro = !last.iter().any(u8::is_ascii_lowercase);
+    let is_statement = matches!(before, b";" | b"{" | b"}" | b")");
+    let is_member = matches!(before, b"." | b"->");
+    is_name && ((is_statement && !is_macro) || (is_member && !signs.has_integer_methods))
 }
 
 /// The first of three or more nearby comparisons of one name with constants, or of range patterns.
-fn ladders(bytes: &[u8], language: Language) -> Vec<usize> {
+fn ladders(bytes: &[u8]) -> Vec<usize> {
     static TEST: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
             r"(?:[<>][<>=]?|&|\.\.=?)[ (~!]*(?:[0-9]|[A-Z][A-Z0-9_]|k[A-Z]|static_cast|\(?u?int)|\b[0-9]\w*\)? [<>]=? [a-z_]\w*",
@@ -160,7 +168,7 @@ fn ladders(bytes: &[u8], language: Language) -> Vec<usize> {
             &bytes[start..if is_reversed { found.end() } else { before.len() }],
             operator[0],
         ) {
-            (_, b'.') if language == Language::Rust => &b".."[..],
+            (_, b'.') => &b".."[..],
             (name @ [first, ..], _) if !first.is_ascii_digit() && !operator.starts_with(b"<<") => {
                 name
             }

@@ -5,11 +5,12 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::body::{Body, NodeKind};
+use crate::body::Body;
 use crate::candidate::Candidate;
 use crate::edit::Span;
 use crate::text::{Branch, find_word};
 use crate::tokens::{Token, Tokens};
+use crate::tree::NodeKind;
 
 static BIT_SCAN: LazyLock<Regex> = LazyLock::new(|| {
     let names = r"(?i-u)c[lt]z|lzcnt|_bsr|bit_?scan|countl_zero|bit_width|bit_ceil|leading_?zero|popcount|popcnt|\bilog|\bfls|next_power_of_two";
@@ -29,6 +30,26 @@ const TWIN_WORDS: [&str; 10] = [
     "generic",
     "compiletime",
 ];
+
+/// Why a loop is taken to stand in for a builtin.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Twin {
+    #[error("it is the portable branch beside a bit-counting builtin")]
+    PortableBranch,
+    #[error("a bit-counting builtin serves every other case, or it runs only in the compiler")]
+    CompileTime,
+    #[error("its name marks it as the twin of a bit-counting builtin")]
+    Named,
+}
+
+/// What a fix assumes of a loop that may be there on purpose.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
+pub enum Oracle {
+    #[error("the loop is not a test's oracle")]
+    InTest,
+    #[error("the loop is not there on purpose, although its function is named `{0}`")]
+    Named(&'static str),
+}
 
 fn attribute_marks_test(header: &[Token]) -> bool {
     (0..header.len())
@@ -82,17 +103,16 @@ impl Body<'_> {
     }
 
     /// Why the candidate is the portable or compile-time twin of a builtin, if it is.
-    pub fn twin_reason(&self, candidate: &Candidate) -> Option<String> {
-        let reason = if self.has_conditional_twin(candidate) {
-            "it is the portable branch beside a bit-counting builtin"
+    pub fn twin_reason(&self, candidate: &Candidate) -> Option<Twin> {
+        if self.has_conditional_twin(candidate) {
+            Some(Twin::PortableBranch)
         } else if self.header.has("consteval") || self.has_twin_statement(candidate) {
-            "a bit-counting builtin serves every other case, or it runs only in the compiler"
+            Some(Twin::CompileTime)
         } else if self.twin_word().is_some() && self.scans_bits(&(0..self.text.code.len())) {
-            "its name marks it as the twin of a bit-counting builtin"
+            Some(Twin::Named)
         } else {
-            return None;
-        };
-        Some(reason.to_owned())
+            None
+        }
     }
 
     /// Another Rust function of this name, for another `cfg`, that counts bits.
@@ -134,11 +154,7 @@ impl Body<'_> {
 
     fn has_conditional_twin(&self, candidate: &Candidate) -> bool {
         let mut branches = self.text.branches_around(candidate.region.start);
-        if self.is_rust() {
-            self.has_gated_twin()
-        } else {
-            branches.any(|own| self.is_fallback_branch(own))
-        }
+        self.has_gated_twin() || branches.any(|own| self.is_fallback_branch(own))
     }
 
     /// A twin within the function: in the other branch of a test on the build, or returned before.
@@ -185,7 +201,7 @@ impl Body<'_> {
                         }
                         NodeKind::If => is_build_test && self.scans_bits(&outer.span),
                         NodeKind::Block => {
-                            self.is_rust()
+                            self.tokens.before(self.index_at(self.nodes[child].span.start)) == "]"
                                 && self.is_conditional(&self.nodes[child].span, usize::MAX)
                                 && self.scans_bits(&outer.span)
                         }
@@ -201,23 +217,20 @@ impl Body<'_> {
     }
 
     /// Why a fix may defeat the loop's purpose, as an assumption.
-    pub fn oracle_assumption(&self, is_test_file: bool) -> Option<String> {
+    pub fn oracle_assumption(&self, is_test_file: bool) -> Option<Oracle> {
         let name = self.name();
         let is_test_macro =
             !name.contains(char::is_lowercase) && (name.contains("TEST") || name == "SCENARIO");
         let is_test = is_test_file
             || is_test_macro
             || name.to_lowercase().starts_with("test")
-            || (self.is_rust()
-                && self
-                    .text
-                    .braces_around(self.function.body.start + 1)
-                    .any(|brace| attribute_marks_test(&self.text.header_of(brace))));
+            || (self
+                .text
+                .braces_around(self.function.body.start + 1)
+                .any(|brace| attribute_marks_test(&self.text.header_of(brace))));
         if is_test {
-            return Some("the loop is not a test's oracle".to_owned());
+            return Some(Oracle::InTest);
         }
-        self.twin_word().map(|word| {
-            format!("the loop is not there on purpose, although its function is named `{word}`")
-        })
+        self.twin_word().map(Oracle::Named)
     }
 }

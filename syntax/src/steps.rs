@@ -1,4 +1,4 @@
-//! The operators that could make a loop a digit count.
+//! The prefilter's second look at a loop: whether its tokens have a step that could count digits.
 
 use crate::tokens::{Token, Tokens};
 
@@ -6,10 +6,10 @@ pub const ASSIGNMENTS: [&str; 11] =
     ["=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="];
 
 /// A shift, division or multiplication that feeds the next round.
-pub struct Step<'t, 'a> {
-    pub is_shift: bool,
+struct Step<'t, 'a> {
+    is_shift: bool,
     /// Its right operand.
-    pub amount: &'t [Token<'a>],
+    amount: &'t [Token<'a>],
 }
 
 impl Step<'_, '_> {
@@ -38,8 +38,17 @@ impl Step<'_, '_> {
     }
 }
 
+/// For a method such as `wrapping_shr` or `checked_div`, whether it is a shift.
+pub fn stepping_method(name: &[u8]) -> Option<bool> {
+    match name.last_chunk()? {
+        b"_shr" | b"_shl" => Some(true),
+        b"_div" | b"_mul" => Some(false),
+        _ => None,
+    }
+}
+
 /// The last name of each thing that the tokens assign, increment or decrement.
-pub fn written_names<'a>(tokens: &[Token<'a>]) -> Vec<&'a str> {
+fn written_names<'a>(tokens: &[Token<'a>]) -> Vec<&'a str> {
     let name_before = |index: usize| match tokens.before(index) {
         "]" => tokens.enclosing(index - 1).map(|open| tokens.before(open)),
         ")" => tokens.enclosing(index - 1).and_then(|open| last_name(&tokens[open..index])),
@@ -69,7 +78,7 @@ fn last_name<'a>(mut place: &[Token<'a>]) -> Option<&'a str> {
 }
 
 /// The primary expression after the token at `index`.
-pub fn operand_after<'t, 'a>(tokens: &'t [Token<'a>], index: usize) -> &'t [Token<'a>] {
+fn operand_after<'t, 'a>(tokens: &'t [Token<'a>], index: usize) -> &'t [Token<'a>] {
     let mut end = index + 1;
     while let Some(token) = tokens.get(end) {
         let joins = end == index + 1 || matches!(tokens.before(end), "." | "->" | "::" | ")" | "*");
@@ -92,7 +101,7 @@ pub fn assigned_by<'t, 'a>(tokens: &'t [Token<'a>], index: usize) -> &'t [Token<
 }
 
 /// The steps that a variable applies to itself, such as `v >>= 7` or `v = v / 10`.
-pub fn own_steps<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<(&'a str, Step<'t, 'a>)> {
+fn own_steps<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<(&'a str, Step<'t, 'a>)> {
     let mut steps = Vec::new();
     for (index, token) in
         tokens.iter().enumerate().filter(|(_, token)| ASSIGNMENTS.contains(&token.text))
@@ -116,13 +125,7 @@ pub fn own_steps<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<(&'a str, Step<'t, 'a>)
                     (first..assigned.len()).find_map(|inner| match assigned.text(inner) {
                         ">>" | "<<" => Some((inner, true)),
                         "/" | "*" => Some((inner, false)),
-                        name if name.ends_with("_shr") || name.ends_with("_shl") => {
-                            Some((inner, true))
-                        }
-                        name if name.ends_with("_div") || name.ends_with("_mul") => {
-                            Some((inner, false))
-                        }
-                        _ => None,
+                        name => stepping_method(name.as_bytes()).map(|is_shift| (inner, is_shift)),
                     });
                 steps.extend(operator.map(|(inner, is_shift)| {
                     (target, Step { is_shift, amount: operand_after(assigned, inner) })
@@ -169,9 +172,8 @@ pub fn may_count(tokens: &[Token], one_bit: bool) -> bool {
     }
     let shifts_by_counter = (0..tokens.len()).any(|index| {
         let operator = tokens.text(index);
-        let is_shift = matches!(operator, ">>" | "<<")
-            || operator.ends_with("_shr")
-            || operator.ends_with("_shl");
+        let is_shift =
+            matches!(operator, ">>" | "<<") || stepping_method(operator.as_bytes()) == Some(true);
         is_shift && is_tested(tokens, index) && moves(operand_after(tokens, index))
     });
     let strides = ["+=", "-=", "*", "wrapping_add", "wrapping_sub"]

@@ -84,6 +84,10 @@ pub trait Tokens<'a> {
     fn outermost(&self) -> impl Iterator<Item = usize>;
     /// The runs between outermost separators.
     fn split_at_each(&self, separator: &str) -> Vec<&[Token<'a>]>;
+    /// The runs between the commas of a list of types or parameters, where `<>` are brackets too.
+    fn split_types<'t>(&'t self) -> impl Iterator<Item = &'t [Token<'a>]>
+    where
+        'a: 't;
     fn within(&self, span: &Span) -> &[Token<'a>];
     /// Written out, with a space only between words.
     fn joined(&self) -> String;
@@ -136,6 +140,17 @@ impl<'a> Tokens<'a> for [Token<'a>] {
             self.outermost().filter(|&index| self[index].text == separator).chain([self.len()]);
         let mut start = 0;
         ends.map(|end| &self[std::mem::replace(&mut start, end + 1)..end]).collect()
+    }
+
+    fn split_types<'t>(&'t self) -> impl Iterator<Item = &'t [Token<'a>]>
+    where
+        'a: 't,
+    {
+        let mut depth = 0;
+        self.split(move |token| {
+            depth += token.nesting() + token.angles();
+            depth == 0 && token.text == ","
+        })
     }
 
     fn within(&self, span: &Span) -> &[Token<'a>] {

@@ -58,7 +58,7 @@ pub(super) fn fix(
             .push("no build has the definitions with which the loop does not compile".into());
     }
     assumptions.extend(exclusion(value, excluded));
-    assumptions.extend(site.body.oracle_assumption(parsed.file.is_test()));
+    assumptions.extend(site.body.oracle_assumption(parsed.file.is_test()).map(|it| it.to_string()));
     let mixed = worst(&pending.costs).filter(|cost| cost.verdict == Verdict::Mixed);
     assumptions
         .extend(mixed.map(|cost| format!("it pays on {}, where {}", cost.target, cost.reason)));

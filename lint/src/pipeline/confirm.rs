@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use shiftlint_lowering::probe::ProbeSetup;
 use shiftlint_recurrence::{Recurrence, Rejection, match_recurrence};
-use shiftlint_site::{Answers, Site};
+use shiftlint_site::{Answers, Obstacle, Site};
 
 use super::compile::{Question, models};
 use super::sites::{Located, ParsedFunction};
@@ -65,9 +65,11 @@ impl Run<'_> {
         let Some(open) =
             site.open.iter().find(|open| open.0 == *value || !site.is_surely_integer(&open.0))
         else {
-            let unknown = site.open.first().map(|(expression, cause)| {
-                format!("the type of `{expression}` is not known: {cause}")
-            });
+            let unknown = site
+                .open
+                .first()
+                .cloned()
+                .map(|(expression, cause)| Obstacle::UnknownType(expression, cause));
             site.obstacle = site.obstacle.take().or(unknown);
             return true;
         };

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use itertools::Itertools;
 use rayon::prelude::*;
 use shiftlint_lowering::rustc;
-use shiftlint_site::{Answers, Inferred, Site, TypeAnswer, Unresolved, inference};
+use shiftlint_site::{Answers, DEPENDS_ON_CFG, Inferred, Site, TypeAnswer, Unresolved, inference};
 use shiftlint_syntax::{
     Body, Candidate, Directive, Found, Hit, Language, MAX_NESTING, covers, function_around,
 };
@@ -250,7 +250,7 @@ impl Run<'_> {
                     .ok_or("it rests on code outside the function and the crate's plain items")?;
                 Ok([name.clone()]
                     .into_iter()
-                    .chain(depends_on_cfg.then(|| inference::DEPENDS_ON_CFG.to_owned()))
+                    .chain(depends_on_cfg.then(|| DEPENDS_ON_CFG.to_owned()))
                     .collect())
             };
             (0..sites.iter().map(|located| located.site.open.len()).sum()).map(answer).collect()

@@ -27,7 +27,9 @@ pub fn attempts(
     matched: &[Recurrence],
     rustc_version: u32,
 ) -> Result<Vec<Attempt>, String> {
-    if let Some(obstacle) = site.obstacle.clone().or_else(|| class_may_arrive(site)) {
+    if let Some(obstacle) =
+        site.obstacle.as_ref().map(ToString::to_string).or_else(|| class_may_arrive(site))
+    {
         return Err(obstacle);
     }
     // The formula for the widest and the signed values serves the others too.

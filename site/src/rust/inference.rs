@@ -16,8 +16,6 @@ use shiftlint_syntax::{
 
 /// The question about the region's own value.
 pub const OWN_VALUE: &str = "its value";
-/// Appended to an answer that one of several `cfg`-gated aliases may have decided.
-pub const DEPENDS_ON_CFG: &str = "cfg";
 const MAX_ITEMS: usize = 48;
 const PRELUDE: &str = "pub trait Asked<const N: usize, When> { type Answer; }
 pub fn ask<const N: usize, When, T: Asked<N, When, Answer = ()>>(_: When, value: T) -> T { value }

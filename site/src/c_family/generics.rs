@@ -3,7 +3,7 @@
 use shiftlint_syntax::{Body, NodeId, NodeKind, TYPE_WORDS, Token, Tokens, find_word};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Parameter {
+pub enum TemplateParameter {
     /// A type, with the signs that are left to it if it must be a built-in integer.
     Type(Option<Signs>),
     Value {
@@ -67,7 +67,7 @@ fn confinement(condition: &[Token], name: &str) -> Vec<Signs> {
 }
 
 /// The template parameter `name`, as it stands at the node `at`.
-pub fn parameter(body: &Body, at: NodeId, name: &str) -> Option<Parameter> {
+pub fn template_parameter(body: &Body, at: NodeId, name: &str) -> Option<TemplateParameter> {
     let text = body.text;
     let lambdas =
         body.ancestors(at).map(|id| &body.nodes[id]).filter(|node| node.kind == NodeKind::Lambda);
@@ -83,7 +83,7 @@ pub fn parameter(body: &Body, at: NodeId, name: &str) -> Option<Parameter> {
         .find(|token| !matches!(token.text, "std" | "::" | "const"))
         .map_or("", |token| token.text);
     if TYPE_WORDS.contains(&first) || first.ends_with("_t") || first == "auto" {
-        return Some(Parameter::Value { is_int: declaration.joined() == "int" });
+        return Some(TemplateParameter::Value { is_int: declaration.joined() == "int" });
     }
     let mut limits: Vec<Signs> = concept_signs(&declaration).into_iter().collect();
     for header in [&header, &body.header] {
@@ -134,7 +134,7 @@ pub fn parameter(body: &Body, at: NodeId, name: &str) -> Option<Parameter> {
     let strictest = [Signs::Unsigned, Signs::Signed, Signs::Both]
         .into_iter()
         .find(|signs| limits.contains(signs));
-    Some(Parameter::Type(strictest))
+    Some(TemplateParameter::Type(strictest))
 }
 
 /// What stands before `name` in a `template <...>` or `[]<...>` of the header.
@@ -143,16 +143,9 @@ fn declaration_of<'a>(header: &[Token<'a>], name: &str) -> Option<Vec<Token<'a>>
         header.text(index) == "<" && matches!(header.before(index), "template" | "]")
     });
     lists.find_map(|open| {
-        let mut depth = 0;
-        let is_separator = |token: &Token| {
-            depth += token.angles() + token.nesting();
-            depth == 0 && token.text == ","
-        };
-        header[open + 1..header.closing_angle(open).max(open + 1)].split(is_separator).find_map(
-            |entry| {
-                let (last, before) = entry.split_at_each("=")[0].split_last()?;
-                (last.text == name && !before.is_empty()).then(|| before.to_vec())
-            },
-        )
+        header[open + 1..header.closing_angle(open).max(open + 1)].split_types().find_map(|entry| {
+            let (last, before) = entry.split_at_each("=")[0].split_last()?;
+            (last.text == name && !before.is_empty()).then(|| before.to_vec())
+        })
     })
 }

@@ -1,17 +1,7 @@
-//! Finds the function around an offset from braces alone, because whole files often do not parse.
+//! What a pair of braces holds, judged by the tokens before it.
 
-use crate::edit::Span;
-use crate::language::Language;
 use crate::text::{Brace, Text};
 use crate::tokens::{Token, Tokens};
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Function {
-    pub header: Span,
-    /// With its braces. Of a `#define`, all that follows the name.
-    pub body: Span,
-    pub is_macro: bool,
-}
 
 /// What the braces after a C or C++ header hold.
 #[derive(Clone, Debug, PartialEq)]
@@ -97,79 +87,4 @@ pub fn scope_of(text: &Text, brace: &Brace) -> Scope {
             }
         }
     }
-}
-
-pub fn function_around(text: &Text, offset: usize) -> Option<Function> {
-    if let Some(directive) = text.directive_at(offset) {
-        let body = directive.as_macro()?.body.first()?.start..directive.span.end;
-        return body.contains(&offset).then(|| Function {
-            header: directive.span.start + 1..body.start,
-            body,
-            is_macro: true,
-        });
-    }
-    let brace = if text.language == Language::Rust {
-        text.braces_around(offset)
-            .find(|brace| {
-                let header = text.header_of(brace);
-                header
-                    .outermost()
-                    .any(|index| header.text(index) == "fn" && header.text(index + 1) != "(")
-            })
-            // The initialiser of a constant, or the body of a macro.
-            .or_else(|| {
-                let is_code = |brace: &&Brace| {
-                    !["mod", "macro_rules"].iter().any(|word| text.header_of(brace).has(word))
-                };
-                text.braces_around(offset).take_while(is_code).last()
-            })?
-    } else {
-        text.braces_around(offset)
-            .take_while(|brace| scope_of(text, brace) == Scope::Code)
-            .last()?
-    };
-    Some(Function {
-        header: text.lead_up_to(brace.span.start),
-        body: brace.span.clone(),
-        is_macro: false,
-    })
-}
-
-/// The index of the parenthesis that opens the parameters.
-pub fn parameter_list(header: &[Token], language: Language) -> Option<usize> {
-    if language == Language::Rust {
-        let name = header.iter().position(|token| token.text == "fn")? + 1;
-        let open = if header.text(name + 1) == "<" {
-            header.closing_angle(name + 1) + 1
-        } else {
-            name + 1
-        };
-        return (header.text(open) == "(").then_some(open);
-    }
-    let skipped = header.len() - without_templates(header).len();
-    let calls = header.outermost().filter(|&index| index >= skipped && header.text(index) == "(");
-    let is_not_parameters = |&open: &usize| {
-        let words = [
-            "__attribute__",
-            "__declspec",
-            "noexcept",
-            "throw",
-            "decltype",
-            "alignas",
-            "requires",
-            "sizeof",
-        ];
-        words.contains(&header.before(open))
-            || (header.before(open) == "operator" && header.text(open + 2) == "(")
-    };
-    let mut lists: Vec<usize> = calls.filter(|open| !is_not_parameters(open)).collect();
-    let initializers =
-        lists.iter().position(|&open| matches!(header.text(header.closing(open) + 1), ":" | "->"));
-    lists.truncate(initializers.map_or(usize::MAX, |last| last + 1));
-    // Macros before and after the name are in capitals.
-    lists
-        .iter()
-        .rfind(|&&open| header.before(open).contains(char::is_lowercase))
-        .or(lists.last())
-        .copied()
 }

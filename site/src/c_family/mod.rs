@@ -1,0 +1,8 @@
+//! Sites and probes in C and C++.
+
+mod generics;
+mod language;
+mod names;
+mod types;
+
+pub use names::CFamily;

@@ -1,0 +1,7 @@
+//! Sites and probes in Rust.
+
+pub mod inference;
+mod language;
+mod names;
+
+pub use names::Rust;
