@@ -7,6 +7,7 @@ mod crate_copy;
 mod database;
 pub mod files;
 pub mod flags;
+mod generated;
 mod headers;
 mod includes;
 mod layout;

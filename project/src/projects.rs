@@ -12,10 +12,8 @@ use crate::snapshot::Snapshots;
 use crate::standards::BuildFiles;
 use crate::symbols::IndexCache;
 use crate::tree::{FileTree, FileTrees};
-use crate::{files, layout, tree};
+use crate::{files, layout};
 
-/// What is added to the name of a generated header to give that of its template.
-const TEMPLATE_ENDINGS: [&str; 5] = ["in", "cmake", "cmake.in", "meson", "template"];
 /// Remembers what it has read, and notices when a header changes. Build files are read once.
 #[derive(Default)]
 pub struct Projects {
@@ -27,6 +25,7 @@ pub struct Projects {
     pub(crate) databases: Databases,
     pub(crate) build_files: Memo<BuildFiles>,
     pub(crate) msvc: Memo<bool>,
+    pub(crate) generated: Memo<bool>,
     pub(crate) documents: Memo<Document>,
 }
 
@@ -44,23 +43,6 @@ impl Projects {
     pub fn files_ending_with(&self, name: &Path, user: &Path) -> Vec<PathBuf> {
         let (tree, suffix) = (self.tree_of(user), plain_suffix(name));
         tree.iter().flat_map(|tree| tree.ending_with(&suffix)).map(Path::to_owned).collect()
-    }
-
-    /// Whether the header is outside `user`'s project, in a build folder, or made from a template.
-    pub fn may_be_generated(&self, header: &Path, user: &Path) -> bool {
-        let Some(root) = self.root_of(user) else { return false };
-        let is_build_folder = |folder: &Path| {
-            let name = tree::file_name(folder).to_string_lossy().to_lowercase();
-            (name.contains("build") || name.starts_with("gen") || name == "out")
-                || folder.join("CMakeCache.txt").is_file()
-        };
-        let mut apart = header.ancestors().skip(1).take_while(|folder| !user.starts_with(folder));
-        let name = Path::new(tree::file_name(header));
-        let added = TEMPLATE_ENDINGS.map(|ending| name.with_added_extension(ending));
-        let mut templates = added.into_iter().chain([name.with_extension("in.h")]);
-        !header.starts_with(root)
-            || apart.any(is_build_folder)
-            || templates.any(|template| !self.files_ending_with(&template, user).is_empty())
     }
 
     /// The file's path from the root of its project.

@@ -18,6 +18,9 @@ use crate::{files, scan};
 /// How long it may take to notice that a file has come or gone.
 pub const TRUSTED_FOR: Duration = Duration::from_secs(1);
 
+/// Folders that tools keep for themselves.
+const NO_SOURCES: [&str; 7] = ["CMakeFiles", ".git", ".hg", ".svn", ".jj", ".cache", ".venv"];
+
 /// The includes of a project by the last part of their name, each with the index of its file.
 type IncludesByName = HashMap<OsString, Vec<(usize, Include)>>;
 
@@ -149,7 +152,7 @@ fn list(root: &Path, earlier: Option<&Arc<FileTree>>) -> Listing {
     let visit = |folder: PathBuf| {
         let stamp = Stamp::of(&folder);
         let found = files_in(&folder);
-        let is_generated = folder.ends_with("CMakeFiles")
+        let is_generated = NO_SOURCES.iter().any(|name| folder.ends_with(name))
             || (folder != root && found.iter().any(|file| file_name(file) == "CACHEDIR.TAG"));
         if is_generated {
             return WalkState::Skip;
@@ -160,9 +163,13 @@ fn list(root: &Path, earlier: Option<&Arc<FileTree>>) -> Listing {
     };
     // To ask for files of an impossible name spares the walk from matching any against .gitignore.
     let no_files = OverrideBuilder::new(root).add("/\0").and_then(|globs| globs.build());
-    files::walker(root).overrides(no_files.expect("a valid glob")).build_parallel().run(|| {
-        Box::new(|entry| entry.map_or(WalkState::Continue, |folder| visit(folder.into_path())))
-    });
+    files::walker(root)
+        .hidden(false)
+        .overrides(no_files.expect("a valid glob"))
+        .build_parallel()
+        .run(|| {
+            Box::new(|entry| entry.map_or(WalkState::Continue, |folder| visit(folder.into_path())))
+        });
     let mut files = files.into_inner().unwrap();
     files.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
     // Saving a file often touches its folder, which should not cost what was learnt of the tree.

@@ -11,6 +11,8 @@ mod reason;
 mod resolve;
 mod rust;
 mod site;
+#[cfg(test)]
+mod tests;
 mod types;
 mod variants;
 

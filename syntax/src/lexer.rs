@@ -16,9 +16,9 @@ pub enum Lexeme {
 }
 
 /// What the lexemes of a language are like.
-pub(crate) struct Lexicon {
+struct Lexicon {
     /// Directives, and a backslash that joins two lines. A literal ends with its line.
-    pub has_preprocessor: bool,
+    has_preprocessor: bool,
     nests_comments: bool,
     /// `'a` is a label, and `'` does not separate digits.
     has_labels: bool,
@@ -59,7 +59,11 @@ const RUST: Lexicon = Lexicon {
 };
 
 impl Language {
-    pub(crate) fn lexicon(self) -> &'static Lexicon {
+    pub fn has_preprocessor(self) -> bool {
+        self.lexicon().has_preprocessor
+    }
+
+    fn lexicon(self) -> &'static Lexicon {
         match self {
             Self::C | Self::Cpp => &C_FAMILY,
             Self::Rust => &RUST,

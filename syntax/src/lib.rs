@@ -18,6 +18,8 @@ mod rust;
 mod scope;
 mod source;
 mod steps;
+#[cfg(test)]
+mod tests;
 mod text;
 mod tokens;
 mod tree;

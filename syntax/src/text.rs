@@ -99,7 +99,7 @@ impl Text {
                 continue;
             }
             if std::mem::take(&mut starts_line)
-                && language.lexicon().has_preprocessor
+                && language.has_preprocessor()
                 && source[span.start] == b'#'
             {
                 in_directive = true;

@@ -1,46 +1,73 @@
 //! Whether another build may deduce another type for `auto` or `decltype`.
+//!
+//! Overloads, base classes, operators and `using` all bear on the type of an expression without
+//! being named in it. So a type that comes from the project's own declarations is settled only
+//! where the project has just one build.
 
 use std::collections::BTreeSet;
 
-use itertools::Itertools;
-use shiftlint_lowering::report::{DefinitionId, DefinitionKind as Kind, SOURCE};
-use shiftlint_syntax::Tokens;
+use shiftlint_lowering::report::{Definition, DefinitionId, DefinitionKind as Kind};
+use shiftlint_project::IndexedFile;
+use shiftlint_syntax::{ExprKind, Tokens};
 
 use super::doubt::Doubt;
 use super::inquiry::Inquiry;
+use super::mention::Mention;
 
-/// Under an `#if`, each can change what an expression means without declaring one of its names.
-const STEERING_WORDS: [&str; 3] = ["return", "operator", "namespace"];
+const DEDUCING_WORDS: [&str; 5] = ["auto", "__auto_type", "decltype", "__typeof__", "typeof"];
 
 impl Inquiry<'_> {
     /// `own` are the definitions that the loop uses, directly or not.
     pub(super) fn doubt_about_deduction(&self, own: &BTreeSet<DefinitionId>) -> Option<Doubt> {
-        let (body, definitions) = (self.site.body, &self.report.definitions);
-        let is_deduced = |&&id: &&DefinitionId| {
-            definitions[id].kind == Kind::Local && {
-                let lead = body.text.tokens(&body.text.lead_up_to(definitions[id].offset));
-                lead.iter().any(|it| {
-                    matches!(it.text, "auto" | "__auto_type" | "decltype" | "__typeof__" | "typeof")
-                })
-            }
+        let definitions = &self.report.definitions;
+        let is_found_by_lookup = |id: DefinitionId| {
+            let used = &definitions[id];
+            self.home(used).is_some()
+                && matches!(
+                    used.kind,
+                    Kind::Class | Kind::DependentClass | Kind::Variable | Kind::Other
+                )
         };
         let may_vary = |&&id: &&DefinitionId| {
-            let used = self.closure([id]).into_iter().map(|it| &definitions[it]);
-            let used =
-                used.filter(|it| it.kind != Kind::Local && self.home(it).is_some()).collect_vec();
-            let names = used.iter().map(|it| &*it.name).chain(STEERING_WORDS).collect_vec();
-            let homes = used.iter().flat_map(|it| [it.file, Some(SOURCE)]).flatten().unique();
-            homes.filter_map(|home| self.indexed(home)).any(|file| {
-                let mut sides = file.text().branches.iter();
-                sides.any(|side| {
-                    self.conditions(file, side.span.end - 1).next().is_some() && {
-                        let tokens = file.text().tokens(&side.span);
-                        names.iter().any(|name| tokens.has(name))
-                    }
-                })
-            })
+            self.is_deduced(&definitions[id])
+                && self.closure(definitions[id].uses.clone()).into_iter().any(is_found_by_lookup)
         };
-        let local = own.iter().filter(is_deduced).find(may_vary)?;
-        Some(Doubt::DeducedType(definitions[*local].name.clone()))
+        let deduced = own.iter().find(may_vary).filter(|_| !self.has_one_build())?;
+        Some(Doubt::DeducedType(definitions[*deduced].name.clone()))
+    }
+
+    fn is_deduced(&self, definition: &Definition) -> bool {
+        let body = self.site.body;
+        let local = body
+            .bindings
+            .iter()
+            .find(|it| definition.kind == Kind::Local && it.name.start == definition.offset);
+        let init = local.and_then(|it| body.sole_expr(it.init.as_ref()?));
+        let Some(file) = self.home(definition).and_then(|home| self.indexed(home)) else {
+            return false;
+        };
+        let Mention { tokens, index } = Mention::in_code(file.text(), definition.offset);
+        // A cast says the type, whatever its operand is.
+        let words = match init.map(|it| &body.exprs[it].kind) {
+            Some(ExprKind::Cast(to)) if tokens.before(index) == "auto" => body.tokens_in(to),
+            _ if definition.kind == Kind::Alias => &tokens,
+            _ => &tokens[..index],
+        };
+        let behind =
+            self.site.symbols.names_behind_macros(words.iter().map(|it| it.text.to_owned()));
+        DEDUCING_WORDS.iter().any(|word| words.has(word) || behind.contains(*word))
+    }
+
+    /// Whether every build reads the same text of the project, and clang has read all of it.
+    fn has_one_build(&self) -> bool {
+        let is_unconditional = |file: &IndexedFile| {
+            let text = file.text();
+            self.reading.has_read(&file.source.path)
+                && text.branches.len() <= usize::from(text.include_guard().is_some())
+        };
+        let mut own_files = (0..self.report.files.len()).filter(|&id| self.is_own_file(id));
+        self.reading.file.neighbours().all(is_unconditional)
+            && !self.follows_unknown_header()
+            && own_files.all(|id| self.is_always_included(id))
     }
 }

@@ -65,7 +65,7 @@ impl Inquiry<'_> {
                     (false, _) => Some(Doubt::Instances(name.clone())),
                 };
             }
-            (Kind::ValueParameter, _) => is_free,
+            (Kind::ValueParameter, _) => is_free && !self.may_be_given_zero(),
             (Kind::DependentClass, _) => false,
             (_, None) if is_portable(name) => !self.is_macro_of_an_includer(name),
             (Kind::Macro | Kind::FunctionMacro, None) => is_free && self.is_step_alone(name),

@@ -43,6 +43,20 @@ impl Inquiry<'_> {
             })
     }
 
+    /// Whether something at hand names the template, or its class, with an argument of zero. A
+    /// rewrite may divide by its shift amount.
+    pub(super) fn may_be_given_zero(&self) -> bool {
+        let body = self.site.body;
+        let names = body.own_classes().into_iter().chain([body.name().to_owned()]);
+        let pattern = format!(
+            r"(?-u)\b({})\s*<([^;()]*,)?\s*0[uU]?\s*[,>]",
+            names.map(|it| regex::escape(&it)).join("|")
+        );
+        Regex::new(&pattern).map_or(true, |zero| {
+            self.reading.file.neighbours().any(|it| zero.is_match(&it.source.text))
+        })
+    }
+
     /// Where a constraint can stand: before each brace around the loop, and in their assertions.
     fn constraint_places(&self) -> Vec<Span> {
         let text = self.site.body.text;

@@ -57,10 +57,12 @@ impl IndexedFile {
         if let Some(known) = self.found.lock().unwrap().get(&hash) {
             return known.to_vec();
         }
-        let mut found = if self.language == Language::Rust {
-            rust::symbols(&self.source.text, &|| self.text(), name)
-        } else {
-            c_family::symbols(&self.source.text, &|| self.text(), name, self.may_define_macro(hash))
+        let (bytes, text) = (&self.source.text, &|| self.text());
+        let mut found = match self.language {
+            Language::Rust => rust::symbols(bytes, text, name),
+            Language::C | Language::Cpp => {
+                c_family::symbols(bytes, text, name, self.may_define_macro(hash))
+            }
         };
         found.iter_mut().for_each(|symbol| symbol.file = self.source.path.clone());
         let mut known = self.found.lock().unwrap();
@@ -171,9 +173,10 @@ impl<'a> SymbolTable<'a> {
     /// Every definition that some build may use at `offset`. Only one in a block hides others.
     pub fn lookup(&self, name: &str, offset: usize) -> Vec<Symbol> {
         let mut found = self.own_symbols(name, offset);
+        // Without a preprocessor, no other file can add to the scopes of this one.
+        let is_closed = !self.own.language.has_preprocessor();
         let is_settled = |symbol: &Symbol| {
-            symbol.block.is_some()
-                || (self.own.language == Language::Rust && symbol.owner.names().is_empty())
+            symbol.block.is_some() || (is_closed && symbol.owner.names().is_empty())
         };
         if !found.iter().any(is_settled) {
             found.extend(self.foreign_symbols(name));
@@ -204,7 +207,7 @@ impl<'a> SymbolTable<'a> {
     }
 
     pub fn is_macro(&self, name: &str) -> bool {
-        self.own.language != Language::Rust && !self.macro_texts(name).is_empty()
+        self.own.language.has_preprocessor() && !self.macro_texts(name).is_empty()
     }
 
     /// The names that the macros among `names` use without being given them, at any depth.
