@@ -11,7 +11,7 @@ use crate::projects::Projects;
 
 impl Projects {
     /// Each lint that a manifest, or an attribute anywhere in the crate and under any `cfg`, raises.
-    /// Clippy's have their `clippy::`.
+    /// The roots of other crates that share the file count too. Clippy's have their `clippy::`.
     pub fn raised_lints(&self, source: &Source) -> BTreeSet<String> {
         static RAISED: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r"(?-u)\b(?:warn|deny|forbid)\s*\(((?://.*|[^()])*)\)")
@@ -21,13 +21,17 @@ impl Projects {
             Regex::new(r#"(?-u)//.*|"[^"]*"|((?:clippy::)?[a-z]\w*)"#).expect("a valid pattern")
         });
         let others = self.crate_sources(source);
-        let lists = others.iter().chain([source]).flat_map(|it| RAISED.captures_iter(&it.text));
+        let roots = self.owners_of(&source.path).roots;
+        let roots: Vec<Source> = roots.iter().filter_map(|root| self.read(root)).collect();
+        let files = others.iter().chain(&roots).chain([source]);
+        let lists = files.flat_map(|it| RAISED.captures_iter(&it.text));
         let names = lists
             .filter_map(|list| list.get(1))
             .flat_map(|list| NAME.captures_iter(list.as_bytes()))
             .filter_map(|found| found.get(1))
             .map(|name| String::from_utf8_lossy(name.as_bytes()).into_owned());
-        let tables = self.lint_tables(&source.path);
+        let tables = roots.iter().chain([source]).flat_map(|it| self.lint_tables(&it.path));
+        let tables: Vec<Value> = tables.collect();
         names.chain(tables.iter().flat_map(raised_in_table)).collect()
     }
 }

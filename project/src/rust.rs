@@ -2,8 +2,10 @@
 
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+use itertools::Itertools;
+use regex::bytes::Regex;
 use shiftlint_syntax::Source;
 use toml::Value;
 
@@ -26,19 +28,17 @@ impl Projects {
         settings: &BuildSettings,
     ) -> Result<Crate, FileError> {
         let package = self.package_of(&source.path)?;
-        let (mut edition, mut declared) = (LONE_FILE_EDITION, None);
-        if let Some(package) = package {
-            let year = self.package_field(package, "edition")?.and_then(|it| it.parse().ok());
-            edition = year.unwrap_or(CARGO_DEFAULT_EDITION);
-            let version = self.package_field(package, "rust-version")?;
-            let versions = version.into_iter().chain(self.pinned_versions(package));
-            declared = versions.filter_map(|version| minor_version(&version)).min();
-        }
+        let edition = package.map(|it| self.package_edition(it)).transpose()?;
+        let manifest = package.map(|it| self.package_field(it, "rust-version")).transpose()?;
+        let pinned = package.into_iter().flat_map(|it| self.pinned_versions(it));
+        let versions = manifest.flatten().into_iter().chain(pinned);
+        let versions = versions.chain(self.versions_in_attributes(source));
+        let declared = versions.filter_map(|version| minor_version(&version)).min();
         let in_tests = package.is_some_and(|package| {
             ["tests", "benches"].iter().any(|name| source.path.starts_with(package.join(name)))
         });
         Ok(Crate {
-            edition,
+            edition: edition.unwrap_or(LONE_FILE_EDITION),
             rust_version: settings.rust_version.or(declared),
             is_test_code: in_tests || self.is_test_module(source),
         })
@@ -63,43 +63,59 @@ impl Projects {
         Arc::new(snapshots.map(|snapshot| snapshot.source.clone()).collect())
     }
 
-    /// The files that may be the root of a crate that holds `file`, the likeliest first.
-    pub fn crate_roots(&self, file: &Path) -> Vec<PathBuf> {
-        let package = self.package_of(file).ok().flatten();
-        let is_inside = |folder: &&Path| package.is_none_or(|package| folder.starts_with(package));
-        let folders = own_folders(folder_of(file)).take_while(is_inside);
-        let mut roots: Vec<PathBuf> = folders
-            .flat_map(|folder| ["lib.rs", "main.rs"].map(|name| folder.join(name)))
-            .collect();
-        let Some(package) = package else { return [roots, vec![file.to_owned()]].concat() };
-        for table in ["lib", "bin", "test", "bench", "example"] {
-            let targets = match self.value(&package.join(MANIFEST), &[table]) {
-                Ok(Some(Value::Array(all))) => all,
-                one => Vec::from_iter(one.ok().flatten()),
-            };
-            let paths = targets.iter().filter_map(|target| target.get("path")?.as_str());
-            roots.extend(paths.map(|path| absolute(&package.join(path))));
-        }
-        let holds_crates = SIDE_CRATES.iter().chain(&["src/bin"]).map(|name| package.join(name));
-        let is_root = file == package.join("build.rs")
-            || holds_crates.clone().any(|it| it == folder_of(file));
-        roots.extend(is_root.then(|| file.to_owned()));
-        // `#[path]` lets any of the package's crates share a module.
-        let others =
-            holds_crates.flat_map(std::fs::read_dir).flatten().flatten().map(|it| it.path());
-        let may_share = |path: &PathBuf| {
-            path != file
-                && path.extension().is_some_and(|it| it == "rs")
-                && self
-                    .read(path)
-                    .is_some_and(|it| memchr::memmem::find(&it.text, b"#[path").is_some())
+    /// Whether the crate of this root is a program, which exports nothing. `None` if the file is
+    /// not named or placed as a root.
+    pub(crate) fn is_binary_root(&self, file: &Path) -> Option<bool> {
+        let by_name = [("lib.rs", false), ("main.rs", true)];
+        let by_name = by_name.iter().find(|it| file.ends_with(it.0)).map(|it| it.1);
+        let Ok(Some(package)) = self.package_of(file) else { return by_name };
+        let is_file =
+            |path: Option<&str>| path.is_some_and(|it| absolute(&package.join(it)) == file);
+        let value = |keys: &[&str]| self.value(&package.join(MANIFEST), keys).ok().flatten();
+        let is_listed = |table: &str| {
+            let targets = value(&[table]).and_then(|it| it.as_array().cloned()).unwrap_or_default();
+            targets.iter().any(|target| is_file(target.get("path").and_then(Value::as_str)))
         };
-        roots.extend(others.filter(may_share));
-        roots
+        let mut folders = SIDE_CRATES.iter().chain(&["src/bin"]).map(|name| package.join(name));
+        let is_program = ["bin", "test", "bench", "example"].into_iter().any(is_listed)
+            || is_file(text_of(value(&["package", "build"])).as_deref().or(Some("build.rs")))
+            || folders.any(|it| it == folder_of(file));
+        let is_library = is_file(text_of(value(&["lib", "path"])).as_deref());
+        (is_program || is_library).then_some(is_program).or(by_name)
+    }
+
+    pub fn share_package(&self, first: &Path, second: &Path) -> bool {
+        self.package_of(first).ok() == self.package_of(second).ok()
+    }
+
+    /// A manifest that cannot be read is reported with its own package's files.
+    pub(crate) fn edition_of(&self, file: &Path) -> u16 {
+        let package = self.package_of(file).ok().flatten();
+        package.and_then(|it| self.package_edition(it).ok()).unwrap_or(LONE_FILE_EDITION)
+    }
+
+    fn package_edition(&self, package: &Path) -> Result<u16, FileError> {
+        let year = self.package_field(package, "edition")?.and_then(|it| it.parse().ok());
+        Ok(year.unwrap_or(CARGO_DEFAULT_EDITION))
+    }
+
+    /// Each `#[clippy::msrv]` in the file, or in that of a module above it.
+    fn versions_in_attributes(&self, source: &Source) -> Vec<String> {
+        static MSRV: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r#"(?-u)clippy\s*::\s*msrv\s*=\s*"([^"]*)""#).expect("a valid pattern")
+        });
+        let folders = own_folders(folder_of(&source.path));
+        let folders = folders.take_while_inclusive(|it| !it.join(MANIFEST).is_file());
+        let files = folders.flat_map(|it| self.files_of_module(it)).chain([source.clone()]);
+        let versions = |file: Source| {
+            let found = MSRV.captures_iter(&file.text);
+            found.map(|it| String::from_utf8_lossy(&it[1]).into_owned()).collect_vec()
+        };
+        files.flat_map(versions).collect()
     }
 
     /// The folder of the nearest manifest with a `[package]`.
-    fn package_of<'a>(&self, file: &'a Path) -> Result<Option<&'a Path>, FileError> {
+    pub(crate) fn package_of<'a>(&self, file: &'a Path) -> Result<Option<&'a Path>, FileError> {
         self.nearest_manifest_with("package", folder_of(file))
     }
 
@@ -161,7 +177,10 @@ impl Projects {
         let nearest = |(name, keys): (&str, &[&str])| {
             own_folders(package).find_map(|it| text_of(self.value(&it.join(name), keys).ok()?))
         };
-        places.into_iter().filter_map(nearest).collect()
+        // This one holds either TOML or the bare version.
+        let bare = own_folders(package).find_map(|it| read_text(&it.join("rust-toolchain")).ok());
+        let words = bare.iter().flat_map(|it| it.split(['"', '\r', '\n'])).map(str::to_owned);
+        places.into_iter().filter_map(nearest).chain(words).collect()
     }
 
     fn value(&self, path: &Path, keys: &[&str]) -> Result<Option<Value>, FileError> {

@@ -63,7 +63,7 @@ impl Projects {
         })
     }
 
-    fn files_of_module(&self, folder: &Path) -> Vec<Source> {
+    pub(crate) fn files_of_module(&self, folder: &Path) -> Vec<Source> {
         let paths = FOLDER_OWNERS.map(|name| folder.join(name)).into_iter();
         let paths = paths.chain([folder.with_extension("rs")]);
         paths.filter_map(|path| Some(self.snapshots.read(&path)?.source.clone())).collect()

@@ -1,5 +1,7 @@
 //! Tries changes to a Rust file in copies of its crate: one for each build that its `cfg`s allow.
 
+mod twins;
+
 use std::ops::Range;
 
 use itertools::Itertools;
@@ -7,7 +9,9 @@ use rayon::prelude::*;
 use shiftlint_lowering::comparison::{Comparison, IrComparison};
 use shiftlint_lowering::report::{Diagnostic, ReadFile, Report, SourceFunction};
 use shiftlint_lowering::rustc::{self, Input};
-use shiftlint_project::{Breadth, CopyOptions, Crate, CrateTree, ItemId, PrintedCopy, Selection};
+use shiftlint_project::{
+    Breadth, BuildSettings, CopyOptions, Crate, CrateTree, ItemId, PrintedCopy, Selection,
+};
 use shiftlint_syntax::{Edit, Language, Source, find_word};
 
 use super::{Certification, Refusal, Trial, verdicts};
@@ -29,8 +33,34 @@ const DUPLICATE_ERRORS: [&str; 6] = ["E0428", "E0252", "E0255", "E0201", "E0592"
 const VARYING_WORDS: [&str; 7] =
     ["c_char", "c_int", "c_uint", "c_long", "c_ulong", "cfg_select", "cfg_attr"];
 
+/// Why no copy speaks for a function.
+#[derive(Debug, thiserror::Error)]
+enum Uncompiled {
+    #[error("it is in no plain function")]
+    NoFunction,
+    #[error("`include!` makes its file a part of another")]
+    Included,
+    #[error("too many `cfg` options bear on it")]
+    TooManyOptions,
+    #[error("`{0}` differs from build to build")]
+    VaryingWord(&'static str),
+    #[error("its fix reaches outside the function")]
+    EditOutside,
+    #[error("other instances of it may differ")]
+    OtherInstances,
+    #[error("{0}")]
+    CompilerError(String),
+}
+
+impl From<Uncompiled> for Certification {
+    fn from(reason: Uncompiled) -> Self {
+        Self::NotCompiled(reason.to_string())
+    }
+}
+
 struct RustcTrial<'a> {
     tools: &'a Tools,
+    source: &'a Source,
     tree: CrateTree,
     edition: u16,
     /// rustc's own, which the crate raises.
@@ -58,12 +88,28 @@ impl Tools {
     ) -> Result<Trial, Error> {
         // An older rustc still reads most code of a newer edition.
         let newest = if self.compilers.rustc_version()?.minor < 85 { 2021 } else { u16::MAX };
-        let edition = package.edition.min(newest);
         let raised = self.projects.raised_lints(source).into_iter();
         let lints = &raised.filter(|name| !name.contains(':')).collect_vec();
+        let for_all =
+            |verdict| Trial { verdicts: vec![verdict; changes.len()], readings: Vec::new() };
+        let Some(trees) = CrateTree::all_of(&self.projects, source) else {
+            return Ok(for_all(Uncompiled::Included.into()));
+        };
+        let is_older = |root: &Source| {
+            let owner = self.projects.rust_crate(root, &BuildSettings::default()).ok();
+            let version = owner.and_then(|it| it.rust_version);
+            version.is_some_and(|it| package.rust_version.is_none_or(|own| it < own))
+                && !self.projects.share_package(&root.path, &source.path)
+        };
+        if trees.iter().any(|tree| is_older(&tree.root)) {
+            let refusal = Refusal::ToolFailed("a package for an older Rust shares its file".into());
+            return Ok(for_all(Certification::Refused { refusal, suspects: Vec::new() }));
+        }
         let mut verdicts: Vec<Certification> = Vec::new();
-        for tree in CrateTree::all_of(&self.projects, source, package.edition) {
-            let found = RustcTrial { tools: self, tree, edition, lints, changes }.try_all()?;
+        for tree in trees {
+            let edition = tree.edition.min(newest);
+            let trial = RustcTrial { tools: self, source, tree, edition, lints, changes };
+            let found = trial.try_all()?;
             if verdicts.is_empty() {
                 verdicts = found;
                 continue;
@@ -87,11 +133,14 @@ impl RustcTrial<'_> {
         let by_function =
             functions.enumerate().filter_map(|(index, it)| Some((it?, index))).into_group_map();
         let groups = by_function.into_iter().sorted_by_key(|group| group.1[0]).collect_vec();
-        let mut verdicts = vec![
-            Certification::NotCompiled("it is in no plain function".into());
-            self.changes.len()
-        ];
+        let mut verdicts = vec![Uncompiled::NoFunction.into(); self.changes.len()];
         self.try_groups(&groups, &mut verdicts)?;
+        for (function, own) in groups {
+            let edits = edits_of(&own.iter().map(|&index| self.changes[index]).collect_vec());
+            if twins::makes_equal_branches(&self.source.text, self.tree.span_of(function), &edits) {
+                verdicts::refuse(&mut verdicts, own, Refusal::Diagnostic(twins::WARNING.into()));
+            }
+        }
         Ok(verdicts)
     }
 
@@ -158,19 +207,16 @@ impl RustcTrial<'_> {
         let version =
             CopyOptions { edits: &edits, applies_edits: false, options: &[], lints: self.lints };
         let plain = selection.print(&version);
-        let not_compiled = |reason: String| {
-            Ok(CopyResult::Failed {
-                culprits: Vec::new(),
-                otherwise: Certification::NotCompiled(reason),
-            })
+        let not_compiled = |reason: Uncompiled| {
+            Ok(CopyResult::Failed { culprits: Vec::new(), otherwise: reason.into() })
         };
         if plain.options.len() > MAX_OPTIONS {
-            return not_compiled("too many `cfg` options bear on it".into());
+            return not_compiled(Uncompiled::TooManyOptions);
         }
         if let Some(name) =
             VARYING_WORDS.iter().find(|it| find_word(&plain.text, it).next().is_some())
         {
-            return not_compiled(format!("`{name}` differs from build to build"));
+            return not_compiled(Uncompiled::VaryingWord(name));
         }
         let lines_of = |edit: &Edit| {
             plain.edit_lines.iter().find(|it| it.0 == edit.span).map(|it| it.1.clone())
@@ -178,7 +224,7 @@ impl RustcTrial<'_> {
         let sites: Option<Vec<_>> =
             changes.iter().map(|it| lines_of(&it.edits[it.rewrite])).collect();
         let Some(sites) = sites.filter(|_| plain.edit_lines.len() == edits.len()) else {
-            return not_compiled("its fix reaches outside the function".into());
+            return not_compiled(Uncompiled::EditOutside);
         };
         let builds = plain.options.iter().powerset().cartesian_product(PROFILES).collect_vec();
         let compare = |(options, profile): &(Vec<&String>, &str)| {
@@ -195,8 +241,7 @@ impl RustcTrial<'_> {
                 .flat_map(|it| it.1.iter().map(|_| self.tree.differs_by_instance(it.0)));
             for (verdict, _) in verdicts.iter_mut().zip(differs).filter(|it| it.1) {
                 if matches!(verdict, Certification::Certified(_)) {
-                    *verdict =
-                        Certification::NotCompiled("other instances of it may differ".into());
+                    *verdict = Uncompiled::OtherInstances.into();
                 }
             }
         }
@@ -210,7 +255,7 @@ impl RustcTrial<'_> {
         sites: &[Range<usize>],
     ) -> Result<Comparison, Error> {
         let Tools { compilers, worker, cache, .. } = self.tools;
-        let kind = if self.tree.is_binary() { "bin" } else { "lib" };
+        let kind = if self.tree.is_binary { "bin" } else { "lib" };
         let flags = format!("{ALWAYS} {profile} --edition={} --crate-type={kind}", self.edition);
         let flags = flags.split(' ').map(String::from).collect_vec();
         let texts = versions.each_ref().map(|version| String::from_utf8_lossy(&version.text));
@@ -273,7 +318,7 @@ fn judge(comparisons: &[Comparison], sites: &[Range<usize>]) -> CopyResult {
         refusal: Refusal::Diagnostic(format!("error: {message}")),
         suspects: Vec::new(),
     };
-    let not_compiled = |message: &str| Certification::NotCompiled(message.to_owned());
+    let not_compiled = |message: &str| Uncompiled::CompilerError(message.to_owned()).into();
     let broken = real.iter().find_map(|it| failure(&it.before, &not_compiled));
     if let Some(outcome) =
         broken.or_else(|| real.iter().find_map(|it| failure(&it.after, &refused)))

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 use shiftlint_site::Site;
 use shiftlint_syntax::{
-    BindingId, NodeKind, PRIMITIVES, TYPE_WORDS, Token, Tokens, is_in_foreign_macro, is_standard,
+    BindingId, Brace, NodeKind, PRIMITIVES, TYPE_WORDS, Token, Tokens, Use, is_in_foreign_macro,
+    is_standard,
 };
 
 /// Whether the site is self-contained, and every name in its loop is a local that is declared once,
@@ -48,6 +49,7 @@ fn may_be_rewritten_in_rust(site: &Site) -> bool {
         Regex::new(r"(?-u)\b(const|static)\s+(mut\s+)?[a-z]\w*\s*:[^:]|\bmod\s+(core|[ui](8|16|32|64|128|size))\b").expect("a valid pattern")
     });
     site.symbols.files().any(|file| CAPTURES_NAME.is_match(&file.source.text))
+        || !is_plain_statement(site)
         || site
             .variables
             .iter()
@@ -57,18 +59,44 @@ fn may_be_rewritten_in_rust(site: &Site) -> bool {
             .any(|index| tokens.text(index).starts_with("cfg") || is_hidden_use(index))
 }
 
-/// Whether the first thing that happens to a Rust local after the loop is plainly a read.
+/// Whether the loop stands alone between other statements, in blocks that run when the function does.
+/// The value of a constant, say, can call only a `const fn`.
+fn is_plain_statement(site: &Site) -> bool {
+    let (body, region) = (site.body, &site.candidate.region);
+    let is_plain_block = |brace: &Brace| {
+        let header = body.text.header_of(brace);
+        let last = header.before(header.len());
+        let is_statement = ["", "if", "else", "while", "for", "loop", "match", "unsafe", "let"]
+            .contains(&header.text(0));
+        last == "=>" || (is_statement && !matches!(last, "const" | "<" | ","))
+    };
+    let braces = body.text.braces_around(region.start);
+    braces.take_while(|it| it.span.start > body.function.body.start).all(is_plain_block)
+        && matches!(body.tokens.before(body.index_at(region.start)), "{" | "}" | ";")
+        && body.tokens.text(body.index_at(region.end)) != ";"
+}
+
+/// Whether the first thing that happens to a Rust local after the loop is plainly a read. Any macro
+/// may drop its arguments, since a crate can define a `println!` of its own.
 fn is_read_next(site: &Site, name: &str) -> bool {
     let (body, tokens) = (site.body, &site.body.tokens[..]);
     let mut later = body.index_at(site.candidate.region.end)..tokens.len();
-    let next = later.find(|&index| [name, "break", "continue"].contains(&tokens.text(index)));
-    let is_read = |index: usize| {
-        let is_assigned = |open: usize| tokens.text(tokens.closing(open) + 1) == "=";
-        tokens.text(index) == name
-            && tokens.text(index + 1) != "="
-            && !body.brackets_around(index).any(is_assigned)
+    let ends_search = |&index: &usize| match tokens.text(index) {
+        "break" | "continue" => true,
+        "return" => !tokens[index..].split_at_each(";")[0].has(name),
+        word => word == name,
     };
-    body.tokens_in(&site.candidate.region).has("return") || next.is_some_and(is_read)
+    let is_read = |index: usize| {
+        let hides_read = |open: usize| {
+            tokens.text(tokens.closing(open) + 1) == "=" || tokens.before(open) == "!"
+        };
+        tokens.text(index) == name
+            && body.binding_at(tokens[index].start).is_some()
+            && body.use_at(index) == Use::Read
+            && !body.brackets_around(index).any(hides_read)
+    };
+    body.tokens_in(&site.candidate.region).has("return")
+        || later.find(ends_search).is_some_and(is_read)
 }
 
 /// One macro may open a block that declares any name again, and another close it.

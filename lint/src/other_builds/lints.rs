@@ -1,9 +1,14 @@
-//! Whether a lint that a Rust crate raises, and that is not run here, may object to a rewrite.
+//! What a Rust fix assumes beyond its certificate: of lints that are not run here, of panics that
+//! are caught, and of a scope that no compiler has read.
+
+mod expectations;
+mod uncompiled;
+mod unwinding;
 
 use std::sync::LazyLock;
 
 use regex::Regex;
-use shiftlint_syntax::Language;
+use shiftlint_syntax::{Body, Language, function_around};
 
 use crate::open_file::OpenFile;
 use crate::repair::Attempt;
@@ -13,7 +18,7 @@ const ANY_CAST: &str = r"\bas ";
 const OTHER_CAST: &str = r"\bas ([^u]|u[^s])";
 
 /// Each lint or group, with what it may object to in the code that fixes write.
-const OBJECTIONS: [(&str, &str); 16] = [
+const OBJECTIONS: &[(&str, &str)] = &[
     ("trivial_numeric_casts", ANY_CAST),
     ("unused_qualifications", "core::"),
     ("clippy::pedantic", OTHER_CAST),
@@ -29,18 +34,38 @@ const OBJECTIONS: [(&str, &str); 16] = [
     ("clippy::arithmetic_side_effects", " [-+*/] "),
     ("clippy::let_underscore_untyped", "let _ ="),
     ("clippy::absolute_paths", "core::"),
+    ("clippy::default_numeric_fallback", r"\d"),
+    ("clippy::precedence_bits", "<<|>>"),
+    ("clippy::shadow_reuse", "let [a-z]"),
+    ("clippy::shadow_unrelated", "let [a-z]"),
     ("clippy::restriction", ""),
 ];
 
-/// rustc's own lints have run if the function `is_compiled`.
+/// The first assumption that the fix needs. If the function `is_compiled`, rustc has read the rewrite.
 pub fn doubt_about_lints(file: &OpenFile, attempt: &Attempt, is_compiled: bool) -> Option<String> {
-    static PATTERNS: LazyLock<[(&str, Regex); 16]> = LazyLock::new(|| {
-        OBJECTIONS.map(|(lint, pattern)| (lint, Regex::new(pattern).expect("a valid pattern")))
+    if file.language() != Language::Rust {
+        return None;
+    }
+    let (text, change) = (file.symbols.own.text(), &attempt.change);
+    let written = &change.edits[change.rewrite].text;
+    let Some(function) = function_around(text, change.region.start) else {
+        return Some("its function means what it seems to".to_owned());
+    };
+    let span = function.header.start..function.body.end;
+    let body = Body::new(text, &file.source().text, Language::Rust, function);
+    doubt_about_raised_lints(file, &String::from_utf8_lossy(written), is_compiled)
+        .or_else(|| expectations::doubt(file, &span))
+        .or_else(|| unwinding::doubt(&body, &change.region))
+        .or_else(|| (!is_compiled).then(|| uncompiled::doubt(text, &change.region, written))?)
+}
+
+fn doubt_about_raised_lints(file: &OpenFile, written: &str, is_compiled: bool) -> Option<String> {
+    static PATTERNS: LazyLock<Vec<(&str, Regex)>> = LazyLock::new(|| {
+        let compile = |pattern| Regex::new(pattern).expect("a valid pattern");
+        OBJECTIONS.iter().map(|&(lint, pattern)| (lint, compile(pattern))).collect()
     });
-    let raised = (file.language() == Language::Rust).then(|| file.raised_lints())?;
-    let change = &attempt.change;
-    let written = String::from_utf8_lossy(&change.edits[change.rewrite].text);
+    let raised = file.raised_lints();
     let mut unrun = PATTERNS.iter().filter(|it| !is_compiled || it.0.starts_with("clippy::"));
-    let (lint, _) = unrun.find(|it| raised.contains(it.0) && it.1.is_match(&written))?;
+    let (lint, _) = unrun.find(|it| raised.contains(it.0) && it.1.is_match(written))?;
     Some(format!("`{lint}`, which the crate turns on, lets it pass"))
 }

@@ -1,20 +1,50 @@
 //! Decides the `cfg`s of a copy, and takes out the attributes that only other crates understand.
 
+use std::collections::BTreeSet;
+
 use shiftlint_syntax::{Edit, Span, Token, Tokens};
 
 const OWN_DERIVES: [&str; 9] =
     ["Clone", "Copy", "Debug", "Default", "Eq", "Hash", "Ord", "PartialEq", "PartialOrd"];
 /// These mean something on a type, a field or a variant. Any other there may be a derive's.
 const OWN_ATTRIBUTES: [&str; 6] = ["cfg", "derive", "repr", "default", "allow", "non_exhaustive"];
-/// They say nothing of what code does, or would keep it from being compiled.
-const IDLE_ATTRIBUTES: [&str; 6] = ["doc", "cfg_attr", "test", "bench", "should_panic", "ignore"];
+/// They say nothing of what code does, or would keep it from being compiled as a function of its own.
+const IDLE_ATTRIBUTES: [&str; 7] =
+    ["doc", "cfg_attr", "test", "bench", "should_panic", "ignore", "inline"];
 
-/// The options that the `cfg`s among the tokens ask about, such as `feature = "std"`.
-pub(crate) fn options<'t>(
+/// Predicates of `cfg`s, without their spaces, each with the value that it is known to have.
+pub(crate) type Premises = BTreeSet<(String, bool)>;
+
+fn spelling(span: &Span, source: &[u8]) -> String {
+    String::from_utf8_lossy(&source[span.clone()]).replace(char::is_whitespace, "")
+}
+
+/// What holds wherever the item with this attribute exists.
+pub(crate) fn premises(attribute: &[Token], source: &[u8]) -> Premises {
+    let name = if attribute.text(1) == "!" { 3 } else { 2 };
+    let predicate = attribute.get(name..attribute.len() - 1).filter(|it| it.text(0) == "cfg");
+    predicate.map(|it| consequences(it, true, source)).unwrap_or_default()
+}
+
+fn consequences(predicate: &[Token], value: bool, source: &[u8]) -> Premises {
+    let of_operands = |value: bool| {
+        let operands = predicate.get(2..predicate.len() - 1).unwrap_or_default().split_at_each(",");
+        let operands = operands.into_iter().filter(|it| !it.is_empty());
+        operands.flat_map(|it| consequences(it, value, source)).collect()
+    };
+    match (predicate.text(0), predicate.text(1), value) {
+        ("not", "(", _) => of_operands(!value),
+        ("cfg" | "all", "(", true) | ("any", "(", false) => of_operands(value),
+        _ => Premises::from([(spelling(&predicate.span(), source), value)]),
+    }
+}
+
+/// Each part of the `cfg`s among the tokens, such as `any(unix, windows)` and then `unix`.
+pub(crate) fn predicates<'t>(
     tokens: &'t [Token],
     source: &'t [u8],
 ) -> impl Iterator<Item = (Span, String)> + 't {
-    let predicates = (0..tokens.len()).filter_map(|index| match tokens.text(index + 1) {
+    let opening = (0..tokens.len()).filter_map(|index| match tokens.text(index + 1) {
         "(" if tokens.text(index) == "cfg"
             && !matches!(tokens.before(index), "." | "::" | "fn") =>
         {
@@ -23,11 +53,15 @@ pub(crate) fn options<'t>(
         "!" if tokens.text(index) == "cfg" => Some(index + 2),
         _ => None,
     });
-    let inside = predicates.flat_map(|open| open + 1..tokens.closing(open));
-    inside.filter(|&it| tokens[it].is_name() && tokens.text(it + 1) != "(").map(move |index| {
-        let last = if tokens.text(index + 1) == "=" { index + 2 } else { index };
+    let inside = opening.flat_map(|open| open + 1..tokens.closing(open));
+    inside.filter(|&it| tokens[it].is_name()).map(move |index| {
+        let last = match tokens.text(index + 1) {
+            "=" => index + 2,
+            "(" => tokens.closing(index + 1),
+            _ => index,
+        };
         let span = tokens[index..=last.min(tokens.len() - 1)].span();
-        (span.clone(), String::from_utf8_lossy(&source[span]).replace(char::is_whitespace, ""))
+        (span.clone(), spelling(&span, source))
     })
 }
 

@@ -55,7 +55,7 @@ impl CrateTree {
         let name = &self.items[function].syntax.name;
         (0..self.items.len()).filter(move |&id| {
             let item = &self.items[id];
-            let is_optional = |it: ItemId| self.items[it].has_attribute("cfg");
+            let is_optional = |it: ItemId| self.items[it].is_optional();
             item.syntax.kind == ItemKind::Function
                 && id != function
                 && find_word(&item.file.source.text[item.syntax.span.clone()], name)

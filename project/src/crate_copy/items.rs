@@ -1,5 +1,7 @@
 //! Splits the tokens of a module, an `impl` or a trait into items.
 
+use std::collections::HashSet;
+
 use shiftlint_syntax::{Span, Token, Tokens};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -35,6 +37,20 @@ pub struct ItemSyntax {
     pub span: Span,
     /// Its braces, if they end it.
     pub body: Option<Span>,
+}
+
+/// What a macro's call or an `extern` block may declare. Each set covers every macro that it leads to.
+#[derive(Default)]
+pub struct MacroItems {
+    /// The names that follow a word such as `struct`, or that a `use` binds.
+    pub plainly: HashSet<String>,
+    /// The arguments that might be made items of.
+    pub perhaps: HashSet<String>,
+    /// It includes a file, imports with a glob, or pastes names together.
+    pub is_any_name: bool,
+    pub may_be_public: bool,
+    /// If it makes or imports a trait, or makes an `impl`, every word in it: any may name a member.
+    pub member_words: HashSet<String>,
 }
 
 const MODIFIERS: [&str; 6] = ["pub", "unsafe", "safe", "async", "default", "auto"];

@@ -3,26 +3,18 @@
 use std::collections::HashSet;
 
 use itertools::Itertools;
-use shiftlint_syntax::{Token, Tokens};
+use shiftlint_syntax::{PRIMITIVES, RUST_WORDS, Token, Tokens};
 
-use super::items::{ItemKind, leaves};
+use super::items::{ItemKind, MacroItems, leaves};
 use super::tree::{CrateTree, Item, ItemId};
 
 pub(crate) const DECLARING_WORDS: [&str; 9] =
     ["fn", "struct", "enum", "union", "trait", "type", "const", "static", "mod"];
-
-/// Each set covers the call and every macro that it leads to.
-pub(crate) struct MacroItems {
-    /// The names that follow a word such as `struct`, or that a `use` binds.
-    pub plainly: HashSet<String>,
-    /// The arguments that might be made items of.
-    perhaps: HashSet<String>,
-    /// It includes a file, or imports with a glob.
-    is_any_name: bool,
-    may_be_public: bool,
-    /// If it makes or imports a trait, or makes an `impl`, every word in it: any may name a member.
-    pub member_words: HashSet<String>,
-}
+/// With those and [`RUST_WORDS`], the keywords that a function or an item may hold.
+const OTHER_KEYWORDS: [&str; 14] = [
+    "async", "await", "crate", "dyn", "extern", "impl", "move", "pub", "ref", "self", "super",
+    "unsafe", "use", "where",
+];
 
 impl Item {
     /// The tokens that stand in no function, `impl` or trait that the macro makes, by their indices.
@@ -53,55 +45,58 @@ impl CrateTree {
     }
 
     fn declared_by(&self, call: ItemId) -> MacroItems {
-        let (mut plainly, mut perhaps, mut words) =
-            <(HashSet<_>, HashSet<_>, HashSet<_>)>::default();
-        let (mut is_any_name, mut may_be_public, mut has_unknown_macro) = (false, false, false);
+        let (mut found, mut words) = (MacroItems::default(), HashSet::new());
+        let (mut has_unknown_macro, mut may_hide_primitive) = (false, false);
         let (mut pending, mut seen) = (vec![call], HashSet::from([call]));
         while let Some(id) = pending.pop() {
             let item = &self.items[id];
             let tokens = item.tokens(&item.syntax.span);
             words.extend(tokens.iter().map(|token| token.text.to_owned()));
-            let outermost = item.module_level(&tokens);
-            for &index in &outermost {
-                let word = tokens.text(index);
-                may_be_public |= word == "pub";
-                if DECLARING_WORDS.contains(&tokens.before(index)) {
-                    plainly.insert(word.to_owned());
+            for index in item.module_level(&tokens) {
+                let (before, next) = (tokens.before(index), tokens.text(index + 1));
+                let word = tokens.text(index).trim_start_matches("r#");
+                found.may_be_public |= word == "pub" || word == "vis";
+                found.is_any_name |= word == "[" && next == "<";
+                may_hide_primitive |= matches!(before, "mod" | "type") && word.starts_with('$');
+                if is_declared(&tokens, index) {
+                    found.plainly.insert(word.to_owned());
                 } else if word == "use" {
                     let imported = leaves(tokens[index + 1..].split_at_each(";")[0]);
-                    plainly.extend(imported.into_iter().map(|leaf| leaf.1));
-                } else if tokens.text(index + 1) == "!"
-                    && tokens[index].is_name()
-                    && word != "macro_rules"
-                {
-                    is_any_name |= word == "include";
+                    found.plainly.extend(imported.into_iter().map(|leaf| leaf.1));
+                } else if next == "!" && tokens[index].is_name() && word != "macro_rules" {
+                    found.is_any_name |= word == "include";
                     has_unknown_macro |= self.macros_named(word).next().is_none();
                     pending.extend(self.macros_named(word).filter(|&rules| seen.insert(rules)));
+                } else if may_name_item(&tokens, index) {
+                    found.perhaps.insert(word.to_owned());
                 }
             }
-            // A primitive or a local among the arguments is no new item's name.
-            let may_name_item = |&index: &usize| {
-                tokens.text(index).starts_with(char::is_uppercase) && tokens.text(index + 1) != "::"
-            };
-            let arguments = if id == call { (0..tokens.len()).collect() } else { outermost };
-            perhaps.extend(
-                arguments.into_iter().filter(may_name_item).map(|it| tokens.text(it).to_owned()),
-            );
         }
-        if !has_unknown_macro && !plainly.iter().any(|name| name.starts_with('$')) {
-            perhaps.clear();
+        let takes_names = has_unknown_macro || found.plainly.iter().any(|it| it.starts_with('$'));
+        found
+            .perhaps
+            .retain(|it| takes_names && (may_hide_primitive || !PRIMITIVES.contains(&&**it)));
+        found.is_any_name |= found.plainly.contains("*");
+        found.may_be_public |= has_unknown_macro;
+        if ["trait", "impl", "use", "const"].iter().any(|it| words.contains(*it)) {
+            found.member_words = words;
         }
-        MacroItems {
-            is_any_name: is_any_name || plainly.contains("*"),
-            may_be_public: may_be_public || has_unknown_macro,
-            member_words: if ["trait", "impl", "use", "const"].iter().any(|it| words.contains(*it))
-            {
-                words
-            } else {
-                HashSet::new()
-            },
-            plainly,
-            perhaps,
-        }
+        found
     }
+}
+
+/// `struct A`, `static mut A`, or `$keyword $name`.
+fn is_declared(tokens: &[Token], index: usize) -> bool {
+    let before = tokens.before(index);
+    let keyword = if matches!(before, "mut" | "ref") { tokens.before(index - 1) } else { before };
+    let is_parameter = |word: &str| word.len() > 1 && word.starts_with('$');
+    DECLARING_WORDS.contains(&keyword) || (is_parameter(before) && is_parameter(tokens.text(index)))
+}
+
+fn may_name_item(tokens: &[Token], index: usize) -> bool {
+    let mut keywords = DECLARING_WORDS.iter().chain(&RUST_WORDS).chain(&OTHER_KEYWORDS);
+    tokens[index].is_name()
+        && tokens.text(index + 1) != "::"
+        && !matches!(tokens.before(index), "." | "let" | "mut")
+        && !keywords.any(|keyword| *keyword == tokens.text(index))
 }

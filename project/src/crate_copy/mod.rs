@@ -9,6 +9,7 @@ mod generics;
 mod items;
 mod macros;
 mod other_uses;
+mod owners;
 mod print;
 mod select;
 mod tree;

@@ -5,8 +5,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use itertools::Itertools;
 use shiftlint_syntax::{Edit, Language, Span, Text, Token, Tokens};
 
-use super::items::{ItemKind, leaves};
-use super::macros::MacroItems;
+use super::attributes::Premises;
+use super::items::{ItemKind, MacroItems, leaves};
 use super::tree::{CrateTree, ItemId, ROOT};
 
 /// Without these a function would still compile, and do something else.
@@ -36,6 +36,8 @@ enum Sight {
 pub struct Selection<'a> {
     pub(crate) tree: &'a CrateTree,
     pub(crate) targets: Vec<ItemId>,
+    /// What holds in every build that has one of the targets.
+    pub(crate) premises: Premises,
     callers: Vec<ItemId>,
     pub(crate) kept: BTreeSet<ItemId>,
     /// For a module and a name, the modules that it may mean.
@@ -56,8 +58,20 @@ impl<'a> Selection<'a> {
         let called = targets.iter().filter(|_| breadth == Breadth::WithCallers);
         let callers = called.flat_map(|&it| tree.plain_callers(it).take(MAX_CALLERS)).collect_vec();
         let (whole, targets) = ([targets, &callers].concat(), targets.to_vec());
-        let mut selection =
-            Self { tree, targets, callers, kept, resolved, imported, members, pending, followed };
+        let premises = targets.iter().map(|&it| tree.premises(it)).reduce(|all, own| &all & &own);
+        let premises = premises.unwrap_or_default();
+        let mut selection = Self {
+            tree,
+            targets,
+            premises,
+            callers,
+            kept,
+            resolved,
+            imported,
+            members,
+            pending,
+            followed,
+        };
         let modules = whole.iter().map(|&it| tree.module_of(it)).unique().collect_vec();
         whole.into_iter().for_each(|function| selection.keep(function));
         for &target in &selection.targets.clone() {
@@ -212,7 +226,7 @@ impl<'a> Selection<'a> {
         };
         let own =
             seen.iter().copied().filter(|&id| tree.items[id].syntax.name == name).collect_vec();
-        let is_bound = own.iter().any(|&id| !tree.items[id].has_attribute("cfg"));
+        let is_bound = own.iter().any(|&id| !tree.items[id].is_optional());
         // A glob's own path may lead back here, and must find these.
         let modules =
             own.iter().copied().filter(|&id| tree.items[id].syntax.kind == ItemKind::Module);
@@ -225,6 +239,7 @@ impl<'a> Selection<'a> {
             }
         }
         self.resolved.insert(key.clone(), found.clone());
+        let mut is_in_glob = false;
         for id in named("*") {
             let ItemKind::Use { path } = &tree.items[id].syntax.kind else { continue };
             let sources = self.import(module, path);
@@ -237,17 +252,16 @@ impl<'a> Selection<'a> {
                 ));
             }
             // One from another crate does not compile, so it fails the copy, as it must.
-            if (sources.is_empty() && !is_bound)
-                || sources.iter().any(|&it| self.may_export(it, name))
-            {
+            let may_export = sources.iter().any(|&it| self.may_export(it, name));
+            if may_export || (sources.is_empty() && !is_bound) {
                 self.keep(id);
             }
+            is_in_glob |= may_export;
         }
-        // Behind a glob a new item could hide no other of the crate: the two would be ambiguous.
-        for id in
-            named("").filter(|&id| !is_bound && tree.may_declare(id, name, sight == Sight::Public))
-        {
-            self.keep(id);
+        // The name may be bound as a type, and a macro's function still hide that of a glob.
+        if !is_bound || is_in_glob {
+            let macros = named("").filter(|&id| tree.may_declare(id, name, sight == Sight::Public));
+            macros.for_each(|id| self.keep(id));
         }
         let found = found.into_iter().unique().collect_vec();
         self.resolved.insert(key, found.clone());
@@ -358,7 +372,7 @@ impl<'a> Selection<'a> {
             let is_standard = path.first().is_some_and(|it| STANDARD_CRATES.contains(&&**it))
                 && path.last().is_some_and(|last| last.starts_with(char::is_uppercase))
                 && !path.iter().any(|segment| segment == "os" || segment == "arch")
-                && !tree.items[id].has_attribute("cfg");
+                && !tree.items[id].is_optional();
             if is_standard || path.last().is_some_and(|last| traits.contains(&last)) {
                 self.keep(id);
             }

@@ -6,10 +6,10 @@ use std::sync::{Arc, OnceLock};
 
 use shiftlint_syntax::{Language, Source, Span, Token, Tokens};
 
-use super::items;
-use super::items::{ItemKind, ItemSyntax};
-use super::macros::MacroItems;
-use crate::files::absolute;
+use super::attributes::{self, Premises};
+use super::items::{self, ItemKind, ItemSyntax, MacroItems};
+use super::owners::{Link, LinkKind};
+use crate::files::{absolute, real_path};
 use crate::projects::Projects;
 use crate::symbols::IndexedFile;
 
@@ -35,7 +35,13 @@ pub(crate) struct Item {
 pub struct CrateTree {
     pub(crate) items: Vec<Item>,
     pub(crate) source: Arc<IndexedFile>,
-    pub(crate) edition: u16,
+    /// The crate's root file, or the source if no root is known to lead there.
+    pub root: Source,
+    pub edition: u16,
+    pub is_binary: bool,
+    /// How often the source has been met as a module, and which of those meetings the tree is for.
+    occurrences: usize,
+    chosen_occurrence: usize,
     macros: HashMap<String, Vec<ItemId>>,
 }
 
@@ -54,42 +60,128 @@ impl Item {
         self.file.text().code[self.syntax.span.clone()].starts_with("pub")
     }
 
-    pub fn has_attribute(&self, name: &str) -> bool {
-        self.syntax.attributes.iter().any(|span| self.tokens(span).text(2) == name)
+    /// With `pub`, and no `(crate)` or the like.
+    pub fn is_exportable(&self) -> bool {
+        self.is_public() && self.tokens(&self.header()).text(1) != "("
+    }
+
+    pub fn declares_trait(&self, name: &str) -> bool {
+        self.syntax.kind == ItemKind::Trait && self.syntax.name == name
+    }
+
+    /// Whether some build may leave it out.
+    pub fn is_optional(&self) -> bool {
+        let has_condition =
+            |tokens: &[Token]| ["cfg", "test", "bench"].iter().any(|it| tokens.has(it));
+        self.attributes().any(|(file, span)| {
+            let tokens = file.text().tokens(span);
+            // Under `cfg_attr`, only what follows the condition is an attribute.
+            let start =
+                tokens.iter().position(|it| it.text == ",").filter(|_| tokens.has("cfg_attr"));
+            has_condition(&tokens[start.unwrap_or(0)..])
+        })
+    }
+
+    /// Outer and inner ones.
+    fn attributes(&self) -> impl Iterator<Item = (&IndexedFile, &Span)> {
+        let outer = self.syntax.attributes.iter().map(|span| (&*self.file, span));
+        outer.chain(self.inner_attributes.iter().map(|(file, span)| (&**file, span)))
     }
 }
 
 impl CrateTree {
-    /// One for each crate that has the file. A file that no root leads to is a module of an empty crate, unless it can be a root itself.
-    pub fn all_of(projects: &Projects, source: &Source, edition: u16) -> Vec<Self> {
+    /// One for each time that a crate has the file as a module. Where the way from a root cannot be
+    /// followed, the file is a private module of an empty crate. `None` if `include!` leads to it.
+    pub fn all_of(projects: &Projects, source: &Source) -> Option<Vec<Self>> {
+        let owners = projects.owners_of(&source.path);
+        if owners.links.iter().any(|link| link.kind == LinkKind::Include) {
+            return None;
+        }
         let source = Arc::new(IndexedFile::new(source.clone(), Language::Rust));
-        let from = |root: Option<Arc<IndexedFile>>| {
-            let mut tree =
-                Self { items: Vec::new(), source: source.clone(), edition, macros: HashMap::new() };
-            let module = |name: &str| ItemSyntax {
-                kind: ItemKind::Module,
-                name: name.to_owned(),
-                attributes: Vec::new(),
-                span: 0..0,
-                body: None,
-            };
-            let mut top = tree.push(module("crate"), source.clone(), ROOT);
-            if root.is_none() {
-                top = tree.push(module("orphan"), source.clone(), ROOT);
-                tree.items[ROOT].children = Some(vec![top]);
-            }
-            let file = root.unwrap_or(source.clone());
-            let folder = file.source.path.parent().unwrap_or(Path::new("")).to_owned();
-            tree.fill(projects, top, &file, &(0..file.source.text.len()), &folder, 0);
-            tree
+        let mut trees = Vec::new();
+        for root in &owners.roots {
+            let first = Self::new(projects, &source, Some(root), 1);
+            let later =
+                (2..=first.occurrences).map(|it| Self::new(projects, &source, Some(root), it));
+            trees.extend([first].into_iter().chain(later));
+        }
+        let is_complete = owners.links.iter().all(|link| trees.iter().any(|it| it.follows(link)));
+        trees.retain(|tree| tree.occurrences > 0);
+        if trees.is_empty() || !is_complete {
+            trees.push(Self::new(projects, &source, None, 1));
+        }
+        Some(trees)
+    }
+
+    fn new(
+        projects: &Projects,
+        source: &Arc<IndexedFile>,
+        root: Option<&Path>,
+        chosen_occurrence: usize,
+    ) -> Self {
+        let mut tree = Self {
+            items: Vec::new(),
+            source: source.clone(),
+            root: source.source.clone(),
+            edition: projects.edition_of(root.unwrap_or(&source.source.path)),
+            is_binary: false,
+            occurrences: 0,
+            chosen_occurrence,
+            macros: HashMap::new(),
         };
-        let roots = projects.crate_roots(&source.source.path);
-        let trees =
-            roots.iter().filter_map(|root| Some(from(Some(read(projects, &source, root)?))));
-        let holds_source =
-            |tree: &Self| tree.items[1..].iter().any(|it| Arc::ptr_eq(&it.file, &source));
-        let found: Vec<Self> = trees.filter(holds_source).collect();
-        if found.is_empty() { vec![from(None)] } else { found }
+        let module = |name: &str| ItemSyntax {
+            kind: ItemKind::Module,
+            name: name.to_owned(),
+            attributes: Vec::new(),
+            span: 0..0,
+            body: None,
+        };
+        let mut top = tree.push(module("crate"), source.clone(), ROOT);
+        if root.is_none() {
+            top = tree.push(module("orphan"), source.clone(), ROOT);
+            tree.items[ROOT].children = Some(vec![top]);
+        }
+        if let Some(file) = tree.read(projects, root.unwrap_or(&source.source.path)) {
+            let folder = root.unwrap_or(&source.source.path).parent().unwrap_or(Path::new(""));
+            tree.fill(projects, top, &file, &(0..file.source.text.len()), folder, 0);
+            tree.root = file.source.clone();
+        }
+        let has_main = tree.children(ROOT).any(|id| tree.items[id].syntax.name == "main");
+        tree.is_binary = root.is_some_and(|it| projects.is_binary_root(it).unwrap_or(has_main));
+        tree
+    }
+
+    /// The buffer counts for the source, and the disk for the rest.
+    fn read(&mut self, projects: &Projects, path: &Path) -> Option<Arc<IndexedFile>> {
+        let source = &self.source.source;
+        if path != source.path && real_path(path) != real_path(&source.path) {
+            return projects.indexes.index(&[projects.read(path)?], Language::Rust).pop();
+        }
+        self.occurrences += 1;
+        Some(match self.occurrences == self.chosen_occurrence {
+            true => self.source.clone(),
+            false => Arc::new(IndexedFile::new(source.clone(), Language::Rust)),
+        })
+    }
+
+    /// Whether the link is a `mod` declaration whose file the tree has read.
+    fn follows(&self, link: &Link) -> bool {
+        self.items.iter().any(|Item { syntax, file, children, .. }| {
+            let start = syntax.attributes.first().unwrap_or(&syntax.span).start;
+            children.is_some()
+                && syntax.body.is_none()
+                && (start..syntax.span.end).contains(&link.offset)
+                && file.source.path == link.from
+        })
+    }
+
+    /// What holds in every build that has the item.
+    pub(crate) fn premises(&self, id: ItemId) -> Premises {
+        let all = self.ancestors(id).chain([id]).flat_map(|it| self.items[it].attributes());
+        all.flat_map(|(file, span)| {
+            attributes::premises(&file.text().tokens(span), &file.source.text)
+        })
+        .collect()
     }
 
     fn push(&mut self, syntax: ItemSyntax, file: Arc<IndexedFile>, parent: ItemId) -> ItemId {
@@ -131,9 +223,8 @@ impl CrateTree {
                     let beside = if is_inline { Some(folder) } else { file.source.path.parent() };
                     let mut places =
                         self.places_of(id, folder, beside.unwrap_or(folder)).into_iter();
-                    let open = |(path, folder): (PathBuf, _)| {
-                        Some((read(projects, &self.source, &path)?, folder))
-                    };
+                    let open =
+                        |(path, folder): (PathBuf, _)| Some((self.read(projects, &path)?, folder));
                     if let Some((own, folder)) = places.find_map(open) {
                         self.fill(
                             projects,
@@ -183,6 +274,10 @@ impl CrateTree {
         self.macros.get(name).into_iter().flatten().copied()
     }
 
+    pub fn span_of(&self, id: ItemId) -> &Span {
+        &self.items[id].syntax.span
+    }
+
     /// The function of the source that holds this place. One in a macro is no item.
     pub fn function_at(&self, offset: usize) -> Option<ItemId> {
         self.items.iter().position(|item| {
@@ -190,17 +285,5 @@ impl CrateTree {
                 && item.syntax.span.contains(&offset)
                 && Arc::ptr_eq(&item.file, &self.source)
         })
-    }
-
-    pub fn is_binary(&self) -> bool {
-        self.children(ROOT).any(|id| self.items[id].syntax.name == "main")
-    }
-}
-
-/// The buffer counts for the source, and the disk for the rest.
-fn read(projects: &Projects, source: &Arc<IndexedFile>, path: &Path) -> Option<Arc<IndexedFile>> {
-    match path == source.source.path {
-        true => Some(source.clone()),
-        false => projects.indexes.index(&[projects.read(path)?], Language::Rust).pop(),
     }
 }
