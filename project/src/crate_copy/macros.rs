@@ -55,7 +55,7 @@ impl CrateTree {
             for index in item.module_level(&tokens) {
                 let (before, next) = (tokens.before(index), tokens.text(index + 1));
                 let word = tokens.text(index).trim_start_matches("r#");
-                found.may_be_public |= word == "pub" || word == "vis";
+                found.may_be_public |= word == "pub";
                 found.is_any_name |= word == "[" && next == "<";
                 may_hide_primitive |= matches!(before, "mod" | "type") && word.starts_with('$');
                 if is_declared(&tokens, index) {
@@ -93,10 +93,14 @@ fn is_declared(tokens: &[Token], index: usize) -> bool {
     DECLARING_WORDS.contains(&keyword) || (is_parameter(before) && is_parameter(tokens.text(index)))
 }
 
+/// Whether the token is a name among a macro's arguments, and no part of a path or an attribute.
 fn may_name_item(tokens: &[Token], index: usize) -> bool {
     let mut keywords = DECLARING_WORDS.iter().chain(&RUST_WORDS).chain(&OTHER_KEYWORDS);
+    let brackets = || std::iter::successors(tokens.enclosing(index), |&it| tokens.enclosing(it));
     tokens[index].is_name()
         && tokens.text(index + 1) != "::"
-        && !matches!(tokens.before(index), "." | "let" | "mut")
+        && !matches!(tokens.before(index), "." | "::" | "let" | "mut")
         && !keywords.any(|keyword| *keyword == tokens.text(index))
+        && brackets().any(|open| tokens.before(open) == "!")
+        && !brackets().any(|open| tokens.before(open) == "#")
 }

@@ -41,6 +41,39 @@ fn versions_come_from_the_package_or_its_workspace() {
 }
 
 #[test]
+fn an_attribute_or_a_toolchain_file_lowers_the_version() {
+    let fixture = Fixture::new(&[
+        ("a/Cargo.toml", "[package]\nrust-version = \"1.80\""),
+        ("a/src/lib.rs", "#![clippy::msrv = \"1.60\"]\nmod x;"),
+        ("a/src/x/mod.rs", ""),
+        ("b/Cargo.toml", "[package]"),
+        ("b/rust-toolchain", "1.63.0\n"),
+        ("b/src/lib.rs", ""),
+    ]);
+    assert_eq!(versions(&fixture, "a/src/x/mod.rs").1, Some(60));
+    assert_eq!(versions(&fixture, "b/src/lib.rs").1, Some(63));
+}
+
+#[test]
+fn every_crate_that_leads_to_a_file_owns_it() {
+    let fixture = Fixture::new(&[
+        PACKAGE,
+        ("src/lib.rs", "mod codec; mod other;"),
+        ("src/codec/mod.rs", "mod wire;"),
+        ("src/codec/wire.rs", ""),
+        ("src/other.rs", "mod wire;"),
+        ("src/other/wire.rs", ""),
+        ("build.rs", "#[path = \"src/codec/wire.rs\"] mod w;"),
+        ("tool/src/main.rs", "mod glue;"),
+        ("tool/src/glue.rs", "#[path = \"../../src/codec/mod.rs\"] mod c;"),
+        ("tests/t.rs", "// #[path = \"../src/codec/wire.rs\"] mod w;"),
+    ]);
+    let roots = fixture.projects.owners_of(&fixture.path("src/codec/wire.rs")).roots;
+    let names: Vec<String> = roots.iter().map(|root| fixture.relative(root)).collect();
+    assert_eq!(names, ["build.rs", "src/lib.rs", "tool/src/main.rs"]);
+}
+
+#[test]
 fn a_bad_manifest_is_an_error() {
     for (text, cause) in
         [("[package", "not valid"), ("package.edition.workspace = true", "inherits")]

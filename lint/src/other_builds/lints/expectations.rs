@@ -38,10 +38,12 @@ pub(super) fn doubt(file: &OpenFile, function: &Span) -> Option<String> {
 
 /// Each lint that the file expects and that a rewrite may silence, with the attribute's scope.
 fn expectations(file: &IndexedFile) -> Vec<(String, Span)> {
-    if find_word(&file.source.text, "expect").next().is_none() {
+    let source = &file.source.text;
+    let is_method = |start: usize| source[..start].ends_with(b".");
+    if find_word(source, "expect").all(is_method) {
         return Vec::new();
     }
-    let tokens = file.text().tokens(&(0..file.source.text.len()));
+    let tokens = file.text().tokens(&(0..source.len()));
     let expectation = |hash: usize| {
         let is_inner = tokens.text(hash + 1) == "!";
         let end = tokens.closing(hash + 1 + usize::from(is_inner));
