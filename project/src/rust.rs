@@ -84,10 +84,6 @@ impl Projects {
         (is_program || is_library).then_some(is_program).or(by_name)
     }
 
-    pub fn share_package(&self, first: &Path, second: &Path) -> bool {
-        self.package_of(first).ok() == self.package_of(second).ok()
-    }
-
     /// A manifest that cannot be read is reported with its own package's files.
     pub(crate) fn edition_of(&self, file: &Path) -> u16 {
         let package = self.package_of(file).ok().flatten();

@@ -58,6 +58,15 @@ impl From<Uncompiled> for Certification {
     }
 }
 
+/// What another crate that shares the file asks of it, and the rewrite was not written for.
+#[derive(Debug, thiserror::Error)]
+enum Clash {
+    #[error("a crate for an older Rust shares its file")]
+    OlderRust,
+    #[error("another crate has its file under an `#[expect]`")]
+    Expectation,
+}
+
 struct RustcTrial<'a> {
     tools: &'a Tools,
     source: &'a Source,
@@ -95,14 +104,8 @@ impl Tools {
         let Some(trees) = CrateTree::all_of(&self.projects, source) else {
             return Ok(for_all(Uncompiled::Included.into()));
         };
-        let is_older = |root: &Source| {
-            let owner = self.projects.rust_crate(root, &BuildSettings::default()).ok();
-            let version = owner.and_then(|it| it.rust_version);
-            version.is_some_and(|it| package.rust_version.is_none_or(|own| it < own))
-                && !self.projects.share_package(&root.path, &source.path)
-        };
-        if trees.iter().any(|tree| is_older(&tree.root)) {
-            let refusal = Refusal::ToolFailed("a package for an older Rust shares its file".into());
+        if let Some(clash) = trees.iter().find_map(|it| self.clash_with(it, source, package)) {
+            let refusal = Refusal::ToolFailed(clash.to_string());
             return Ok(for_all(Certification::Refused { refusal, suspects: Vec::new() }));
         }
         let mut verdicts: Vec<Certification> = Vec::new();
@@ -124,6 +127,19 @@ impl Tools {
             }
         }
         Ok(Trial { verdicts, readings: Vec::new() })
+    }
+
+    fn clash_with(&self, owner: &CrateTree, source: &Source, package: &Crate) -> Option<Clash> {
+        let (projects, root) = (&self.projects, &owner.root);
+        let own_files = projects.crate_sources(source);
+        if own_files.iter().chain([source]).any(|it| it.path == root.path) {
+            return None;
+        }
+        let other = projects.rust_crate(root, &BuildSettings::default()).ok();
+        let version = other.and_then(|it| it.rust_version);
+        let is_older = version.is_some_and(|it| package.rust_version.is_none_or(|own| it < own));
+        (is_older.then_some(Clash::OlderRust))
+            .or(owner.expects_lints().then_some(Clash::Expectation))
     }
 }
 

@@ -274,6 +274,14 @@ impl CrateTree {
         self.macros.get(name).into_iter().flatten().copied()
     }
 
+    /// Whether the source's module, or one above it, has an `#[expect]`.
+    pub fn expects_lints(&self) -> bool {
+        let own = (1..self.items.len()).find(|&id| Arc::ptr_eq(&self.items[id].file, &self.source));
+        let modules = own.into_iter().flat_map(|id| self.ancestors(id));
+        let mut attributes = modules.flat_map(|id| self.items[id].attributes());
+        attributes.any(|(file, span)| file.text().tokens(span).has("expect"))
+    }
+
     pub fn span_of(&self, id: ItemId) -> &Span {
         &self.items[id].syntax.span
     }
