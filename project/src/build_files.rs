@@ -1,15 +1,18 @@
 //! Reads language standards off CMake files, Meson files and makefiles, without evaluating them.
 
 use std::ffi::OsStr;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use itertools::Itertools;
 use shiftlint_syntax::Language;
 
 use crate::flags;
 use crate::memo::read_text;
-use crate::standards::oldest;
 use crate::tree::file_name;
+
+/// The CMake and Meson files and the makefiles of a project that declare something.
+pub type BuildFiles = Arc<Vec<(PathBuf, Declarations)>>;
 
 #[derive(Debug, Default)]
 pub struct Declarations {
@@ -23,6 +26,11 @@ pub struct Standard {
     pub year: u16,
     /// It holds under no condition, and for all the code that the file builds.
     pub is_firm: bool,
+}
+
+/// The year of the language's first standard.
+pub fn oldest(language: Language) -> u16 {
+    if language == Language::C { 1989 } else { 1998 }
 }
 
 pub fn is_cmake_or_meson(path: &Path) -> bool {
@@ -191,7 +199,7 @@ fn is_global_variable(name: &str) -> bool {
     matches!(name, "CMAKE_C_STANDARD" | "CMAKE_CXX_STANDARD" | "CMAKE_C_FLAGS" | "CMAKE_CXX_FLAGS")
 }
 
-/// The libraries that a file adds, or its programs if it adds no symbols.
+/// The libraries that a file adds, or its programs if it adds no library.
 fn main_targets<'a>(calls: &[(String, Vec<&'a str>)]) -> Vec<&'a str> {
     let added_by = |command: &str| -> Vec<&str> {
         let additions = calls.iter().filter(|(name, _)| name == command).map(|call| &call.1);

@@ -5,17 +5,18 @@ use std::sync::Arc;
 
 use shiftlint_syntax::Source;
 
+use crate::build_files::BuildFiles;
 use crate::database::Databases;
 use crate::layout::plain_suffix;
 use crate::memo::{Document, Memo};
 use crate::snapshot::Snapshots;
-use crate::standards::BuildFiles;
 use crate::symbols::IndexCache;
 use crate::tree::{FileTree, FileTrees};
 use crate::{files, layout, tree};
 
 /// What is added to the name of a generated header to give that of its template.
 const TEMPLATE_ENDINGS: [&str; 5] = ["in", "cmake", "cmake.in", "meson", "template"];
+
 /// Remembers what it has read, and notices when a header changes. Build files are read once.
 #[derive(Default)]
 pub struct Projects {

@@ -1,11 +1,12 @@
 //! What the text of a C or C++ file shows without a preprocessor or a parser.
 
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use bstr::ByteSlice;
 use itertools::Itertools;
 use memchr::memmem::Finder;
-use shiftlint_syntax::without_bom;
+use shiftlint_syntax::{Directive, Language, Text, blank_span, without_bom};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Include {
@@ -44,111 +45,62 @@ fn header_name(text: &[u8]) -> Option<Include> {
     Some(Include { name: rest[..end].to_str().ok()?.replace('\\', "/"), quoted: open == b'"' })
 }
 
-/// Splits text into words, literals, whole directives and single punctuation marks.
-pub fn tokens(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 128..);
-    let mut rest = without_bom(text);
-    std::iter::from_fn(move || {
-        rest = rest.trim_ascii_start();
-        let length = match rest {
-            [] => return None,
-            [b'/', b'*', comment @ ..] => comment.find("*/").map_or(rest.len(), |end| end + 4),
-            [b'/', b'/', ..] | [b'#', ..] => length_through(rest, b'\n'),
-            [quote @ (b'"' | b'\''), ..] => length_through(rest, *quote),
-            [first, ..] if is_word(first) => {
-                let in_number = |byte: &u8| first.is_ascii_digit() && *byte == b'\'';
-                rest.iter().take_while(|byte| is_word(byte) || in_number(byte)).count()
-            }
-            _ => 1,
-        };
-        rest.split_off(..length)
-    })
-    .filter(|token| !token.starts_with(b"//") && !token.starts_with(b"/*"))
+/// The file that a directive of `source` includes.
+fn included_by(directive: &Directive, source: &[u8]) -> Option<Include> {
+    let operand = directive.tokens().first().filter(|name| name.text == "include")?.span().end;
+    header_name(&source[operand..])
 }
 
-/// The length up to and including the next unescaped `close` or line end.
-fn length_through(text: &[u8], close: u8) -> usize {
-    let mut at = 1;
-    while at < text.len() {
-        match &text[at..] {
-            [b'\\', b'\r', b'\n', ..] => at += 3,
-            [b'\\', ..] => at += 2,
-            [b'/', b'*', rest @ ..] if text[0] == b'#' => {
-                at += rest.find("*/").map_or(2, |n| n + 4)
-            }
-            [byte, ..] if *byte == close || *byte == b'\n' => return at + 1,
-            _ => at += 1,
+/// Whether the source has syntax that C lacks, outside the branches that test `__cplusplus`.
+pub fn is_only_cpp(source: &[u8]) -> bool {
+    let mut text = Text::new(source, Language::Cpp);
+    let mut tests_language = HashSet::new();
+    for branch in &text.branches {
+        if text.directives[branch.directive].code.contains("__cplusplus") {
+            tests_language.insert(branch.group);
+        }
+        if tests_language.contains(&branch.group) {
+            blank_span(&mut text.code, 0, &branch.span);
         }
     }
-    text.len()
+    // Only the C++ library has headers without an extension.
+    let includes_library = |directive: &Directive| {
+        included_by(directive, source).is_some_and(|it| !it.quoted && !it.name.contains('.'))
+            && !(text.branches_around(directive.span.start))
+                .any(|branch| tests_language.contains(&branch.group))
+    };
+    let tokens = text.tokens(&(0..source.len()));
+    let words = itertools::chain!([""; 3], tokens.iter().map(|token| token.text), [""; 3]);
+    text.directives.iter().any(includes_library) || words.tuple_windows().any(is_cpp_syntax)
 }
 
-/// The keyword of a directive token, and what follows it.
-fn directive(token: &[u8]) -> Option<(&[u8], &[u8])> {
-    let line = token.strip_prefix(b"#")?.trim_ascii_start();
-    Some(line.split_at(line.iter().take_while(|byte| byte.is_ascii_lowercase()).count()))
-}
-
-/// Whether the text has syntax that C lacks, outside the branches that test `__cplusplus`.
-pub fn is_only_cpp(text: &[u8]) -> bool {
-    let mut tests_language = Vec::new();
-    let unconditional = tokens(text).filter(|token| {
-        match directive(token) {
-            Some((b"if" | b"ifdef" | b"ifndef", condition)) => {
-                tests_language.push(condition.contains_str("__cplusplus"));
-            }
-            Some((b"elif", condition)) if condition.contains_str("__cplusplus") => {
-                tests_language.pop();
-                tests_language.push(true);
-            }
-            Some((b"endif", _)) => _ = tests_language.pop(),
-            _ => {}
-        }
-        !tests_language.contains(&true)
-    });
-    let padding: [&[u8]; 3] = [b""; 3];
-    itertools::chain!(padding, unconditional, padding).tuple_windows().any(is_cpp_syntax)
-}
-
-fn is_cpp_syntax(tokens: (&[u8], &[u8], &[u8], &[u8])) -> bool {
-    let is_name =
-        |token: &[u8]| token.first().is_some_and(|c| c.is_ascii_alphabetic() || *c == b'_');
-    match tokens {
-        (b"struct" | b"union" | b"gnu" | b"clang" | b"msvc", ..) => false,
-        (scope, b":", b":", name) => is_name(scope) && is_name(name),
-        (_, b"namespace", b"{", _) | (_, b"template", b"<", b"class" | b"typename" | b">") => true,
-        (_, b"namespace" | b"class", name, b"{" | b":" | b";") => is_name(name),
-        (b";" | b"}" | b"", b"template", b"<", _) | (_, b"using", b"namespace", _) => true,
-        (b"using", name, b"=", _) | (b"constexpr", _, name, b"(") => is_name(name),
-        (b"public" | b"private" | b"protected", b":", ..) | (b")", b"noexcept", ..) => true,
-        (b"static_cast" | b"reinterpret_cast" | b"const_cast", b"<", ..) => true,
-        (b"extern", linkage, ..) => linkage.starts_with(b"\""),
-        // Only the C++ library has headers without an extension.
-        (token, ..) if token.starts_with(b"#") => {
-            includes(token).iter().any(|include| !include.quoted && !include.name.contains('.'))
-        }
+fn is_cpp_syntax(words: (&str, &str, &str, &str)) -> bool {
+    let is_name = |word: &str| word.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
+    match words {
+        ("struct" | "union" | "gnu" | "clang" | "msvc", ..) => false,
+        (scope, "::", name, _) => is_name(scope) && is_name(name),
+        (_, "namespace", "{", _) | (_, "template", "<", "class" | "typename" | ">") => true,
+        (_, "namespace" | "class", name, "{" | ":" | ";") => is_name(name),
+        (";" | "}" | "", "template", "<", _) | (_, "using", "namespace", _) => true,
+        ("using", name, "=", _) | ("constexpr", _, name, "(") => is_name(name),
+        ("public" | "private" | "protected", ":", ..) | (")", "noexcept", ..) => true,
+        ("static_cast" | "reinterpret_cast" | "const_cast", "<", ..) => true,
+        ("extern", linkage, ..) => linkage.starts_with('"'),
         _ => false,
     }
 }
 
 /// Whether `name` is included under no condition other than an include guard.
-pub fn always_includes(text: &[u8], name: &str) -> bool {
-    let is_wanted = |operand| header_name(operand).is_some_and(|include| include.name == name);
-    let mut depth = 0;
-    for (index, (token, next)) in tokens(text).chain([&b""[..]]).tuple_windows().enumerate() {
-        match directive(token) {
-            Some((b"ifndef", _)) if index == 0 && is_definition(next) => {}
-            Some((b"if" | b"ifdef" | b"ifndef", _)) => depth += 1,
-            Some((b"endif", _)) => depth = 0.max(depth - 1),
-            Some((b"include", rest)) if depth == 0 && is_wanted(rest) => return true,
-            _ => {}
-        }
+pub fn always_includes(source: &[u8], name: &str) -> bool {
+    // This runs on whole trees, and few files get past here.
+    if !source.contains_str(name) {
+        return false;
     }
-    false
-}
-
-fn is_definition(token: &[u8]) -> bool {
-    directive(token).is_some_and(|(keyword, _)| keyword == b"define")
+    let text = Text::new(source, Language::C);
+    text.directives.iter().any(|directive| {
+        included_by(directive, source).is_some_and(|include| include.name == name)
+            && text.branches_around(directive.span.start).next().is_none()
+    })
 }
 
 #[cfg(test)]
@@ -185,6 +137,7 @@ mod tests {
             "struct class c; struct namespace { int class; };",
             "[[gnu::const]] void f() { asm(\"\" ::: \"memory\"); }",
             "constexpr int size = 3;",
+            "#ifdef __cplusplus\n#include <cstdint>\n#endif\n",
             "#define A 1 /* as in\n std::size */\n#define B \\\r\n a::b\n",
         ] {
             assert!(!is_only_cpp(c.as_bytes()), "{c}");
@@ -207,7 +160,6 @@ mod tests {
     fn any_cut_of_a_text_is_scanned_to_its_end() {
         let text = b"#if a /* b\n*/ \\\r\n'\\'' \"c\\\" 1'0 /* d */ #include <e\n\xff";
         for end in 0..=text.len() {
-            assert!(tokens(&text[..end]).all(|token| !token.is_empty()));
             assert!(!is_only_cpp(&text[..end]));
         }
     }

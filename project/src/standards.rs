@@ -1,24 +1,18 @@
 //! The lowest language standard that a project declares.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use regex::bytes::Regex;
 use shiftlint_syntax::{Language, Source, is_unit};
 
 use crate::build_files;
-use crate::build_files::{Declarations, is_build_file, is_cmake_or_meson, is_makefile};
+pub use crate::build_files::oldest;
+use crate::build_files::{BuildFiles, is_build_file, is_cmake_or_meson, is_makefile};
 use crate::configuration::Build;
 use crate::layout::{folder_of, is_side_project, is_source_folder, is_vendored_apart};
 use crate::projects::Projects;
-use crate::tree::{FileTree, any_text};
-
-/// The CMake and Meson files and the makefiles of a project that declare something.
-pub type BuildFiles = Arc<Vec<(PathBuf, Declarations)>>;
-
-pub fn oldest(language: Language) -> u16 {
-    if language == Language::C { 1989 } else { 1998 }
-}
+use crate::tree::{FileTree, any_text, file_name};
 
 /// What compilers assume unasked. Anything newer brings a header that a fix would rely on, so it
 /// counts only if every build is known to ask for it.
@@ -97,7 +91,7 @@ impl Projects {
 /// Whether a build file speaks for `file`. One that does not can lower its standard, not set it.
 fn governs(build_file: &Path, file: &Path) -> bool {
     let is_build_support = |folder: &&Path| {
-        let name = super::tree::file_name(folder).to_string_lossy().to_lowercase();
+        let name = file_name(folder).to_string_lossy().to_lowercase();
         (name.contains("cmake") || name.starts_with("build") || name == "meson")
             && !file.starts_with(folder)
     };
