@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-const SOURCES: [&str; 5] = ["compile", "definitions", "functions", "ir", "templates"];
+const SOURCES: [&str; 6] = ["compile", "definitions", "functions", "ir", "templates", "types"];
 
 /// Each before those that it uses.
 const CLANG_LIBRARIES: &str = "CodeGen Frontend Driver Options Parse Serialization Sema \

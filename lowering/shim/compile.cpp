@@ -162,6 +162,8 @@ private:
     void HandleTranslationUnit(ASTContext & /*ast*/) override {
       if (action.job.product == Product::Functions)
         action.module = compileFunctions(action.record, action.job, action.context, action.report);
+      else
+        action.report["types"] = findTypes(action.record, action.job);
     }
 
   private:

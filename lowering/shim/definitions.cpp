@@ -211,6 +211,18 @@ std::optional<std::string> Definitions::broken() const {
   return std::nullopt;
 }
 
+bool Definitions::isBroken(NamedDecl *declaration) {
+  latest = {number(declaration)};
+  return broken().has_value();
+}
+
+bool Definitions::isBroken(Expr *expression) {
+  Names names;
+  names.TraverseStmt(expression);
+  return expression->containsErrors() ||
+         llvm::any_of(names.found, [&](const auto &name) { return isBroken(name.second); });
+}
+
 json::Array Definitions::take() {
   json::Array all;
   for (Entry &entry : entries) {

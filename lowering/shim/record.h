@@ -86,6 +86,9 @@ public:
   llvm::json::Array usesIn(clang::FunctionDecl *function);
   /// The name of one that clang could not read, among those of the last `usesIn`.
   std::optional<std::string> broken() const;
+  /// Whether it has an error, or uses a definition that has one.
+  bool isBroken(clang::NamedDecl *declaration);
+  bool isBroken(clang::Expr *expression);
   llvm::json::Array take();
 
 private:
@@ -113,6 +116,9 @@ private:
 clang::FunctionDecl *instantiate(Record &record, clang::FunctionDecl *pattern,
                                  clang::QualType type);
 std::vector<clang::QualType> integerTypes(clang::ASTContext &ast);
+
+/// For each of the job's sites, the types of the expression there, or why they are not known.
+llvm::json::Array findTypes(const Record &record, const Job &job);
 
 /// Compiles the functions around the job's sites, and adds what is known of them to `report`.
 std::unique_ptr<llvm::Module> compileFunctions(Record &record, const Job &job,

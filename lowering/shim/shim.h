@@ -1,4 +1,4 @@
-// What Rust calls. src/clang/ffi.rs and src/translate/raw.rs declare the same.
+// What Rust calls. src/clang/ffi.rs and src/translate/shim.rs declare the same.
 #pragma once
 
 #include <llvm-c/Types.h>
@@ -37,7 +37,7 @@ template <class T> struct Slice {
   const T *end() const { return data + size; }
 };
 
-enum class Product : uint8_t { Diagnostics, Module, Functions };
+enum class Product : uint8_t { Types, Module, Functions };
 
 struct Job {
   /// A driver's command line.
@@ -46,7 +46,7 @@ struct Job {
   Slice<File> files;
   /// The same in every job.
   Slice<File> builtInHeaders;
-  /// `Product::Functions` are those around these spans of the source.
+  /// The spans of the source whose types, or whose enclosing functions, are wanted.
   Slice<Span> sites;
   Slice<LineMark> lineMarks;
   /// Outside the source, function bodies are skipped in files that hold none of these.

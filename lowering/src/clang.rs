@@ -7,7 +7,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use ffi::{Product, Sink, compile};
+pub use crate::report::VIRTUAL_FOLDER;
+pub(crate) use ffi::{Product, Sink, compile, module};
 
 /// One translation unit.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -16,7 +17,7 @@ pub struct Job {
     pub arguments: Vec<OsString>,
     /// Read in place of the disk. The first is the source: the file that the job is about.
     pub files: Vec<(OsString, Vec<u8>)>,
-    /// The functions around these spans of the source are compiled.
+    /// The spans of the source whose types, or whose enclosing functions, are wanted.
     pub sites: Vec<Range<usize>>,
     /// Sorted. From each offset of the source on, lines are numbered from the given one.
     pub line_marks: Vec<(usize, u32)>,
@@ -25,5 +26,11 @@ pub struct Job {
     pub body_words: Vec<String>,
 }
 
-/// Holds the built-in headers, and the files of jobs that are on no disk.
-pub const VIRTUAL_FOLDER: &str = "/<shiftlint>";
+impl Job {
+    /// For a text that is on no disk.
+    pub(crate) fn of_text(arguments: impl Iterator<Item: Into<OsString>>, text: String) -> Self {
+        let path = OsString::from(format!("{VIRTUAL_FOLDER}/text"));
+        let arguments = arguments.map(Into::into).chain([path.clone()]).collect();
+        Self { arguments, files: vec![(path, text.into_bytes())], ..Self::default() }
+    }
+}

@@ -10,6 +10,7 @@ use shiftlint_recurrence::certificate::{Annotated, Mismatch, SiteId, SiteProof, 
 
 use crate::clang::{self, Job, Product};
 use crate::report::Report;
+use crate::translate::Variable;
 use crate::{Error, translate};
 
 /// A site's instructions are told by their lines, which are numbered far past those of any file.
@@ -49,9 +50,6 @@ pub(crate) fn compare(before: &Job, after: &Job) -> Result<Comparison, Error> {
     let ((before, old), (after, new)) = (compile(before)?, compile(after)?);
     Ok(Comparison { before, after, verdicts: verdicts(&old, &new) })
 }
-
-/// Its line, its name and its type.
-pub type Variable = (usize, String, String);
 
 /// The comparison of two modules that a compiler has written.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

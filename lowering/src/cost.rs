@@ -1,6 +1,7 @@
 //! Whether a closed form pays, by LLVM's own back end for the target.
 
 mod back_end;
+mod query;
 mod samples;
 #[cfg(test)]
 mod tests;
@@ -8,10 +9,11 @@ mod tests;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use shiftlint_recurrence::{Count, Recurrence, Shape};
+use shiftlint_recurrence::{Count, Shape};
 
 use crate::{Error, Target};
 use back_end::BackEnd;
+pub use query::CostQuery;
 
 /// A count instruction comes with a few others, such as `xor` after `bsr`. Counting in software
 /// takes well over a dozen.
@@ -27,31 +29,6 @@ pub enum Verdict {
     Favourable,
     Mixed,
     Unfavourable,
-}
-
-/// All that a cost depends on, besides the target.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct CostQuery {
-    pub shape: Shape,
-    pub width: u32,
-    /// The type, such as `size_t`, is narrower on a target with narrower registers.
-    pub is_pointer_sized: bool,
-    pub step: u32,
-    pub max_trips: u32,
-    pub count: Count,
-}
-
-impl CostQuery {
-    pub fn new(recurrence: &Recurrence, count: Count) -> Self {
-        Self {
-            shape: recurrence.shape,
-            width: recurrence.input_type.width,
-            is_pointer_sized: false,
-            step: recurrence.levels.step,
-            max_trips: recurrence.max_trips(),
-            count,
-        }
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -75,28 +52,24 @@ pub struct Cost {
 /// Fails on an unknown triple, CPU or feature. Runs in the worker.
 pub(crate) fn validate(target: &Target) -> Result<(), Error> {
     // Some CPUs and features are refused only once there is code to compile.
-    BackEnd::new(target)?.compile([samples::nothing()]).map(drop)
+    BackEnd::new(target)?.compile([samples::NOTHING]).map(drop)
 }
 
 /// Runs in the worker.
 pub(crate) fn measure(target: &Target, query: &CostQuery) -> Result<Cost, Error> {
-    let (back_end, asked) = (BackEnd::new(target)?, query.clone());
+    let back_end = BackEnd::new(target)?;
     let register = back_end.register_width();
     let Count { from, cap, operand, .. } = query.count;
     let largest_constant =
         from.max(cap.map(|cap| cap.0)).unwrap_or(0) | operand.mask | operand.divisor;
     let narrows = query.is_pointer_sized && largest_constant.ilog2() < register;
-    let query = &CostQuery {
-        width: if narrows { query.width.min(register) } else { query.width },
-        ..*query
-    };
-    let width = query.width;
+    let width = if narrows { query.width.min(register) } else { query.width };
     let [nothing, constant, count, form, round] = back_end.compile([
-        samples::nothing(),
-        samples::constant(),
-        samples::bare_count(width.next_power_of_two().max(32).min(register)),
-        samples::closed_form(width, &query.count),
-        if query.shape == Shape::Loop { samples::round(query) } else { samples::rung(query) },
+        samples::NOTHING,
+        samples::CONSTANT,
+        &samples::bare_count(width.next_power_of_two().max(32).min(register)),
+        &samples::closed_form(query, width),
+        &samples::one_step(query, width),
     ])?;
     let count_length = count.instructions.saturating_sub(nothing.instructions);
     let closed_form = form.instructions.saturating_sub(nothing.instructions);
@@ -124,8 +97,8 @@ pub(crate) fn measure(target: &Target, query: &CostQuery) -> Result<Cost, Error>
     } else {
         (Verdict::Favourable, "the count is a native instruction".to_owned())
     };
-    let target = target.clone();
-    Ok(Cost { target, verdict, reason, closed_form, weight, per_round, break_even, query: asked })
+    let (target, query) = (target.clone(), query.clone());
+    Ok(Cost { target, verdict, reason, closed_form, weight, per_round, break_even, query })
 }
 
 impl fmt::Display for Verdict {

@@ -2,22 +2,21 @@
 
 pub mod clang;
 pub mod comparison;
-pub mod compiler;
-pub mod cost;
-
 pub mod loops;
 pub mod probe;
 pub mod report;
-pub mod rustc;
-pub mod target;
 pub mod timing;
 pub mod worker;
 
+mod compiler;
+mod cost;
+mod languages;
 mod process;
+mod target;
 mod translate;
 
-pub use compiler::Compilers;
 pub use cost::{Cost, CostQuery, Verdict};
+pub use languages::{Compilers, rustc};
 pub use shiftlint_syntax::Language;
 pub use target::Target;
 pub use worker::Worker;

@@ -6,14 +6,17 @@ use std::path::Path;
 use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
-use crate::clang::VIRTUAL_FOLDER;
-
 /// An index into [`Report::files`].
 pub type FileId = usize;
 /// An index into [`Report::definitions`].
 pub type DefinitionId = usize;
 
 pub const SOURCE: FileId = 0;
+/// Holds the built-in headers, and the files of jobs that are on no disk.
+pub const VIRTUAL_FOLDER: &str = "/<shiftlint>";
+
+/// What a text compiles to, or else what the compiler says of it.
+pub type Compiled<T> = Result<T, Vec<Diagnostic>>;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -26,6 +29,19 @@ pub struct Report {
     pub functions: Vec<SourceFunction>,
     /// All that those functions use, directly or not.
     pub definitions: Vec<Definition>,
+    /// For each site, the canonical types of its expression over all instantiations: `class`
+    /// stands for any that is volatile or no built-in integer.
+    pub types: Vec<Result<Vec<String>, UnknownType>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+pub enum UnknownType {
+    /// It has fewer values than its type.
+    #[error("it is a bit-field")]
+    BitField,
+    /// Also if it rests on a declaration that has an error.
+    #[error("no unit that was tried compiles or instantiates this code")]
+    NotCompiled,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -129,4 +145,8 @@ impl Report {
         let others = self.files.iter().skip(1).map(ReadFile::path);
         others.filter(|path| !path.starts_with(VIRTUAL_FOLDER))
     }
+}
+
+pub(crate) fn first_message(diagnostics: &[Diagnostic]) -> &str {
+    diagnostics.first().map_or("it gave no reason", |first| &first.message)
 }

@@ -80,6 +80,47 @@ impl Target {
         Self { cpu: cpu.map(Into::into), ..target }
     }
 
+    /// The same machine, with what a compiler's driver would assume spelt out.
+    pub(crate) fn for_back_end(&self) -> Self {
+        let mut target = self.clone();
+        let (architecture, triple) = (self.architecture(), &self.triple);
+        let cpu = self.cpu.as_deref().unwrap_or_default();
+        if names::is_x86(architecture) && cpu.is_empty() {
+            let baseline = if architecture.starts_with('i') { architecture } else { "x86-64" };
+            target.cpu = Some(baseline.into());
+        } else if let Some(letters) = names::riscv_letters(architecture) {
+            target.set_architecture(&architecture[..architecture.len() - letters.len()]);
+            let has_base = self.features.iter().any(|feature| feature == "+i" || feature == "+e");
+            let assumed = match letters {
+                "a23" => vec!["+rva23u64".to_owned()],
+                "" if has_base || !cpu.is_empty() => Vec::new(),
+                "" if triple.contains("android") => names::riscv_extensions("gcb"),
+                "" if triple.contains("linux") => names::riscv_extensions("gc"),
+                "" => names::riscv_extensions("imac"),
+                _ => names::riscv_extensions(letters),
+            };
+            target.features.splice(..0, assumed);
+        } else if let Some(version) = names::arm_version(architecture) {
+            // The microcontroller profile has no other instruction set.
+            let microcontroller = version.contains('m') || names::is_arm_microcontroller(cpu);
+            let thumb = microcontroller || architecture.starts_with("thumb");
+            let version = match version {
+                "" if !cpu.is_empty() => "",
+                "" if triple.contains("android") => "v7a",
+                "" if triple.ends_with("hf") => "v6",
+                "" if triple.contains("linux") => "v5te",
+                "v7neon" => "v7a",
+                _ => version,
+            };
+            target.set_architecture(&format!("{}{version}", if thumb { "thumb" } else { "arm" }));
+        } else if let Some(generation @ 1..) =
+            cpu.strip_prefix("power").and_then(|n| n.parse::<u32>().ok())
+        {
+            target.cpu = Some(format!("pwr{generation}"));
+        }
+        target
+    }
+
     fn architecture(&self) -> &str {
         self.triple.split('-').next().unwrap_or_default()
     }

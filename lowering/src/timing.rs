@@ -50,7 +50,7 @@ pub fn measure(
     language: Language,
     probes: [&str; 2],
 ) -> Result<Vec<Timing>, Untimed> {
-    let bare = probes.map(program::without_leading_statements);
+    let bare = probes.map(|probe| program::without_leading_statements(language, probe));
     let [Some(old), Some(new)] = &bare else { return Err(Untimed::NotPure) };
     let lowered = ProbeSetup::main(language).lower(compilers, worker, &[probes[0], old, new])?;
     let [Ok(whole), Ok(old_ir), Ok(new_ir)] = &lowered[..] else {
@@ -66,11 +66,7 @@ pub fn measure(
     let folder = tempfile::tempdir().map_err(failed)?;
     let path = folder.path().join("timing");
     let text = program::text(language, [old, new], &starts.constants);
-    let built = compilers.run_in_context(
-        language,
-        &program::arguments(language, &path),
-        text.as_bytes(),
-    )?;
+    let built = compilers.of(language).build(language, &text, &path)?;
     if !built.success {
         let complaint = built.stderr.lines().find(|line| line.contains("error"));
         return Err(Untimed::Program(format!("does not build: {}", complaint.unwrap_or_default())));
@@ -100,6 +96,6 @@ pub fn measure(
 fn is_pure(probe: &Function) -> bool {
     let blocks = probe.blocks.iter().filter(|block| block.terminator != Terminator::Trap);
     let ops = blocks.flat_map(|block| &block.instructions).map(|&id| &probe.values[id].op);
-    let calls = ops.clone().filter(|op| matches!(op, Op::Opaque { has_effect: true, .. }));
+    let calls = ops.clone().filter(|op| op.has_effect());
     calls.count() == ops.filter(|op| matches!(op, Op::Input { .. })).count()
 }

@@ -23,12 +23,11 @@ use shiftlint_recurrence::ir::Function;
 
 use crate::clang::{self, Job, Product};
 use crate::comparison::{self, Comparison, IrComparison};
-use crate::report::{Diagnostic, Report};
+use crate::report::{Compiled, Report};
+pub use crate::translate::Origin;
 use crate::{Cost, CostQuery, Error, Target, cost, process, translate};
-use child::{Child, read_frame, write_frame};
-
-/// The hidden argument that makes the `shiftlint` binary call [`serve`].
-pub const WORKER_ARGUMENT: &str = "__llvm-worker";
+pub use child::WORKER_ARGUMENT;
+use child::{Child, Failure, read_frame, write_frame};
 
 const TIME_LIMIT: Duration = Duration::from_secs(10);
 /// For each real translation unit, which may be slow through no fault of clang.
@@ -38,15 +37,6 @@ const EXTRA_TIME_PER_MEGABYTE: Duration = Duration::from_secs(2);
 /// LLVM's passes recurse along chains of instructions.
 const STACK_SIZE: usize = 64 << 20;
 
-/// Where IR comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Origin {
-    /// Our own probes: unoptimised, with markers.
-    Probes,
-    /// A user's `.ll` or `.bc` file.
-    File,
-}
-
 /// Probes, on their way to IR.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Probes {
@@ -54,15 +44,12 @@ pub enum Probes {
     Source(Job),
 }
 
-/// What the probes give, or else what clang says of them.
-pub type Compiled<T> = Result<T, Vec<Diagnostic>>;
-
 #[derive(Serialize, Deserialize)]
 enum Request<'a> {
     Read(&'a [u8], Origin),
     Lower(Probes),
     Print(Probes),
-    Check(Job),
+    Types(Job),
     Compare(Job, Job),
     CompareIr(&'a [u8], &'a [u8], Vec<Range<usize>>),
     Validate(Target),
@@ -132,9 +119,9 @@ impl Worker {
         self.ask(&Request::Print(probes))
     }
 
-    /// What clang says of a translation unit.
-    pub fn check(&self, job: Job) -> Result<Report, Error> {
-        self.ask(&Request::Check(job))
+    /// Finds the types of the expressions at the job's sites.
+    pub fn types(&self, job: Job) -> Result<Report, Error> {
+        self.ask(&Request::Types(job))
     }
 
     /// Certifies the functions around the sites of two versions of a source.
@@ -161,25 +148,27 @@ impl Worker {
     }
 
     fn ask<T: DeserializeOwned>(&self, request: &Request) -> Result<T, Error> {
-        let reply = self.exchange(request).map_err(|problem| match request {
+        let reply = self.exchange(request).map_err(|failure| match (request, &failure) {
             // LLVM's way to refuse a CPU or feature that the triple cannot have.
-            Request::Validate(target) | Request::Cost(target, _)
-                if let Some((_, reason)) =
-                    problem.split_once("ERROR: ").or(problem.split_once("error: ")) =>
+            (
+                Request::Validate(target) | Request::Cost(target, _),
+                Failure::Crashed(_, Some(words)),
+            ) if let Some((_, reason)) =
+                words.split_once("ERROR: ").or(words.split_once("error: ")) =>
             {
                 Error::UnknownTarget(format!("LLVM cannot compile for `{target}`: {reason}"))
             }
-            _ => Error::Worker(problem),
+            _ => Error::Worker(failure.to_string()),
         })?;
         postcard::from_bytes(&reply)
             .map_err(|error| Error::Worker(format!("gave an unreadable answer: {error}")))?
     }
 
-    fn exchange(&self, request: &Request) -> Result<Vec<u8>, String> {
+    fn exchange(&self, request: &Request) -> Result<Vec<u8>, Failure> {
         let Some(program) = &self.program else { return Ok(answer(request)) };
         let frame = encode(request);
         let limit = match request {
-            Request::Check(_) => UNIT_TIME_LIMIT,
+            Request::Types(_) => UNIT_TIME_LIMIT,
             Request::Compare(..) | Request::CompareIr(..) => 2 * UNIT_TIME_LIMIT + self.time_limit,
             _ => self.time_limit,
         };
@@ -265,8 +254,8 @@ fn answer(request: &Request) -> Vec<u8> {
             encode(&compiled(probes, |it| translate::read(it, Origin::Probes)))
         }
         Request::Print(probes) => encode(&compiled(probes, translate::print)),
-        Request::Check(job) => {
-            let report = clang::compile(job, Product::Diagnostics, &Context::create()).0;
+        Request::Types(job) => {
+            let report = clang::compile(job, Product::Types, &Context::create()).0;
             encode(&Ok::<_, Error>(report))
         }
         Request::Compare(before, after) => encode(&comparison::compare(before, after)),
@@ -285,9 +274,9 @@ fn compiled<T>(
     let context = Context::create();
     match probes {
         Probes::Ir(ir) => convert(&translate::parse(ir, &context)?).map(Ok),
-        Probes::Source(job) => match clang::compile(job, Product::Module, &context) {
-            (report, Some(module)) if report.errors().next().is_none() => convert(&module).map(Ok),
-            (report, _) => Ok(Err(report.diagnostics)),
+        Probes::Source(job) => match clang::module(job, &context) {
+            Ok(module) => convert(&module).map(Ok),
+            Err(diagnostics) => Ok(Err(diagnostics)),
         },
     }
 }

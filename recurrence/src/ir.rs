@@ -1,5 +1,6 @@
 //! The integer part of LLVM IR as plain data, so that analyses need no LLVM.
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 pub type ValueId = usize;
@@ -100,7 +101,7 @@ pub enum BinaryOp {
     Xor,
 }
 
-/// Promises whose breach makes the result poison.
+/// LLVM's poison-generating flags: `nsw`, `nuw` and `exact`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Flags {
     pub no_signed_wrap: bool,
@@ -165,9 +166,98 @@ impl Function {
         self.values.push(Value { width, op });
         self.values.len() - 1
     }
+
+    /// An operation that gives `value` unchanged.
+    pub fn copy(&mut self, value: ValueId) -> Op {
+        match self.values[value].width {
+            0 => Op::Opaque { operands: vec![value], has_effect: false },
+            width => Op::Binary(
+                BinaryOp::Add,
+                Flags::default(),
+                value,
+                self.push(width, Op::Constant(0)),
+            ),
+        }
+    }
+
+    pub fn successors(&self, block: BlockId) -> Vec<BlockId> {
+        self.blocks[block].terminator.successors()
+    }
+
+    /// By block. Blocks that can never run are nobody's predecessors.
+    pub fn predecessors(&self) -> Vec<Vec<BlockId>> {
+        let mut predecessors = vec![Vec::new(); self.blocks.len()];
+        let mut pending = vec![0];
+        while let Some(block) = pending.pop() {
+            for next in self.successors(block).into_iter().unique() {
+                pending.extend(predecessors[next].is_empty().then_some(next));
+                predecessors[next].push(block);
+            }
+        }
+        predecessors
+    }
+
+    /// By value, the block that computes it.
+    pub fn homes(&self) -> Vec<Option<BlockId>> {
+        let mut homes = vec![None; self.values.len()];
+        for (id, block) in self.blocks.iter().enumerate() {
+            block.instructions.iter().for_each(|&value| homes[value] = Some(id));
+        }
+        homes
+    }
+
+    /// The blocks that `entry` leads to in depth-first order, and the back edges among them.
+    pub fn depth_first(&self, entry: BlockId) -> (Vec<BlockId>, Vec<(BlockId, BlockId)>) {
+        let (mut blocks, mut back_edges) = (vec![entry], Vec::new());
+        let mut is_on_path = vec![None; self.blocks.len()];
+        is_on_path[entry] = Some(true);
+        let mut path = vec![(entry, self.successors(entry))];
+        while let Some((block, pending)) = path.last_mut() {
+            match pending.pop().map(|next| (next, is_on_path[next])) {
+                Some((next, None)) => {
+                    is_on_path[next] = Some(true);
+                    blocks.push(next);
+                    path.push((next, self.successors(next)));
+                }
+                Some((header, Some(true))) => back_edges.push((*block, header)),
+                Some(_) => {}
+                None => {
+                    is_on_path[*block] = Some(false);
+                    path.pop();
+                }
+            }
+        }
+        (blocks, back_edges)
+    }
+}
+
+impl Predicate {
+    /// The test that holds exactly when this one fails.
+    pub fn inverse(self) -> Self {
+        use Predicate::*;
+        self.partner(&[(Eq, Ne), (Ult, Uge), (Ule, Ugt), (Slt, Sge), (Sle, Sgt)])
+    }
+
+    /// The same test with its operands exchanged.
+    pub fn swapped(self) -> Self {
+        use Predicate::*;
+        self.partner(&[(Ult, Ugt), (Ule, Uge), (Slt, Sgt), (Sle, Sge)])
+    }
+
+    fn partner(self, pairs: &[(Self, Self)]) -> Self {
+        let mut both_ways = pairs.iter().flat_map(|&(one, other)| [(one, other), (other, one)]);
+        both_ways.find(|pair| pair.0 == self).map_or(self, |pair| pair.1)
+    }
 }
 
 impl Op {
+    /// A value of which nothing is known, such as an argument.
+    pub const UNKNOWN: Self = Self::Opaque { operands: Vec::new(), has_effect: false };
+
+    pub fn has_effect(&self) -> bool {
+        matches!(self, Self::Opaque { has_effect: true, .. })
+    }
+
     pub fn operands(&self) -> Vec<ValueId> {
         match self {
             Self::Constant(_) | Self::Undefined => Vec::new(),

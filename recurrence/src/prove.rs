@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::integer::{Int, Interval};
 use crate::ir::{Function, Op};
 use crate::recurrence::{Excluded, Fault, Rejection};
-use crate::symbolic::{Algebra, Ending, Region, Run, Stop, Term, cover};
+use crate::symbolic::{Algebra, Ending, Executor, Region, Stop, Term, cover};
 
 /// A 128-bit `ilog10` takes about a thousand.
 const MAX_PIECES: usize = 8192;
@@ -44,7 +44,7 @@ pub fn prove(
     };
     let fix = Region::new(fix).map_err(|_| Refutation::Undecided)?;
     let types = |region: &Region| region.inputs.iter().map(|input| input.ty).collect::<Vec<_>>();
-    // A run takes the promise of an exact division on trust.
+    // The executor does not check the `exact` flag.
     let is_exact =
         |id: usize| matches!(fix.function.values[id].op, Op::Binary(_, flags, ..) if flags.exact);
     if types(&original) != types(&fix)
@@ -55,9 +55,9 @@ pub fn prove(
     }
     let derived = original.derived_slots(primary);
     let compare_on = |piece: Interval| {
-        let (mut algebra, inputs) = original.start(primary, &derived, piece)?;
-        let expected = Run::new(&original, &mut algebra).finish(&inputs)?;
-        match Run::new(&fix, &mut algebra).finish(&inputs) {
+        let (mut algebra, inputs) = Executor::start(&original, primary, &derived, piece)?;
+        let expected = Executor::new(&original, &mut algebra).finish(&inputs)?;
+        match Executor::new(&fix, &mut algebra).finish(&inputs) {
             Ok(actual) => compare(&algebra, &expected, &actual, piece),
             Err(Stop::Fault(fault)) => Ok(Err(Refutation::Faults(piece.min, fault))),
             Err(stop) => Err(stop),
@@ -111,8 +111,7 @@ fn compare(
         algebra.settle_decisions(&gap)?;
         return Err(Stop::Narrow(piece.min + ((piece.max - piece.min) >> 1u32)));
     }
-    if expected.panic_free != actual.panic_free || !actual.promises.follow_from(&expected.promises)
-    {
+    if expected.panic_free != actual.panic_free || !actual.no_wrap.follow_from(&expected.no_wrap) {
         return Ok(Err(Refutation::OverflowDiffers(piece.min)));
     }
     Ok(Ok(()))

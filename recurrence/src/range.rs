@@ -1,13 +1,11 @@
 //! Sets of machine integers as ranges that may wrap around.
 //!
 //! Every operation works out exact intervals and then covers them again, so that the choice of
-//! what to forget is made in one place, [`WrappedRange::covering`].
+//! what to forget is made in one place, `WrappedRange::covering`.
 
 mod arithmetic;
 #[cfg(test)]
 pub(crate) mod tests;
-
-use std::fmt;
 
 use itertools::{Itertools, iproduct};
 use serde::{Deserialize, Serialize};
@@ -17,48 +15,39 @@ use crate::ir::Predicate;
 
 /// The values from `first` up to `last`, counted modulo `2^width`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct WrappedRange {
+struct WrappedRange {
     width: u32,
     /// The bits of `first` and `last`; `None` if there is no value. The full range starts at zero.
     bounds: Option<(u128, u128)>,
 }
 
-/// Which range to take where no range holds exactly the values of a set.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Preference {
-    Smallest,
-    /// One that does not wrap from the largest unsigned value to zero, else the smallest.
-    Unsigned,
-    /// One that does not wrap from the largest signed value to the least, else the smallest.
-    Signed,
-}
-
 /// Two ranges that both hold a value: the tightest as unsigned and the tightest as signed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Ranges {
-    pub unsigned: WrappedRange,
-    pub signed: WrappedRange,
+    unsigned: WrappedRange,
+    signed: WrappedRange,
 }
 
 impl WrappedRange {
-    pub fn full(width: u32) -> Self {
+    fn full(width: u32) -> Self {
         Self::new(width, Interval::new(0, Int::ONE << width))
     }
 
-    pub fn empty(width: u32) -> Self {
+    fn empty(width: u32) -> Self {
         Self { width, bounds: None }
     }
 
     /// The low `width` bits of the integers in `interval`.
-    pub fn new(width: u32, interval: Interval) -> Self {
+    fn new(width: u32, interval: Interval) -> Self {
         let mask = (Int::ONE << width) - 1;
         let Interval { min, max } =
             if interval.max - interval.min >= mask { Interval::new(0, mask) } else { interval };
         Self { width, bounds: Some(((min & mask).as_u128(), (max & mask).as_u128())) }
     }
 
-    /// A range that holds the low `width` bits of all the `intervals`.
-    pub fn covering(width: u32, intervals: &[Interval], preference: Preference) -> Self {
+    /// A range that holds the low `width` bits of all the `intervals`: if possible one that does not
+    /// wrap when it is read as `signed` says, and else the smallest.
+    fn covering(width: u32, intervals: &[Interval], signed: bool) -> Self {
         let modulus = Int::ONE << width;
         let pieces =
             merge(intervals.iter().flat_map(|&one| Self::new(width, one).intervals(false)));
@@ -66,13 +55,8 @@ impl WrappedRange {
         // A range is the circle of all values less one gap. Each gap is given by its neighbours.
         let next_starts = pieces[1..].iter().map(|piece| piece.min).chain([lowest.min + modulus]);
         let gaps = pieces.iter().map(|piece| piece.max).zip(next_starts);
-        let spans_seam = |before: Int, after: Int| match preference {
-            Preference::Smallest => false,
-            Preference::Unsigned => after >= modulus,
-            Preference::Signed => {
-                [modulus / 2, modulus / 2 * 3].iter().any(|&seam| before < seam && seam <= after)
-            }
-        };
+        let seams = if signed { [modulus / 2, modulus / 2 * 3] } else { [modulus; 2] };
+        let spans_seam = |before, after| seams.iter().any(|&seam| before < seam && seam <= after);
         gaps.filter(|&(before, after)| after - before > 1)
             .max_by_key(|&(before, after)| (spans_seam(before, after), after - before))
             .map_or(Self::full(width), |(before, after)| {
@@ -81,7 +65,7 @@ impl WrappedRange {
     }
 
     /// The values read as signed or unsigned: disjoint and ascending.
-    pub fn intervals(self, signed: bool) -> Vec<Interval> {
+    fn intervals(self, signed: bool) -> Vec<Interval> {
         let Some((first, last)) = self.bounds else { return Vec::new() };
         let reading = IntType { width: self.width, signed };
         let (all, first, last) =
@@ -90,30 +74,6 @@ impl WrappedRange {
             return vec![Interval::new(first, last)];
         }
         merge([Interval::new(all.min, last), Interval::new(first, all.max)])
-    }
-
-    pub fn intersect(self, other: Self, preference: Preference) -> Self {
-        let common = overlap(&self.intervals(false), &other.intervals(false));
-        Self::covering(self.width, &common, preference)
-    }
-
-    pub fn union(self, other: Self, preference: Preference) -> Self {
-        let both = [self.intervals(false), other.intervals(false)].concat();
-        Self::covering(self.width, &both, preference)
-    }
-}
-
-/// As LLVM prints it: half-open, with signed bounds.
-impl fmt::Display for WrappedRange {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let signed = |bits: Int| IntType { width: self.width, signed: true }.wrap(bits);
-        match self.bounds {
-            None => f.write_str("empty-set"),
-            Some(_) if *self == Self::full(self.width) => f.write_str("full-set"),
-            Some((first, last)) => {
-                write!(f, "[{},{})", signed(first.into()), signed(Int::from(last) + 1))
-            }
-        }
     }
 }
 
@@ -124,20 +84,20 @@ impl From<WrappedRange> for Ranges {
 }
 
 impl Ranges {
-    pub fn full(width: u32) -> Self {
+    pub(crate) fn full(width: u32) -> Self {
         WrappedRange::full(width).into()
     }
 
-    pub fn empty(width: u32) -> Self {
+    pub(crate) fn empty(width: u32) -> Self {
         WrappedRange::empty(width).into()
     }
 
-    pub fn constant(width: u32, bits: u128) -> Self {
+    pub(crate) fn constant(width: u32, bits: u128) -> Self {
         Self::between(width, bits, bits)
     }
 
     /// The low `width` bits of the integers from `min` to `max`; empty if `max` is the smaller.
-    pub fn between(width: u32, min: impl Into<Int>, max: impl Into<Int>) -> Self {
+    pub(crate) fn between(width: u32, min: impl Into<Int>, max: impl Into<Int>) -> Self {
         let interval = Interval::new(min, max);
         if interval.min > interval.max {
             return Self::empty(width);
@@ -146,14 +106,14 @@ impl Ranges {
     }
 
     /// Ranges that hold the low `width` bits of all the `intervals`.
-    pub fn covering(width: u32, intervals: impl IntoIterator<Item = Interval>) -> Self {
+    pub(crate) fn covering(width: u32, intervals: impl IntoIterator<Item = Interval>) -> Self {
         let intervals = intervals.into_iter().collect_vec();
-        let cover = |preference| WrappedRange::covering(width, &intervals, preference);
-        Self { unsigned: cover(Preference::Unsigned), signed: cover(Preference::Signed) }
+        let cover = |signed| WrappedRange::covering(width, &intervals, signed);
+        Self { unsigned: cover(false), signed: cover(true) }
     }
 
     /// Ranges that hold all but the `excluded` values.
-    pub fn excluding(width: u32, excluded: impl IntoIterator<Item = u128>) -> Self {
+    pub(crate) fn excluding(width: u32, excluded: impl IntoIterator<Item = u128>) -> Self {
         let excluded = excluded.into_iter().sorted().map(Int::from);
         let fences = [Int::MINUS_ONE].into_iter().chain(excluded).chain([Int::ONE << width]);
         let gaps = fences.tuple_windows().map(|(below, above)| Interval::new(below + 1, above - 1));
@@ -161,7 +121,7 @@ impl Ranges {
     }
 
     /// The values `x` for which `x predicate y` holds with some `y` in `other`.
-    pub fn satisfying(predicate: Predicate, other: Self) -> Self {
+    pub(crate) fn satisfying(predicate: Predicate, other: Self) -> Self {
         use Predicate::*;
         let (width, signed) = (other.width(), matches!(predicate, Slt | Sle | Sgt | Sge));
         let Some(bounds) = other.hull(signed) else { return other };
@@ -176,7 +136,7 @@ impl Ranges {
         }
     }
 
-    pub fn width(&self) -> u32 {
+    pub(crate) fn width(&self) -> u32 {
         self.unsigned.width
     }
 
@@ -203,19 +163,19 @@ impl Ranges {
         self.includes(Self::constant(self.width(), bits))
     }
 
-    pub fn includes(&self, other: Self) -> bool {
+    pub(crate) fn includes(&self, other: Self) -> bool {
         let own = self.intervals(false);
         other.intervals(false).iter().all(|&piece| own.iter().any(|own| own.contains(piece)))
     }
 
-    pub fn intersect(self, other: Self) -> Self {
+    pub(crate) fn intersect(self, other: Self) -> Self {
         if self == other || other == Self::full(self.width()) {
             return self;
         }
         Self::covering(self.width(), overlap(&self.intervals(false), &other.intervals(false)))
     }
 
-    pub fn union(self, other: Self) -> Self {
+    pub(crate) fn union(self, other: Self) -> Self {
         if self == other {
             return self;
         }

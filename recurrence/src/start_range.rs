@@ -39,7 +39,7 @@ struct Place {
 struct Search<'a> {
     function: &'a Function,
     users: Vec<Vec<ValueId>>,
-    home: Vec<Option<BlockId>>,
+    homes: Vec<Option<BlockId>>,
     known: Known,
     /// For each phi in progress: what is assumed of its earlier rounds, and whether that was used.
     assumed: HashMap<ValueId, (Ranges, bool)>,
@@ -64,12 +64,17 @@ impl<'a> Search<'a> {
         for (user, value) in function.values.iter().enumerate() {
             value.op.operands().into_iter().for_each(|operand| users[operand].push(user));
         }
-        let mut home = vec![None; function.values.len()];
-        for (id, block) in function.blocks.iter().enumerate() {
-            block.instructions.iter().for_each(|&value| home[value] = Some(id));
-        }
         let (known, assumed, guarding) = Default::default();
-        Self { function, users, home, known, assumed, guarding, depth: 0, fuel: FUEL }
+        Self {
+            function,
+            users,
+            homes: function.homes(),
+            known,
+            assumed,
+            guarding,
+            depth: 0,
+            fuel: FUEL,
+        }
     }
 
     fn full(&self, value: ValueId) -> Ranges {
@@ -178,7 +183,7 @@ impl<'a> Search<'a> {
         self.assumed.insert(phi, (assumed, false));
         let mut ranges = Ranges::empty(assumed.width());
         for &(block, value) in incoming {
-            let fact = self.home[phi].and_then(|home| self.fact_on_edge(block, home));
+            let fact = self.homes[phi].and_then(|home| self.fact_on_edge(block, home));
             ranges = ranges.union(self.at(value, &Place { block, facts: Vec::from_iter(fact) }));
         }
         (ranges, self.assumed.remove(&phi).is_some_and(|(_, used)| used))
@@ -209,7 +214,7 @@ impl<'a> Search<'a> {
         (0..blocks.len()).find(|&block| tests(block))?;
 
         let mut guards = vec![Ranges::empty(full.width()); blocks.len()];
-        let mut pending = BTreeSet::from([0, self.home[value].unwrap_or(0)]);
+        let mut pending = BTreeSet::from([0, self.homes[value].unwrap_or(0)]);
         pending.iter().for_each(|&block| guards[block] = full);
         let mut on_edge = HashMap::new();
         while let Some(from) = pending.pop_first() {

@@ -3,21 +3,29 @@
 use std::process::{Command, Stdio};
 
 use shiftlint_lowering::worker::{Origin, WORKER_ARGUMENT};
-use shiftlint_lowering::{Compilers, Error, Language, Target, Worker};
+use shiftlint_lowering::{Compilers, Error, Target, Worker};
 
 const BINARY: &str = env!("CARGO_BIN_EXE_shiftlint");
 
 fn bitcode() -> Vec<u8> {
-    let arguments = ["-xc", "-", "-c", "-emit-llvm", "-g", "-o", "-"].map(String::from);
-    let source = b"int f(unsigned v) { int n = 0; while (v >>= 4) n++; return n; }";
-    Compilers::new(None).run(Language::C, &arguments, source).unwrap().stdout
+    let source = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&source, "int f(unsigned v) { int n = 0; while (v >>= 4) n++; return n; }")
+        .unwrap();
+    let mut clang = Command::new(Compilers::new(None).clang_driver().unwrap());
+    clang
+        .args(["-xc", "-c", "-emit-llvm", "-g", "-o", "-"])
+        .arg(source.path())
+        .output()
+        .unwrap()
+        .stdout
 }
 
 #[test]
 fn a_child_answers_as_this_process_would() {
-    let functions = Worker::with_program(BINARY.into()).read(bitcode(), Origin::File).unwrap();
+    let (worker, ir) = (Worker::with_program(BINARY.into()), bitcode());
+    let functions = worker.read(ir.clone(), Origin::File).unwrap();
     assert_eq!(functions[0].name, "f");
-    assert_eq!(Ok(functions), Worker::in_process().read(bitcode(), Origin::File));
+    assert_eq!(Ok(functions), Worker::in_process().read(ir, Origin::File));
 }
 
 #[test]

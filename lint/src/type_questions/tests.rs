@@ -53,7 +53,7 @@ impl Fixture {
     }
 }
 
-/// A comment `/*?EXPRESSION*/` asks about the statement after it.
+/// A comment `/*?EXPRESSION*/` asks about the statement after it, which holds the expression.
 fn questions(source: &Source) -> Vec<TypeQuestion> {
     let question = |at| {
         let (expression, _) = source.text[at + 3..].split_once_str("*/").unwrap();
@@ -107,12 +107,12 @@ fn new_diagnostic(fixture: &Fixture, name: &str, from: &str, to: &str) -> Option
 #[test]
 fn types_are_found_wherever_the_statement_stands() {
     let text = "#include <lib/word.h>\n\
-        struct s { unsigned bits : 3; const short half; };\n\
+        struct s { unsigned bits : 3; const short half; long io; };\n\
         #define DRAIN(x) /*?x*/while (x) \\\n x >>= 4\n\
         static inline void unused(word v, volatile int io, struct s s, unsigned char c) {\n\
           if (v) /*?v*/while (v) v >>= 7; else v = 1;\n\
           /*?i*/for (__typeof__(c) i = (c), // small\n j = 0; i; i >>= 2) {}\n\
-          /*?io*/;\n /*?s.half*/;\n /*?s.bits*/;\n DRAIN(c); DRAIN(v);\n}";
+          /*?io*/s.io = io;\n /*?s.half*/v = s . half;\n /*?s.bits*/s.bits++;\n DRAIN(c); DRAIN(v);\n}";
     let header = "typedef unsigned long long word;";
     let fixture = Fixture::new(&[("src/a.c", text), ("api/lib/word.h", header)]);
     let found = types(&fixture.with_flags("-std=c99"), "src/a.c");
@@ -125,8 +125,8 @@ fn types_are_found_wherever_the_statement_stands() {
 fn templates_answer_for_each_instantiation() {
     let header = "#pragma once\n\
         template <class T> constexpr int f(T v) { int n = 0; /*?v*/while (v) v >>= 4, ++n; return n; }\n\
-        template <class T> void never(T v, long &w) { /*?v*/; /*?w*/; }\n\
-        template <class T> void field(T t) { /*?t.v*/; }\n";
+        template <class T> void never(T v, long &w) { /*?v*/v++; /*?w*/w++; }\n\
+        template <class T> void field(T t) { /*?t.v*/t.v++; }\n";
     let unit = "#include \"a.hpp\"\n\
         struct Big { constexpr operator bool() { return false; } constexpr void operator>>=(int) {} };\n\
         static_assert(f(256u) + f(1L) + f(Big{}) == 4);\n\
@@ -139,9 +139,9 @@ fn templates_answer_for_each_instantiation() {
 #[test]
 fn a_missing_header_hides_only_what_it_declares() {
     let known = "#include \"gen/config.h\"\nEXPORT int g(void);\ntypedef unsigned word;\n\
-                 void f(word v) { /*?v*/; }";
+                 void f(word v) { /*?v*/v++; }";
     let made_up = "#include \"gen/config.h\"\ntypedef\n generated_t word;\n\
-                   void f(word v, long w) { /*?v*/; /*?v + 1u*/; /*?w*/; }";
+                   void f(word v, long w) { /*?v*/v++; /*?v + 1u*/w = v + 1u; /*?w*/w++; }";
     let fixture = Fixture::new(&[("known.c", known), ("made_up.c", made_up)]);
     assert_eq!(types(&fixture, "known.c"), ["unsigned int"]);
     let missing = "? the header gen/config.h is missing";
@@ -149,11 +149,32 @@ fn a_missing_header_hides_only_what_it_declares() {
 }
 
 #[test]
+fn a_template_does_not_hide_an_error_behind_its_argument() {
+    let text = "#include \"gen.h\"\ntypedef generated_t word;\n\
+        template <class T> struct box { T v; };\n\
+        template <class T> void take(T v) { /*?v*/v++; }\n\
+        template <class T> void fail(T v) { /*?v*/v++; }\n\
+        struct A {};\n\
+        void f(box<word> b) { /*?b.v*/b.v++; take(b.v); take(1); fail(1L); fail(A{}); }";
+    let found = types(&Fixture::new(&[("a.cc", text)]), "a.cc");
+    assert_eq!(found, ["? the header gen.h is missing"; 3]);
+}
+
+#[test]
+fn macros_and_conversions_around_an_expression_do_not_count() {
+    let text = "#define LIKELY(x) __builtin_expect(!!(x), 1)\n#define field p->half\n\
+        struct S { short half; operator long(); };\n\
+        void f(S *p, S s, bool b) {\n\
+          /*?field*/while (LIKELY(field > 1)) field >>= 1;\n /*?s*/if (s > 1) /*?b*/p += b;\n}";
+    assert_eq!(types(&Fixture::new(&[("a.cc", text)]), "a.cc"), ["short", "class", "bool"]);
+}
+
+#[test]
 fn the_buffer_counts_and_not_the_disk() {
     let fixture =
         Fixture::new(&[("a.c", "broken"), ("a;b.c", "broken"), ("a.h", "typedef long w;")]);
     for name in ["a.c", "a;b.c", "unsaved.c"] {
-        let text = b"\xef\xbb\xbf#include \"a.h\"\r\nvoid f(w v) { /* \xe9 */ /*?v*/; }";
+        let text = b"\xef\xbb\xbf#include \"a.h\"\r\nvoid f(w v) { /* \xe9 */ /*?v*/v++; }";
         assert_eq!(types_of(&fixture, &Source::new(fixture.path(name), text.into())), ["long"]);
     }
 }
@@ -171,7 +192,7 @@ fn a_fragment_is_compiled_through_its_includer() {
 #[test]
 fn types_are_remembered_until_a_header_changes() {
     let fixture = Fixture::new(&[
-        ("a.c", "#define NAME \"a.h\"\n#include NAME\nvoid f(word v) { /*?v*/; }"),
+        ("a.c", "#define NAME \"a.h\"\n#include NAME\nvoid f(word v) { /*?v*/v++; }"),
         ("a.h", "typedef long word;"),
     ]);
     let tools = fixture.tools();

@@ -8,8 +8,8 @@ use inkwell::llvm_sys::prelude::{LLVMContextRef, LLVMModuleRef};
 use inkwell::module::Module;
 use itertools::Itertools;
 
-use super::{Job, VIRTUAL_FOLDER};
-use crate::report::Report;
+use super::Job;
+use crate::report::{Compiled, Report, VIRTUAL_FOLDER};
 
 macro_rules! header {
     ($name:literal, $path:literal) => {
@@ -44,7 +44,8 @@ fn with_nul(bytes: &[u8]) -> Vec<u8> {
 #[derive(Clone, Copy)]
 #[repr(u8)]
 pub(crate) enum Product {
-    Diagnostics,
+    /// The types of the expressions at the job's sites.
+    Types,
     /// The whole translation unit, if it has no error.
     Module,
     /// The functions around the job's sites.
@@ -83,6 +84,11 @@ impl Sink {
 
 unsafe extern "C" {
     fn shiftlint_compile(job: &RawJob, context: LLVMContextRef, report: Sink) -> LLVMModuleRef;
+}
+
+pub(crate) fn module<'c>(job: &Job, context: &'c Context) -> Compiled<Module<'c>> {
+    let (report, module) = compile(job, Product::Module, context);
+    module.filter(|_| report.errors().next().is_none()).ok_or(report.diagnostics)
 }
 
 pub(crate) fn compile<'c>(

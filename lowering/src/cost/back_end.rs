@@ -1,24 +1,31 @@
 //! Compiles samples to a target's assembly, and counts what comes out.
 
+use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::sync::{Mutex, Once, PoisonError};
 use std::thread;
 
 use inkwell::OptimizationLevel;
+use inkwell::attributes::AttributeLoc;
 use inkwell::context::Context;
-use inkwell::memory_buffer::MemoryBuffer;
+use inkwell::module::Module;
 use inkwell::passes::PassBuilderOptions;
 use inkwell::targets::{
     self, CodeModel, FileType, InitializationConfig, RelocMode, TargetMachine, TargetTriple,
 };
 use rustix::stdio::{dup2_stderr, stderr};
 
-use super::samples::Sample;
+use crate::clang::{self, Job};
+use crate::compiler::failed;
+use crate::report::first_message;
 use crate::{Error, Target};
 
 /// What `-O2` does to straight-line code. The loop passes would unroll or remove the sample loop.
-const PASSES: &str = "instcombine<no-verify-fixpoint>,correlated-propagation,\
-    instcombine<no-verify-fixpoint>";
+const PASSES: &str = "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,\
+    correlated-propagation,simplifycfg,instcombine<no-verify-fixpoint>";
+/// Samples are compiled for one data model whatever the target, so that every width has a type.
+const CLANG: &str = "/clang --target=x86_64-unknown-none-elf -x c -nostdinc -w -fomit-frame-pointer \
+    -fno-asynchronous-unwind-tables -Xclang -disable-O0-optnone";
 const SAMPLE_PREFIX: &str = "sample_";
 /// The operations in the names of runtime helpers: `__clzsi2`, `__aeabi_uidiv`, `__lshrti3`.
 const HELPER_STEMS: [&str; 8] = ["clz", "popcount", "mul", "div", "mod", "shl", "shr", "eabi"];
@@ -29,7 +36,7 @@ pub(super) struct BackEnd<'a> {
 }
 
 /// The machine code of one sample.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Code {
     pub(super) instructions: u32,
     pub(super) multiplies: u32,
@@ -80,15 +87,33 @@ impl<'a> BackEnd<'a> {
         widest.max().unwrap_or(data.get_pointer_byte_size(None) * 8)
     }
 
-    pub(super) fn compile<const N: usize>(&self, samples: [Sample; N]) -> Result<[Code; N], Error> {
-        let named = samples.iter().enumerate();
-        let text: String =
-            named.map(|(index, sample)| sample.text(&format!("{SAMPLE_PREFIX}{index}"))).collect();
-        let assembly = self.assembly(&text).map_err(|reason| {
+    /// Queries share most of their samples, so each is compiled once for a target.
+    pub(super) fn compile<const N: usize>(&self, samples: [&str; N]) -> Result<[Code; N], Error> {
+        static KNOWN: Mutex<BTreeMap<(Target, String), Code>> = Mutex::new(BTreeMap::new());
+        let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+        let key = |sample: &str| (self.target.clone(), sample.to_owned());
+        let new: Vec<&str> =
+            samples.into_iter().filter(|it| !known.contains_key(&key(it))).collect();
+        if !new.is_empty() {
+            known.extend(new.iter().map(|it| key(it)).zip(self.compile_anew(&new)?));
+        }
+        Ok(samples.map(|sample| known[&key(sample)].clone()))
+    }
+
+    fn compile_anew(&self, samples: &[&str]) -> Result<Vec<Code>, Error> {
+        let named = samples.iter().enumerate().map(|(index, sample)| {
+            sample.replace("SAMPLE", &format!("{SAMPLE_PREFIX}{index}")) + "\n"
+        });
+        let context = Context::create();
+        let job = Job::of_text(CLANG.split(' '), named.collect());
+        let module = clang::module(&job, &context).map_err(|diagnostics| {
+            failed("clang", format!("rejects a sample: {}", first_message(&diagnostics)))
+        })?;
+        let assembly = self.assembly(&module).map_err(|reason| {
             Error::UnknownTarget(format!("LLVM cannot compile for `{}`: {reason}", self.target))
         })?;
 
-        let mut code = [(); N].map(|()| Code::default());
+        let mut code = vec![Code::default(); samples.len()];
         let mut current = None;
         for line in assembly.lines() {
             // Formats differ, but all name a function before its code and not within another's.
@@ -101,15 +126,16 @@ impl<'a> BackEnd<'a> {
         Ok(code)
     }
 
-    fn assembly(&self, ir: &str) -> Result<String, inkwell::support::LLVMString> {
-        let context = Context::create();
-        let text = format!("{ir}\0");
-        let buffer = MemoryBuffer::create_from_memory_range_copy(text.as_bytes(), "samples");
-        let module = context.create_module_from_ir(buffer)?;
+    fn assembly(&self, module: &Module) -> Result<String, inkwell::support::LLVMString> {
+        for function in module.get_functions() {
+            for name in ["target-cpu", "target-features", "tune-cpu"] {
+                function.remove_string_attribute(AttributeLoc::Function, name);
+            }
+        }
         module.set_triple(&self.machine.get_triple());
         module.set_data_layout(&self.machine.get_target_data().get_data_layout());
         module.run_passes(PASSES, &self.machine, PassBuilderOptions::create())?;
-        let assembly = self.machine.write_to_memory_buffer(&module, FileType::Assembly)?;
+        let assembly = self.machine.write_to_memory_buffer(module, FileType::Assembly)?;
         Ok(String::from_utf8_lossy(assembly.as_slice()).into_owned())
     }
 }

@@ -20,10 +20,10 @@ fn shifts(width: u32, step: u32) -> Levels {
 }
 
 fn queries(levels: Levels, width: u32) -> Vec<CostQuery> {
-    let (shape, step, max_trips) = (Shape::Loop, levels.step, levels.top + 1);
+    let (shape, max_trips) = (Shape::Loop, levels.top + 1);
     let spellings = levels.spellings(1).into_iter();
     spellings
-        .map(|count| CostQuery { shape, width, is_pointer_sized: false, step, max_trips, count })
+        .map(|count| CostQuery { shape, width, is_pointer_sized: false, levels, max_trips, count })
         .collect()
 }
 

@@ -15,7 +15,7 @@ use shiftlint_recurrence::ir::{
 };
 
 use super::graph::{Graph, Loop};
-use super::{STEP_DISTANCE, comes_from, is_stepped};
+use super::steps::{comes_from, is_stepped};
 
 /// A pointer that is only advanced is a counter of this width.
 const POINTER_WIDTH: u32 = 64;
@@ -51,7 +51,7 @@ fn up_to_join(graph: &Graph, found: &Loop) -> Option<(Vec<BlockId>, BlockId)> {
     let terminator = |block: BlockId| &graph.function.blocks[block].terminator;
     let mut blocks = found.blocks.clone();
     loop {
-        let targets = blocks.iter().flat_map(|&block| graph.successors(block));
+        let targets = blocks.iter().flat_map(|&block| graph.function.successors(block));
         let mut exits = targets.filter(|target| !blocks.contains(target)).unique().collect_vec();
         if exits.len() > 1 {
             // These are failed overflow checks, which the matcher knows.
@@ -179,8 +179,7 @@ impl Cut<'_> {
     fn enter(&mut self, phi: ValueId, mut start: ValueId) -> ValueId {
         let width = self.function.values[self.copies[&phi]].width;
         if width != self.function.values[start].width {
-            let address = Op::Opaque { operands: Vec::new(), has_effect: false };
-            start = self.function.push(width, address);
+            start = self.function.push(width, Op::UNKNOWN);
         }
         self.mark(start, self.is_signed(phi))
     }
@@ -241,12 +240,7 @@ impl Cut<'_> {
                     op => read.extend(op.operands()),
                 }
             }
-            if let Terminator::Branch(value, ..)
-            | Terminator::Switch { value, .. }
-            | Terminator::Return(Some(value)) = block.terminator
-            {
-                read.insert(value);
-            }
+            read.extend(block.terminator.operand());
         }
         read
     }
@@ -255,7 +249,7 @@ impl Cut<'_> {
     fn is_leftover(&self, value: ValueId) -> bool {
         let function = self.graph.function;
         let carried = self.graph.phis(self.found.header).map(|phi| phi.0);
-        let sources = carried.filter(|&phi| comes_from(function, value, phi, STEP_DISTANCE));
+        let sources = carried.filter(|&phi| comes_from(function, value, phi));
         sources.exactly_one().is_ok_and(|phi| is_stepped(function, phi))
     }
 }

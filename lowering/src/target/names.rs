@@ -1,50 +1,5 @@
 //! Turns the names that clang, gcc and rustc take into those of LLVM's back ends.
 
-use super::Target;
-
-impl Target {
-    /// The same machine, with what a compiler's driver would assume spelt out.
-    pub(crate) fn for_back_end(&self) -> Self {
-        let mut target = self.clone();
-        let (architecture, triple) = (self.architecture(), &self.triple);
-        let cpu = self.cpu.as_deref().unwrap_or_default();
-        if is_x86(architecture) && cpu.is_empty() {
-            let baseline = if architecture.starts_with('i') { architecture } else { "x86-64" };
-            target.cpu = Some(baseline.into());
-        } else if let Some(letters) = riscv_letters(architecture) {
-            target.set_architecture(&architecture[..architecture.len() - letters.len()]);
-            let has_base = self.features.iter().any(|feature| feature == "+i" || feature == "+e");
-            let assumed = match letters {
-                "a23" => vec!["+rva23u64".to_owned()],
-                "" if has_base || !cpu.is_empty() => Vec::new(),
-                "" if triple.contains("android") => riscv_extensions("gcb"),
-                "" if triple.contains("linux") => riscv_extensions("gc"),
-                "" => riscv_extensions("imac"),
-                _ => riscv_extensions(letters),
-            };
-            target.features.splice(..0, assumed);
-        } else if let Some(version) = arm_version(architecture) {
-            // The microcontroller profile has no other instruction set.
-            let microcontroller = version.contains('m') || is_arm_microcontroller(cpu);
-            let thumb = microcontroller || architecture.starts_with("thumb");
-            let version = match version {
-                "" if !cpu.is_empty() => "",
-                "" if triple.contains("android") => "v7a",
-                "" if triple.ends_with("hf") => "v6",
-                "" if triple.contains("linux") => "v5te",
-                "v7neon" => "v7a",
-                _ => version,
-            };
-            target.set_architecture(&format!("{}{version}", if thumb { "thumb" } else { "arm" }));
-        } else if let Some(generation @ 1..) =
-            cpu.strip_prefix("power").and_then(|n| n.parse::<u32>().ok())
-        {
-            target.cpu = Some(format!("pwr{generation}"));
-        }
-        target
-    }
-}
-
 pub(super) fn is_x86(architecture: &str) -> bool {
     matches!(architecture, "x86_64" | "amd64" | "i386" | "i486" | "i586" | "i686")
 }
@@ -55,7 +10,7 @@ pub(super) fn arm_version(architecture: &str) -> Option<&str> {
     (version.is_empty() || version.starts_with('v')).then_some(version)
 }
 
-fn is_arm_microcontroller(cpu: &str) -> bool {
+pub(super) fn is_arm_microcontroller(cpu: &str) -> bool {
     ["cortex-m", "sc000", "sc300", "star-mc"].iter().any(|family| cpu.starts_with(family))
 }
 
@@ -78,7 +33,7 @@ pub(super) fn implied_triple(machine: Option<&str>, thumb: Option<bool>) -> Opti
 }
 
 /// What rustc appends to the architecture: `gc` in `riscv64gc`.
-fn riscv_letters(architecture: &str) -> Option<&str> {
+pub(super) fn riscv_letters(architecture: &str) -> Option<&str> {
     architecture.strip_prefix("riscv32").or(architecture.strip_prefix("riscv64"))
 }
 
@@ -96,7 +51,7 @@ pub(super) fn riscv_isa(isa: &str) -> Option<(&'static str, Vec<String>)> {
 }
 
 /// Single letters may run together; longer names start with `s`, `x` or `z` and end at `_`.
-fn riscv_extensions(list: &str) -> Vec<String> {
+pub(super) fn riscv_extensions(list: &str) -> Vec<String> {
     let mut features = Vec::new();
     for part in list.split('_') {
         let (letters, long) = part.split_at(part.find(['s', 'x', 'z']).unwrap_or(part.len()));

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use inkwell::llvm_sys::LLVMIntPredicate::*;
 use inkwell::llvm_sys::LLVMOpcode::{self, *};
 use shiftlint_recurrence::ir::{
-    BinaryOp, Block, BlockId, Cast, Flags, Function, Op, Predicate, Terminator, ValueId,
+    BinaryOp, Block, BlockId, Cast, Function, Op, Predicate, Terminator, ValueId,
 };
 
 use super::raw::Value;
@@ -17,7 +17,7 @@ const MAX_TABLE: u32 = 256;
 /// How much of LLVM's meaning is kept.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Fidelity {
-    /// For finding loops in an optimiser's output, whose promises about operands only hinder that.
+    /// For finding loops in an optimiser's output, where poison flags would only hinder.
     Lenient,
     /// For probes, which have markers.
     Probe,
@@ -102,7 +102,7 @@ impl Translator {
             let op = match value.constant() {
                 Some(bits) => Op::Constant(bits),
                 None if value.is_undefined() || is_unset(value) => Op::Undefined,
-                None => Op::Opaque { operands: Vec::new(), has_effect: false },
+                None => Op::UNKNOWN,
             };
             self.function.push(value.width(), op)
         })
@@ -117,15 +117,8 @@ impl Translator {
     }
 
     pub fn copy(&mut self, value: Value) -> Op {
-        if value.width() == 0 {
-            return Op::Opaque { operands: vec![self.id(value)], has_effect: false };
-        }
-        Op::Binary(
-            BinaryOp::Add,
-            Flags::default(),
-            self.id(value),
-            self.emit(value.width(), Op::Constant(0)),
-        )
+        let id = self.id(value);
+        self.function.copy(id)
     }
 
     pub fn opaque(&mut self, instruction: Value, has_effect: bool) -> Op {

@@ -15,23 +15,33 @@ use inkwell::context::Context;
 use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::Module;
 use inkwell::values::{AnyValue, AsValueRef, FunctionValue};
+use serde::{Deserialize, Serialize};
 use shiftlint_recurrence::certificate::Annotated;
-use shiftlint_recurrence::folds::fold_shifted_comparisons;
 use shiftlint_recurrence::ir::Function;
 
 use crate::Error;
-use crate::probe::NAME_PREFIX;
-use crate::worker::Origin;
 use annotate::SiteAt;
 use function::{Fidelity, Translator};
+pub use shim::Variable;
 pub(crate) use shim::variables;
 
+/// What the name of each probe starts with in the IR.
+pub(crate) const NAME_PREFIX: &str = "shiftlint_probe_";
 /// No `instcombine`: it deletes narrow loops and accumulators that the source still has.
 const PROBE_PASSES: &std::ffi::CStr = c"always-inline,globaldce,function(sroa,simplifycfg,sroa)";
 /// Changes nothing in optimised IR, and gives unoptimised IR its phis.
 const FILE_PASSES: &std::ffi::CStr = c"function(sroa)";
 /// rustc may enter a loop from several blocks, and `loop-simplify` joins them.
 const CERTIFICATE_PASSES: &std::ffi::CStr = c"function(sroa,loop-simplify)";
+
+/// Where IR comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Origin {
+    /// Our own probes: unoptimised, with markers.
+    Probes,
+    /// A user's `.ll` or `.bc` file.
+    File,
+}
 
 fn unreadable(message: &str) -> Error {
     Error::UnreadableIr(message.lines().next().unwrap_or("").into())
@@ -52,11 +62,7 @@ pub(crate) fn parse<'c>(ir: &[u8], context: &'c Context) -> Result<Module<'c>, E
 
 pub(crate) fn read(module: &Module, origin: Origin) -> Result<Vec<Function>, Error> {
     let fidelity = if origin == Origin::File { Fidelity::Lenient } else { Fidelity::Probe };
-    each_function(module, origin, |function| {
-        let mut function = Translator::run(raw_value(function), fidelity).function;
-        fold_shifted_comparisons(&mut function);
-        function
-    })
+    each_function(module, origin, |it| Translator::run(raw_value(it), fidelity).function)
 }
 
 pub(crate) fn print(module: &Module) -> Result<String, Error> {

@@ -13,14 +13,14 @@ impl Translator {
             return op;
         }
         let width = instruction.width();
-        for promise in self.promises(instruction, &op) {
+        for holds in self.flag_conditions(instruction, &op) {
             let (value, poison) = (self.emit(width, op), self.function.push(width, Op::Undefined));
-            op = Op::Select(promise, value, poison);
+            op = Op::Select(holds, value, poison);
         }
         op
     }
 
-    fn promises(&mut self, instruction: Value, op: &Op) -> Vec<ValueId> {
+    fn flag_conditions(&mut self, instruction: Value, op: &Op) -> Vec<ValueId> {
         if instruction.opcode() == Some(LLVMTrunc) {
             let Flags { no_signed_wrap, no_unsigned_wrap, .. } = instruction.flags();
             let whole = instruction.operand(0);
@@ -33,7 +33,7 @@ impl Translator {
             };
             return undoes.into_iter().filter(|undo| undo.0).map(loses_nothing).collect();
         }
-        if !instruction.promises_its_operands() {
+        if !instruction.has_operand_flag() {
             return Vec::new();
         }
         let (width, first) = (instruction.operand(0).width(), self.id(instruction.operand(0)));
@@ -45,7 +45,7 @@ impl Translator {
             Some(LLVMZExt) => (Predicate::Sge, first),
             Some(LLVMOr) => (Predicate::Eq, with_second(BinaryOp::And)),
             Some(LLVMICmp) => (Predicate::Sge, with_second(BinaryOp::Xor)),
-            _ => unreachable!("no other instruction makes such a promise"),
+            _ => unreachable!("no other instruction has such a flag"),
         };
         let zero = self.emit(width, Op::Constant(0));
         vec![self.emit(1, Op::Compare(predicate, tested, zero))]

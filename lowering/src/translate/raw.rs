@@ -193,7 +193,7 @@ impl Value {
     }
 
     /// Whether it has `nneg`, `disjoint` or `samesign`.
-    pub fn promises_its_operands(self) -> bool {
+    pub fn has_operand_flag(self) -> bool {
         use LLVMOpcode::*;
         0 != match self.opcode() {
             Some(LLVMZExt) => unsafe { LLVMGetNNeg(self.0) },

@@ -8,7 +8,6 @@ use shiftlint_recurrence::certificate::Role;
 
 use super::raw::Value;
 use crate::clang::Sink;
-use crate::comparison::Variable;
 
 unsafe extern "C" {
     fn shiftlint_identity(value: Value, identity: Sink);
@@ -26,11 +25,14 @@ unsafe extern "C" {
 /// The start of the name of what [`Value::mark_unset_locals`] calls.
 pub const UNSET: &str = "shiftlint.unset.";
 
+/// Its line, its name and its type.
+pub type Variable = (usize, String, String);
+
 fn text(write: impl FnOnce(Sink)) -> String {
     Sink::collect(write).escape_ascii().to_string()
 }
 
-/// The line, name and type of each variable of the debug information.
+/// The variables of the debug information.
 pub(crate) fn variables(module: &Module) -> Vec<Variable> {
     let lines = Sink::collect(|sink| unsafe { shiftlint_variables(module.as_mut_ptr(), sink) });
     let variable = |line: &str| {

@@ -1,19 +1,33 @@
 //! One worker process, and the length-prefixed frames that it speaks.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::path::Path;
-use std::process::{ChildStderr, Command, Stdio};
+use std::path::{Path, PathBuf};
+use std::process::{ChildStderr, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::Duration;
 
-use super::WORKER_ARGUMENT;
 use crate::process::describe_crash;
 
+/// The hidden argument that makes the `shiftlint` binary call [`super::serve`].
+pub const WORKER_ARGUMENT: &str = "__llvm-worker";
 /// A child is replaced after this many, so that whatever LLVM leaks stays bounded.
 const MOST_REQUESTS: u32 = 2000;
 /// How long a child that has closed its pipes gets to finish dying.
 const LAST_WORDS_LIMIT: Duration = Duration::from_secs(1);
+
+/// What became of a child, as a clause.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Failure {
+    #[error("could not start as {}: {}", .0.display(), .1)]
+    NotStarted(PathBuf, io::Error),
+    #[error("timed out: it did not answer within {} s", .0.as_secs())]
+    TimedOut(Duration),
+    #[error("was lost: {0}")]
+    Lost(io::Error),
+    #[error("{}", describe_crash(*.0, .1.as_deref()))]
+    Crashed(ExitStatus, Option<String>),
+}
 
 pub(super) struct Child {
     process: std::process::Child,
@@ -24,7 +38,7 @@ pub(super) struct Child {
 }
 
 impl Child {
-    pub(super) fn start(program: &Path) -> Result<Self, String> {
+    pub(super) fn start(program: &Path) -> Result<Self, Failure> {
         let mut process = Command::new(program)
             .arg(WORKER_ARGUMENT)
             .env("RUST_BACKTRACE", "0")
@@ -32,7 +46,7 @@ impl Child {
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
             .spawn()
-            .map_err(|error| format!("could not start as {}: {error}", program.display()))?;
+            .map_err(|error| Failure::NotStarted(program.to_owned(), error))?;
         let mut stdin = process.stdin.take().expect("stdin is piped");
         let mut stdout = process.stdout.take().expect("stdout is piped");
         let stderr = process.stderr.take().expect("stderr is piped");
@@ -55,29 +69,26 @@ impl Child {
         self.served < MOST_REQUESTS && matches!(self.process.try_wait(), Ok(None))
     }
 
-    /// The reply and the child, or else what became of the child, as a clause.
+    /// Gives the child back with its reply.
     pub(super) fn exchange(
         mut self,
         request: Vec<u8>,
         limit: Duration,
-    ) -> Result<(Vec<u8>, Self), String> {
+    ) -> Result<(Vec<u8>, Self), Failure> {
         self.served += 1;
         // If nobody takes the request, no reply comes either.
         _ = self.requests.send(request);
         match self.replies.recv_timeout(limit) {
             Ok(reply) => Ok((reply, self)),
-            Err(RecvTimeoutError::Timeout) => {
-                Err(format!("timed out: it did not answer within {} s", limit.as_secs()))
-            }
+            Err(RecvTimeoutError::Timeout) => Err(Failure::TimedOut(limit)),
             Err(RecvTimeoutError::Disconnected) => {
                 let last_words = self.last_words.recv_timeout(LAST_WORDS_LIMIT).ok().flatten();
-                let status = self.stop().map_err(|error| format!("was lost: {error}"))?;
-                Err(describe_crash(status, last_words.as_deref()))
+                Err(Failure::Crashed(self.stop().map_err(Failure::Lost)?, last_words))
             }
         }
     }
 
-    fn stop(&mut self) -> io::Result<std::process::ExitStatus> {
+    fn stop(&mut self) -> io::Result<ExitStatus> {
         self.process.kill()?;
         self.process.wait()
     }

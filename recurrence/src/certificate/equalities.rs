@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 
 use super::pairing::{Pairing, WayId, is_same_operation};
 use super::skeleton::{Kind, Path, Skeleton};
-use super::{AFTER, BEFORE, Both, Role};
+use super::types::{AFTER, BEFORE, Both, Role};
 use crate::ir::{BlockId, Op, ValueId};
 
 /// A value, as it is after the block with this index in a path.

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use itertools::Itertools;
 
 use super::skeleton::{Kind, Skeleton};
-use super::{AFTER, BEFORE, Both, Mismatch, Role, SiteId};
+use super::types::{AFTER, BEFORE, Both, Mismatch, Role, SiteId};
 use crate::ir::{Op, ValueId};
 
 /// How many instructions may compute an address.
@@ -90,7 +90,7 @@ impl Memory {
             let mut survey =
                 Survey { skeletons, skeleton, side, site, shared, memory: &mut memory };
             for id in skeleton.running_instructions(site) {
-                if matches!(skeleton.op(id), Op::Opaque { has_effect: true, .. }) {
+                if skeleton.op(id).has_effect() {
                     survey.access(id, 0)?;
                 }
             }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use itertools::Itertools;
 
 use super::skeleton::{Kind, Path, Skeleton};
-use super::{AFTER, BEFORE, Both, Mismatch, SiteId};
+use super::types::{AFTER, BEFORE, Both, Mismatch, SiteId};
 use crate::ir::{BlockId, Op, Terminator, ValueId};
 
 /// An index into [`Pairing::ways`].
@@ -135,7 +135,8 @@ impl Pairing {
             own.chain(block.terminator.operand())
         });
         self.operands.extend(before.zip_eq(after).map(|pair| (from[BEFORE], pair.into())));
-        let [before, after] = [BEFORE, AFTER].map(|side| skeletons[side].successors(from[side]));
+        let [before, after] =
+            [BEFORE, AFTER].map(|side| skeletons[side].function.successors(from[side]));
         for (first, second) in before.into_iter().zip_eq(after).unique() {
             let paths = [
                 vec![skeletons[BEFORE].path(from[BEFORE], first)?],

@@ -9,7 +9,7 @@ use super::memory::Memory;
 use super::pairing::SitePair;
 use super::site_probe::{Compared, Exit, SiteProbe, Slot};
 use super::skeleton::{Kind, Path, Skeleton};
-use super::{AFTER, BEFORE, Both, Mismatch, SiteId, SiteProof};
+use super::types::{AFTER, BEFORE, Both, Mismatch, SiteId, SiteProof};
 use crate::ir::{BinaryOp, Flags, Function, Op, ValueId};
 use crate::symbolic::Region;
 use crate::{Proof, Refutation, prove};

@@ -15,8 +15,8 @@ use itertools::Itertools;
 use super::equalities::Reading;
 use super::memory::Memory;
 use super::skeleton::{Kind, Path, Skeleton};
-use super::{BEFORE, Both, Role, SiteId};
-use crate::ir::{BinaryOp, BlockId, Flags, Function, Op, Terminator, ValueId};
+use super::types::{BEFORE, Both, Role, SiteId};
+use crate::ir::{BlockId, Function, Op, Terminator, ValueId};
 use crate::start_range::start_range;
 
 /// What an input marker stands for.
@@ -141,8 +141,7 @@ impl Writer<'_> {
                     (width, known)
                 }
             };
-            let unknown = Op::Opaque { operands: Vec::new(), has_effect: false };
-            let start = known.unwrap_or_else(|| self.function.push(width, unknown));
+            let start = known.unwrap_or_else(|| self.function.push(width, Op::UNKNOWN));
             self.function.push(width, Op::Input { slot, signed: probe.is_signed(input), start })
         };
         probe.slots.iter().enumerate().map(mark).collect()
@@ -207,21 +206,13 @@ impl Writer<'_> {
                 edges.iter_mut().for_each(|it| *it = (self.blocks[&it.0], self.copy_of(it.1)));
             }
             if let Some(&place) = memory.accesses[self.probe.side].get(&id) {
-                let ([content, _, written], width) = (state[place], memory.places[place].width);
+                let [content, _, written] = state[place];
                 if matches!(skeleton.notes[id].role, Role::Store { .. }) {
                     state[place] = [op.operands()[0], yes, yes];
                     continue;
                 }
                 state[place] = [content, yes, written];
-                op = match width {
-                    0 => Op::Opaque { operands: vec![content], has_effect: false },
-                    _ => Op::Binary(
-                        BinaryOp::Add,
-                        Flags::default(),
-                        content,
-                        self.constant(width, 0),
-                    ),
-                };
+                op = self.function.copy(content);
             }
             self.function.values[self.copies[&id]].op = op;
             instructions.push(self.copies[&id]);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use itertools::Itertools;
 
-use super::{Annotated, Mismatch, Note, SiteId};
+use super::types::{Annotated, Mismatch, Note, SiteId};
 use crate::ir::{BinaryOp, BlockId, Function, Op, Terminator, ValueId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,7 +88,7 @@ impl<'a> Skeleton<'a> {
         let mut firsts = vec![0];
         runs.iter().for_each(|own| firsts.push(firsts[firsts.len() - 1] + own.len()));
         let mut function = Function { values: whole.values.clone(), ..Function::default() };
-        let (mut kinds, mut homes) = (Vec::new(), vec![None; whole.values.len()]);
+        let mut kinds = Vec::new();
         for (block, own) in runs.into_iter().enumerate() {
             for (kind, instructions) in own {
                 let id = function.blocks.len();
@@ -97,7 +97,6 @@ impl<'a> Skeleton<'a> {
                     terminator = whole.blocks[block].terminator.clone();
                     terminator.rename(|value| value, |target| firsts[target]);
                 }
-                instructions.iter().for_each(|&value| homes[value] = Some(id));
                 function.push_block(instructions, terminator);
                 kinds.push(kind);
             }
@@ -107,15 +106,11 @@ impl<'a> Skeleton<'a> {
                 incoming.iter_mut().for_each(|edge| edge.0 = firsts[edge.0 + 1] - 1);
             }
         }
-        let predecessors = predecessors(&function);
+        let (predecessors, homes) = (function.predecessors(), function.homes());
         let (notes, sites) = (&annotated.notes[..], BTreeMap::new());
         let mut skeleton = Self { function, notes, kinds, predecessors, homes, sites };
         skeleton.gather_sites()?;
         Ok(skeleton)
-    }
-
-    pub fn successors(&self, block: BlockId) -> Vec<BlockId> {
-        self.function.blocks[block].terminator.successors()
     }
 
     pub fn op(&self, value: ValueId) -> &Op {
@@ -147,7 +142,7 @@ impl<'a> Skeleton<'a> {
         });
         let marked: BTreeMap<_, _> = marked.into_group_map().into_iter().collect();
         for (site, mut blocks) in marked {
-            let later = self.pure_blocks_from(&blocks, |block| self.successors(block));
+            let later = self.pure_blocks_from(&blocks, |block| self.function.successors(block));
             let earlier = self.pure_blocks_from(&blocks, |block| self.predecessors[block].clone());
             blocks.extend(later.intersection(&earlier).sorted());
             blocks.iter().for_each(|&block| self.kinds[block] = Kind::Site(site));
@@ -183,7 +178,7 @@ impl<'a> Skeleton<'a> {
                 return Err(Mismatch::Steps);
             }
             blocks.push(next);
-            next = self.successors(next)[0];
+            next = self.function.successors(next)[0];
         }
         Ok(Path { blocks, target: next })
     }
@@ -191,22 +186,9 @@ impl<'a> Skeleton<'a> {
     /// Every way out of a site.
     pub fn exits(&self, site: SiteId) -> Result<Vec<Path>, Mismatch> {
         let edges = self.sites[&site].iter().flat_map(|&block| {
-            self.successors(block).into_iter().unique().map(move |next| (block, next))
+            self.function.successors(block).into_iter().unique().map(move |next| (block, next))
         });
         let leaving = edges.filter(|&(_, next)| self.kinds[next] != Kind::Site(site));
         leaving.map(|(block, next)| self.path(block, next)).collect()
     }
-}
-
-/// Blocks that can never run are nobody's predecessors.
-fn predecessors(function: &Function) -> Vec<Vec<BlockId>> {
-    let mut predecessors = vec![Vec::new(); function.blocks.len()];
-    let mut pending = vec![0];
-    while let Some(block) = pending.pop() {
-        for next in function.blocks[block].terminator.successors().into_iter().unique() {
-            pending.extend(predecessors[next].is_empty().then_some(next));
-            predecessors[next].push(block);
-        }
-    }
-    predecessors
 }

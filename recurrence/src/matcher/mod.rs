@@ -1,5 +1,6 @@
 //! The one matcher, for every language and for optimised IR.
 
+mod folds;
 mod levels;
 mod outcomes;
 mod staircase;
@@ -51,8 +52,7 @@ pub fn match_recurrence(function: &Function) -> Result<Recurrence, Rejection> {
 }
 
 fn require_no_side_effects(region: &Region) -> Result<(), Rejection> {
-    let has_effect =
-        |id: usize| matches!(region.function.values[id].op, Op::Opaque { has_effect: true, .. });
+    let has_effect = |id: usize| region.function.values[id].op.has_effect();
     if region.instructions().any(has_effect) { Err(Rejection::SideEffect) } else { Ok(()) }
 }
 
@@ -97,14 +97,12 @@ fn exit_threshold(region: &Region, input: usize) -> Option<Int> {
     use Predicate::*;
     let function = region.function;
     let [condition] = region.branch_conditions()[..] else { return None };
-    let Op::Compare(predicate, mut value, bound) = function.values[condition].op else {
-        return None;
-    };
+    let (mut value, predicate, bound) = folds::folded_test(function, condition)?;
     while let Op::Cast(_, operand) = function.values[value].op {
         value = operand;
     }
     let is_carried = matches!(function.values[value].op, Op::Phi(_));
-    let bound = Int::from(function.constant(bound)?);
+    let bound = Int::from(bound);
     let threshold = match predicate {
         Ult | Uge | Slt | Sge => bound,
         Eq | Ne if bound != 0 => return None,

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use crate::integer::{Int, IntType, Interval};
 use crate::ir::{BlockId, Op};
 use crate::recurrence::{Excluded, Fault, Rejection, Shape};
-use crate::symbolic::{Algebra, Region, Run, Stop, Term, cover};
+use crate::symbolic::{Algebra, Executor, Region, Stop, Term, cover};
 
 /// A signed 128-bit value shifted by one takes about 260.
 const MAX_PIECES: usize = 600;
@@ -49,8 +49,8 @@ impl Staircase {
         let derived = region.derived_slots(input);
         let updates = updating_blocks(region);
         let run_on = |piece: Interval| {
-            let (mut algebra, inputs) = region.start(input, &derived, piece)?;
-            let ending = Run::new(region, &mut algebra).finish(&inputs)?;
+            let (mut algebra, inputs) = Executor::start(region, input, &derived, piece)?;
+            let ending = Executor::new(region, &mut algebra).finish(&inputs)?;
             let trips = updates.iter().map(|&block| ending.visits[block]).max().unwrap_or(0);
             let mut results = Vec::new();
             for (slot, ty, term) in ending.results {

@@ -9,7 +9,7 @@ use crate::ir::{BinaryOp, Cast, Predicate};
 impl Ranges {
     /// A division by zero has no result. An over-wide shift may have that of any amount, or
     /// shift every bit out: processors differ.
-    pub fn binary(self, op: BinaryOp, other: Self) -> Self {
+    pub(crate) fn binary(self, op: BinaryOp, other: Self) -> Self {
         use BinaryOp::*;
         let width = self.width();
         let signed = matches!(op, SDiv | SRem | AShr);
@@ -44,18 +44,18 @@ impl Ranges {
         }
     }
 
-    pub fn cast(self, cast: Cast, width: u32) -> Self {
+    pub(crate) fn cast(self, cast: Cast, width: u32) -> Self {
         Self::covering(width, self.intervals(cast == Cast::SignExtend))
     }
 
     /// The one-bit results of `self predicate other`.
-    pub fn compare(self, predicate: Predicate, other: Self) -> Self {
+    pub(crate) fn compare(self, predicate: Predicate, other: Self) -> Self {
         let possible = |predicate| !self.intersect(Self::satisfying(predicate, other)).is_empty();
         Self::between(1, !possible(predicate.inverse()), possible(predicate))
     }
 
     /// Zero has as many as the width.
-    pub fn leading_zeros(self) -> Self {
+    pub(crate) fn leading_zeros(self) -> Self {
         let zeros = |value| self.width() - bit_width(value);
         let pieces = self.intervals(false).into_iter();
         Self::covering(

@@ -1,5 +1,7 @@
 //! Every range of four bits, against plain evaluation. A set of values is a bit mask.
 
+use std::fmt;
+
 use BinaryOp::*;
 use Predicate::*;
 
@@ -9,8 +11,20 @@ use crate::ir::{BinaryOp, Cast};
 pub(crate) const PREDICATES: [Predicate; 10] = [Eq, Ne, Ult, Ule, Ugt, Uge, Slt, Sle, Sgt, Sge];
 pub(crate) const OPS: [BinaryOp; 13] =
     [Add, Sub, Mul, UDiv, SDiv, URem, SRem, Shl, LShr, AShr, And, Or, Xor];
-const PREFERENCES: [Preference; 3] =
-    [Preference::Smallest, Preference::Unsigned, Preference::Signed];
+
+/// As LLVM prints it: half-open, with signed bounds.
+impl fmt::Display for WrappedRange {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let signed = |bits: Int| IntType { width: self.width, signed: true }.wrap(bits);
+        match self.bounds {
+            None => f.write_str("empty-set"),
+            Some(_) if *self == Self::full(self.width) => f.write_str("full-set"),
+            Some((first, last)) => {
+                write!(f, "[{},{})", signed(first.into()), signed(Int::from(last) + 1))
+            }
+        }
+    }
+}
 
 pub(crate) fn signed(bits: u128) -> i8 {
     (bits as i8) << 4 >> 4
@@ -98,19 +112,16 @@ fn each_result(op: BinaryOp, check: impl Fn(Set, Set, [WrappedRange; 2])) {
 #[test]
 fn covering_is_sound_and_takes_the_preferred_range() {
     let ranges = all_ranges();
-    for (set, preference) in iproduct!(0..1 << 16, PREFERENCES) {
+    for (set, as_signed) in iproduct!(0..1 << 16, [false, true]) {
         let points = members(set).map(|value| Interval::new(value, value)).collect_vec();
-        let cover = range_set(WrappedRange::covering(4, &points, preference));
+        let cover = range_set(WrappedRange::covering(4, &points, as_signed));
         assert_eq!(cover & set, set);
 
-        let wraps = |cover: Set| match preference {
-            Preference::Smallest => false,
-            Preference::Unsigned => cover & 0x8001 == 0x8001,
-            Preference::Signed => cover & 0x0180 == 0x0180,
-        };
+        let seam = if as_signed { 0x0180 } else { 0x8001 };
+        let wraps = |cover: Set| cover & seam == seam;
         let rank = |cover: Set| (wraps(cover), cover.count_ones());
         let covers = ranges.iter().map(|range| range.1).filter(|cover| cover & set == set);
-        assert_eq!(Some(rank(cover)), covers.map(rank).min(), "{set:#b} {preference:?}");
+        assert_eq!(Some(rank(cover)), covers.map(rank).min(), "{set:#b} {as_signed}");
     }
 }
 
@@ -118,23 +129,10 @@ fn covering_is_sound_and_takes_the_preferred_range() {
 fn two_ranges_hold_any_intersection_or_union_as_tightly_as_they_can() {
     let ranges = all_ranges();
     for (&(left, left_set), &(right, right_set)) in iproduct!(&ranges, &ranges) {
-        let both = |combine: fn(_, _, _) -> WrappedRange| Ranges {
-            unsigned: combine(left, right, Preference::Unsigned),
-            signed: combine(left, right, Preference::Signed),
-        };
-        for (by_preference, direct, exact) in [
-            (
-                both(WrappedRange::intersect),
-                Ranges::from(left).intersect(right.into()),
-                left_set & right_set,
-            ),
-            (
-                both(WrappedRange::union),
-                Ranges::from(left).union(right.into()),
-                left_set | right_set,
-            ),
+        for (direct, exact) in [
+            (Ranges::from(left).intersect(right.into()), left_set & right_set),
+            (Ranges::from(left).union(right.into()), left_set | right_set),
         ] {
-            assert_eq!(by_preference, direct);
             assert_eq!(ranges_set(direct) & exact, exact, "{left} {right}");
             assert_eq!(extremes(ranges_set(direct)), extremes(exact), "{left} {right}");
         }

@@ -1,6 +1,6 @@
 //! One run of a region, on every input of a piece.
 
-use super::promises::Promises;
+use super::no_wrap::NoWrapFacts;
 use super::{Algebra, Region, Stop, Term};
 use crate::integer::{Int, IntType, Interval};
 use crate::ir::{BinaryOp, BlockId, Cast, Flags, Op, Predicate, Terminator, ValueId};
@@ -17,34 +17,48 @@ pub(crate) struct Ending {
     pub visits: Vec<u32>,
     /// For each slot, the start values that cause no panic.
     pub panic_free: Vec<Interval>,
-    pub promises: Promises,
+    pub no_wrap: NoWrapFacts,
 }
 
-pub(crate) struct Run<'a> {
+pub(crate) struct Executor<'a> {
     region: &'a Region<'a>,
     algebra: &'a mut Algebra,
     /// Unset until computed; the inner `None` is poison.
     values: Vec<Option<Option<Term>>>,
     results: Vec<(usize, IntType, Term)>,
-    promises: Promises,
+    no_wrap: NoWrapFacts,
     /// How to narrow the piece if a count that is only perhaps poison turns out to be used.
     deferred: Option<Int>,
 }
 
 const UNDEFINED: Stop = Stop::Fault(Fault::Undefined);
 
-impl<'a> Run<'a> {
+impl<'a> Executor<'a> {
     pub fn new(region: &'a Region<'a>, algebra: &'a mut Algebra) -> Self {
         let values = vec![None; region.function.values.len()];
-        let promises = Promises::new(values.len());
-        Self { region, algebra, values, results: Vec::new(), promises, deferred: None }
+        let no_wrap = NoWrapFacts::new(values.len());
+        Self { region, algebra, values, results: Vec::new(), no_wrap, deferred: None }
     }
 
-    /// Computes `value`, which is a plain function of `source`.
-    pub fn derive(mut self, value: ValueId, source: (ValueId, Term)) -> Result<Term, Stop> {
-        self.values[source.0] = Some(Some(source.1));
-        self.derive_operands(value)?;
-        self.defined(value)
+    /// An algebra in which `primary` ranges over `piece`, and the term that each slot starts with.
+    /// The `derived` slots start as plain functions of `primary`.
+    pub fn start(
+        region: &Region,
+        primary: usize,
+        derived: &[usize],
+        piece: Interval,
+    ) -> Result<(Algebra, Vec<Term>), Stop> {
+        let mut bounds: Vec<Interval> = region.inputs.iter().map(|input| input.bounds).collect();
+        bounds[primary] = piece;
+        let mut algebra = Algebra::new(bounds, primary);
+        let mut terms: Vec<Term> = (0..region.inputs.len()).map(|it| algebra.input(it)).collect();
+        for &slot in derived {
+            let mut run = Executor::new(region, &mut algebra);
+            run.values[region.inputs[primary].start] = Some(Some(terms[primary].clone()));
+            run.derive_operands(region.inputs[slot].start)?;
+            terms[slot] = run.defined(region.inputs[slot].start)?;
+        }
+        Ok((algebra, terms))
     }
 
     fn derive_operands(&mut self, id: ValueId) -> Result<(), Stop> {
@@ -63,7 +77,7 @@ impl<'a> Run<'a> {
             (Err(Stop::Fault(Fault::Undefined)), Some(last)) => Err(Stop::Narrow(last)),
             (Err(stop), _) => Err(stop),
             (Ok((visits, panic_free)), _) => {
-                Ok(Ending { results: self.results, visits, panic_free, promises: self.promises })
+                Ok(Ending { results: self.results, visits, panic_free, no_wrap: self.no_wrap })
             }
         }
     }
@@ -126,11 +140,11 @@ impl<'a> Run<'a> {
         for &id in instructions {
             let Op::Phi(incoming) = &function.values[id].op else { break };
             let source = incoming.iter().find(|edge| edge.0 == from).ok_or(UNDEFINED)?;
-            arriving.push((self.value(source.1), self.promises.last_behind(source.1)));
+            arriving.push((self.value(source.1), self.no_wrap.latest_of(source.1)));
         }
         let count = arriving.len();
-        for (&id, (value, promise)) in instructions.iter().zip(arriving) {
-            self.promises.rest_on(id, promise);
+        for (&id, (value, fact)) in instructions.iter().zip(arriving) {
+            self.no_wrap.depend_on(id, fact);
             self.values[id] = Some(value);
         }
         Ok(count)
@@ -183,13 +197,8 @@ impl<'a> Run<'a> {
         let [in_low, in_high] = [low, high].map(algebra.value_on(condition, slot));
         let kept = match (in_low, in_high) {
             (Some(first), Some(second)) if first == second => return first == wanted,
-            (Some(first), Some(_)) => {
-                if first == wanted {
-                    low
-                } else {
-                    high
-                }
-            }
+            (Some(first), Some(_)) if first == wanted => low,
+            (Some(_), Some(_)) => high,
             _ => return false,
         };
         algebra.set_input_bounds(slot, kept);
@@ -232,7 +241,7 @@ impl<'a> Run<'a> {
     fn output(&mut self, slot: usize, signed: bool, id: ValueId) -> Result<(), Stop> {
         let (term, width) = (self.defined(id)?, self.width(id));
         let term = if width > 0 { self.algebra.low_bits(&term, width) } else { term };
-        self.promises.mark_result(id);
+        self.no_wrap.mark_result(id);
         self.results.push((slot, IntType { width, signed }, term));
         Ok(())
     }
@@ -257,7 +266,7 @@ impl<'a> Run<'a> {
                 })
             }
             &Op::Cast(cast, operand) => {
-                self.promises.rest_on(id, self.promises.last_behind(operand));
+                self.no_wrap.depend_on(id, self.no_wrap.latest_of(operand));
                 match cast {
                     Cast::Truncate => {
                         self.value(operand).map(|term| self.algebra.low_bits(&term, width))
@@ -268,10 +277,8 @@ impl<'a> Run<'a> {
             &Op::Select(condition, then, otherwise) => {
                 let Some(condition) = self.read(condition, false) else { return Ok(None) };
                 let must_choose = self.algebra.only_slot(&condition) == Some(self.algebra.primary)
-                    && [then, otherwise]
-                        .iter()
-                        .any(|&arm| self.promises.last_behind(arm).is_some());
-                self.promises.rest_on(id, None);
+                    && [then, otherwise].iter().any(|&arm| self.no_wrap.latest_of(arm).is_some());
+                self.no_wrap.depend_on(id, None);
                 match (self.value(then), self.value(otherwise)) {
                     (Some(then), Some(otherwise))
                         if !condition.parts.is_empty() && !must_choose =>
@@ -281,7 +288,7 @@ impl<'a> Run<'a> {
                     _ => {
                         let chosen =
                             if self.algebra.settle(&condition)? == 0 { otherwise } else { then };
-                        self.promises.rest_on(id, self.promises.last_behind(chosen));
+                        self.no_wrap.depend_on(id, self.no_wrap.latest_of(chosen));
                         self.value(chosen)
                     }
                 }
@@ -328,14 +335,15 @@ impl<'a> Run<'a> {
     ) -> Result<Option<Term>, Stop> {
         use BinaryOp::*;
         let width = self.width(id);
-        let inherited = self.promises.last_behind(left).max(self.promises.last_behind(right));
-        self.promises.rest_on(id, inherited);
-        for (promised, signed) in [(flags.no_signed_wrap, true), (flags.no_unsigned_wrap, false)] {
+        let inherited = self.no_wrap.latest_of(left).max(self.no_wrap.latest_of(right));
+        self.no_wrap.depend_on(id, inherited);
+        for (is_flagged, signed) in [(flags.no_signed_wrap, true), (flags.no_unsigned_wrap, false)]
+        {
             let ty = IntType { width, signed };
-            if promised && let Some(exact) = self.exact(op, left, right, ty)? {
+            if is_flagged && let Some(exact) = self.exact(op, left, right, ty)? {
                 let is_outside = self.algebra.is_outside(&exact, ty);
                 if !is_outside.parts.is_empty() && !self.algebra.depends_on_primary(&is_outside) {
-                    self.promises.make(id, (exact, ty));
+                    self.no_wrap.add(id, (exact, ty));
                 } else if self.algebra.settle(&is_outside)? != 0 {
                     return Ok(None);
                 }
@@ -361,13 +369,13 @@ impl<'a> Run<'a> {
         ty: IntType,
     ) -> Result<Option<Term>, Stop> {
         let [left, right] =
-            [left, right].map(|id| self.promised(id, ty).or_else(|| self.read(id, ty.signed)));
+            [left, right].map(|id| self.unwrapped(id, ty).or_else(|| self.read(id, ty.signed)));
         left.zip(right).map(|(left, right)| self.algebra.exact(op, left, right, ty)).transpose()
     }
 
-    /// The value of `id` as a `ty`, if the operation that gave it promised not to wrap.
-    fn promised(&self, id: ValueId, ty: IntType) -> Option<Term> {
-        let (exact, _) = self.promises.behind(id).take(2).find(|promise| promise.1 == ty)?;
+    /// The value of `id` as a `ty`, if the operation that gave it has `nsw` or `nuw` for that type.
+    fn unwrapped(&self, id: ValueId, ty: IntType) -> Option<Term> {
+        let (exact, _) = self.no_wrap.of(id).take(2).find(|fact| fact.1 == ty)?;
         let gap = exact.clone() - self.values[id].clone()??;
         (self.algebra.low_bits(&gap, ty.width) == Term::default()).then(|| exact.clone())
     }

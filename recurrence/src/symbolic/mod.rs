@@ -3,13 +3,13 @@
 mod algebra;
 mod bounds;
 mod execute;
+mod no_wrap;
 mod operations;
-mod promises;
 mod region;
 mod term;
 
 pub(crate) use algebra::Algebra;
-pub(crate) use execute::{Ending, Run};
+pub(crate) use execute::{Ending, Executor};
 pub(crate) use region::Region;
 pub(crate) use term::Term;
 

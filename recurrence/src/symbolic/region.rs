@@ -4,7 +4,6 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::bounds::UNBOUNDED;
-use super::{Algebra, Run, Stop, Term};
 use crate::integer::{Int, IntType, Interval};
 use crate::ir::{BlockId, Function, Op, Terminator, ValueId};
 use crate::range::Ranges;
@@ -51,42 +50,14 @@ impl<'a> Region<'a> {
                 }
                 let ty = IntType { width: function.values[id].width, signed };
                 let ranges = (ty.width > 0).then(|| start_range(function, start, entry));
-                let bounds = match ranges {
-                    Some(ranges) => ranges.intervals(signed).into_iter().reduce(Interval::hull),
-                    None => Some(UNBOUNDED),
-                };
-                inputs.push(Input {
-                    ty,
-                    start,
-                    ranges,
-                    bounds: bounds.ok_or(Rejection::Unreachable)?,
-                });
+                let bounds = ranges.map_or(Some(UNBOUNDED), |ranges| ranges.hull(signed));
+                let bounds = bounds.ok_or(Rejection::Unreachable)?;
+                inputs.push(Input { ty, start, ranges, bounds });
             }
         }
-        let mut region =
-            Self { function, entry, first, inputs, blocks: Vec::new(), back_edges: Vec::new() };
-        region.explore();
-        Ok(region)
-    }
-
-    fn explore(&mut self) {
-        let successors = |block: BlockId| self.function.blocks[block].terminator.successors();
-        let mut path = vec![(self.entry, successors(self.entry))];
-        let mut blocks = vec![self.entry];
-        while let Some((block, pending)) = path.last_mut() {
-            let block = *block;
-            let Some(next) = pending.pop() else {
-                path.pop();
-                continue;
-            };
-            if path.iter().any(|step| step.0 == next) {
-                self.back_edges.push((block, next));
-            } else if !blocks.contains(&next) && !self.is_trap(next) {
-                blocks.push(next);
-                path.push((next, successors(next)));
-            }
-        }
-        self.blocks = blocks;
+        let (mut blocks, back_edges) = function.depth_first(entry);
+        blocks.retain(|&it| it == entry || function.blocks[it].terminator != Terminator::Trap);
+        Ok(Self { function, entry, first, inputs, blocks, back_edges })
     }
 
     pub fn is_trap(&self, block: BlockId) -> bool {
@@ -170,23 +141,5 @@ impl<'a> Region<'a> {
         let mut slots = self.slots_behind(self.branch_conditions());
         slots.retain(|&slot| slot != primary && self.derives_from(slot, primary));
         slots
-    }
-
-    /// An algebra in which `primary` ranges over `piece`, and the term that each slot starts with.
-    pub fn start(
-        &self,
-        primary: usize,
-        derived: &[usize],
-        piece: Interval,
-    ) -> Result<(Algebra, Vec<Term>), Stop> {
-        let mut bounds: Vec<Interval> = self.inputs.iter().map(|input| input.bounds).collect();
-        bounds[primary] = piece;
-        let mut algebra = Algebra::new(bounds, primary);
-        let mut terms: Vec<Term> = (0..self.inputs.len()).map(|slot| algebra.input(slot)).collect();
-        for &slot in derived {
-            let source = (self.inputs[primary].start, terms[primary].clone());
-            terms[slot] = Run::new(self, &mut algebra).derive(self.inputs[slot].start, source)?;
-        }
-        Ok((algebra, terms))
     }
 }

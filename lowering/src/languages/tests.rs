@@ -1,27 +1,30 @@
+use std::fs;
 use std::os::unix::fs::symlink;
+use std::path::Path;
+use std::time::Duration;
 
 use tempfile::tempdir;
 
+use super::c_family::DEFAULT_DRIVER;
+use super::rustc::{Input, rustup};
 use super::*;
+use crate::compiler::Output;
 use crate::process::tests::script;
 
-fn words(text: &str) -> Vec<String> {
-    text.split_whitespace().map(Into::into).collect()
-}
-
-fn searching(folder: &Path) -> Compilers {
-    Compilers { search_path: SearchPath::new(folder.as_os_str()), ..Compilers::new(None) }
+fn searching(path: impl AsRef<Path>) -> Compilers {
+    let path = path.as_ref().as_os_str();
+    Compilers { clang: Clang::new(path, None), rustc: Rustc::new(path) }
 }
 
 fn compile_c(compilers: &Compilers, source: &str) -> Result<Output, Error> {
-    compilers.run(Language::C, &words("-x c - -S -emit-llvm -o -"), source.as_bytes())
+    let folder = tempdir().unwrap();
+    compilers.clang.build(Language::C, source, &folder.path().join("program"))
 }
 
 #[test]
 fn clang_accepts_rejects_and_crashes() {
     let compilers = Compilers::new(None);
-    let accepted = compile_c(&compilers, "int f(void) { return 1; }").unwrap();
-    assert!(accepted.success && String::from_utf8_lossy(&accepted.stdout).contains("@f()"));
+    assert!(compile_c(&compilers, "int main(void) { return 1; }").unwrap().success);
 
     let rejected = compile_c(&compilers, "#error PLEASE submit a bug report").unwrap();
     assert!(!rejected.success && rejected.stderr.contains("error"));
@@ -33,11 +36,11 @@ fn clang_accepts_rejects_and_crashes() {
 #[test]
 fn rustc_accepts_and_rejects() {
     let compilers = Compilers::new(None);
-    let arguments = words("- --crate-type lib --emit=llvm-ir -o -");
-    assert!(compilers.run(Language::Rust, &arguments, b"pub fn f() {}").unwrap().success);
-    assert!(!compilers.run(Language::Rust, &arguments, b"pub fn").unwrap().success);
+    let lower = |text| rustc::lower(&compilers, &["--crate-type=lib".into()], text, Input::Probes);
+    assert!(lower("pub fn f() {}").unwrap().ir.is_some());
+    assert!(lower("pub fn").unwrap().ir.is_none());
     assert!(compilers.rustc_version().unwrap().minor >= 95);
-    assert!(!lookup::is_rustup_proxy(&compilers.path(Language::Rust).unwrap()));
+    assert!(!rustup::is_proxy(&compilers.rustc.path().unwrap()));
 }
 
 #[test]
@@ -59,7 +62,7 @@ fn a_missing_compiler_gives_the_remedy_and_is_noticed_once_installed() {
 #[test]
 fn the_plain_clang_wins_or_else_the_newest() {
     let folder = tempdir().unwrap();
-    let found = || searching(folder.path()).path(Language::C).unwrap();
+    let found = || searching(folder.path()).clang.find().unwrap();
     let old = script(folder.path(), "clang-14", "");
     assert_eq!(found(), old);
     let newest = script(folder.path(), "clang-23", "");
@@ -87,20 +90,20 @@ fn the_driver_names_an_installation_and_is_never_run() {
 
 #[test]
 fn relative_path_entries_are_dropped() {
-    assert_eq!(SearchPath::new(".:/a::bin:/b".as_ref()).as_os_str(), "/a:/b");
-    assert_eq!(SearchPath::new(".".as_ref()).as_os_str(), "/usr/bin:/bin");
+    assert_eq!(searching(".:/a::bin:/b").clang.compiler.search_path, "/a:/b");
+    assert_eq!(searching(".").rustc.compiler.search_path, "/usr/bin:/bin");
 }
 
 #[test]
 fn a_hanging_compiler_is_not_started_again() {
     let folder = tempdir().unwrap();
-    let clang = script(folder.path(), "clang-22", r#"echo >> "$0.starts"; sleep 600"#);
-    let compilers =
-        Compilers { probe_limit: Duration::from_secs(1), ..Compilers::new(Some(clang)) };
+    script(folder.path(), "rustc", r#"echo >> "$0.starts"; /bin/sleep 600"#);
+    let mut compilers = searching(folder.path());
+    compilers.rustc.compiler.probe_limit = Duration::from_secs(1);
     for _ in 0..3 {
-        assert!(compile_c(&compilers, "").unwrap_err().to_string().contains("timed out"));
+        assert!(rustc::type_check(&compilers, "").unwrap_err().to_string().contains("timed out"));
     }
-    assert_eq!(fs::read(folder.path().join("clang-22.starts")).unwrap(), b"\n");
+    assert_eq!(fs::read(folder.path().join("rustc.starts")).unwrap(), b"\n");
 }
 
 #[test]
@@ -109,5 +112,5 @@ fn rustups_default_wins_over_its_overrides() {
     let rustc = script(home.path(), "toolchains/stable/bin/rustc", "");
     let settings = "default_toolchain = 'stable'\n[overrides]\n'/' = 'other'\n";
     fs::write(home.path().join("settings.toml"), settings).unwrap();
-    assert_eq!(lookup::rustup_default(home.path()), Some(rustc));
+    assert_eq!(rustup::default_rustc(home.path()), Some(rustc));
 }

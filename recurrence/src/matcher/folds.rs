@@ -1,36 +1,20 @@
-//! Folds a comparison of a shifted value into a comparison of the value itself.
+//! Folds an exit test such as `(x >> 7) != 0` into `x > 127`.
+//!
+//! This gives [`crate::Recurrence::threshold`], which `explain` shows, and nothing else. The
+//! matcher and the prover run either form alike, so no finding and no proof rests on a fold.
 
 use crate::integer::{Int, IntType};
 use crate::ir::{BinaryOp, Function, Op, Predicate, ValueId};
 
 /// A right shift by a constant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Shift {
-    pub width: u32,
-    pub amount: u32,
+struct Shift {
+    width: u32,
+    amount: u32,
     /// `ashr` rather than `lshr`.
-    pub arithmetic: bool,
+    arithmetic: bool,
     /// Only zero bits are shifted out.
-    pub exact: bool,
-}
-
-impl Predicate {
-    /// The test that holds exactly when this one fails.
-    pub fn inverse(self) -> Self {
-        use Predicate::*;
-        self.partner(&[(Eq, Ne), (Ult, Uge), (Ule, Ugt), (Slt, Sge), (Sle, Sgt)])
-    }
-
-    /// The same test with its operands exchanged.
-    pub fn swapped(self) -> Self {
-        use Predicate::*;
-        self.partner(&[(Ult, Ugt), (Ule, Uge), (Slt, Sgt), (Sle, Sge)])
-    }
-
-    fn partner(self, pairs: &[(Self, Self)]) -> Self {
-        let mut both_ways = pairs.iter().flat_map(|&(one, other)| [(one, other), (other, one)]);
-        both_ways.find(|pair| pair.0 == self).map_or(self, |pair| pair.1)
-    }
+    exact: bool,
 }
 
 /// The comparison of `x` that equals `(x >> amount) predicate constant`.
@@ -43,7 +27,7 @@ impl Predicate {
 ///
 /// `lshr` goes with unsigned tests and `ashr` with signed ones. The other tests are the
 /// inverses of these, and `!= 0` is an unsigned `> 0` after either shift.
-pub fn fold(shift: Shift, predicate: Predicate, constant: u128) -> Option<(Predicate, u128)> {
+fn fold(shift: Shift, predicate: Predicate, constant: u128) -> Option<(Predicate, u128)> {
     use Predicate::*;
     let Shift { width, amount, arithmetic, exact } = shift;
     if amount >= width {
@@ -67,29 +51,22 @@ pub fn fold(shift: Shift, predicate: Predicate, constant: u128) -> Option<(Predi
     Some((predicate, IntType { width, signed: false }.wrap(bound).as_u128()))
 }
 
-/// Rewrites each `icmp (shr x, c1), c2` as `icmp x, c`, where that is equal.
-///
-/// The shifts stay, every value keeps its number, and the new constants are appended.
-pub fn fold_shifted_comparisons(function: &mut Function) {
-    for comparison in 0..function.values.len() {
-        let Op::Compare(predicate, left, right) = function.values[comparison].op else { continue };
-        let test = match (function.constant(left), function.constant(right)) {
-            (_, Some(constant)) => (left, predicate, constant),
-            (Some(constant), None) => (right, predicate.swapped(), constant),
-            (None, None) => continue,
-        };
-        let width = function.values[left].width;
-        let folded = std::iter::successors(Some(test), |&(value, predicate, constant)| {
-            let (operand, shift) = right_shift(function, value)?;
-            let (predicate, bound) = fold(shift, predicate, constant)?;
-            Some((operand, predicate, bound))
-        });
-        // The limit is for unreachable code, where a shift may be its own operand.
-        if let Some((value, predicate, bound)) = folded.skip(1).take(width as usize).last() {
-            let bound = function.push(width, Op::Constant(bound));
-            function.values[comparison].op = Op::Compare(predicate, value, bound);
-        }
-    }
+/// The test as `value predicate constant`, with as many shifts of the value folded away as can be.
+pub(super) fn folded_test(
+    function: &Function,
+    test: ValueId,
+) -> Option<(ValueId, Predicate, u128)> {
+    let Op::Compare(predicate, left, right) = function.values[test].op else { return None };
+    let test = match function.constant(right) {
+        Some(constant) => (left, predicate, constant),
+        None => (right, predicate.swapped(), function.constant(left)?),
+    };
+    let folded = std::iter::successors(Some(test), |&(value, predicate, constant)| {
+        let (operand, shift) = right_shift(function, value)?;
+        let (predicate, bound) = fold(shift, predicate, constant)?;
+        Some((operand, predicate, bound))
+    });
+    folded.last()
 }
 
 fn right_shift(function: &Function, value: ValueId) -> Option<(ValueId, Shift)> {
@@ -167,18 +144,13 @@ mod tests {
     }
 
     #[test]
-    fn a_constant_on_the_left_and_two_shifts_fold_in_place() {
+    fn a_constant_on_the_left_and_two_shifts_fold() {
         let mut function = Function::default();
-        let x = function.push(32, Op::Opaque { operands: Vec::new(), has_effect: false });
+        let x = function.push(32, Op::UNKNOWN);
         let two = function.push(32, Op::Constant(2));
         let once = function.push(32, Op::Binary(BinaryOp::LShr, Flags::default(), x, two));
         let twice = function.push(32, Op::Binary(BinaryOp::LShr, Flags::default(), once, two));
         let test = function.push(1, Op::Compare(Predicate::Ult, two, twice));
-        let before = function.values.clone();
-
-        fold_shifted_comparisons(&mut function);
-        assert_eq!(function.values[..test], before[..test]);
-        assert_eq!(function.values[test].op, Op::Compare(Predicate::Ugt, x, test + 1));
-        assert_eq!(function.constant(test + 1), Some(47));
+        assert_eq!(folded_test(&function, test), Some((x, Predicate::Ugt, 47)));
     }
 }
