@@ -7,12 +7,12 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 use shiftlint_syntax::{FileKind, Language, Source, is_unit};
 
+use crate::build_files::oldest;
 use crate::configuration::{Build, BuildSettings, Standards};
 use crate::database::{Command, Commands, Database, forced_language};
 use crate::files::{FileError, absolute};
 use crate::includes::Includes;
 use crate::projects::Projects;
-use crate::standards::oldest;
 use crate::{flags, scan};
 
 /// With this many C files to each C++ file, a header in plain C is taken for C unasked.

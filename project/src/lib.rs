@@ -17,7 +17,7 @@ mod portability;
 mod projects;
 mod rust;
 mod rust_modules;
-pub mod scan;
+mod scan;
 mod snapshot;
 mod standards;
 mod symbols;

@@ -8,13 +8,12 @@ use itertools::Itertools;
 use regex::bytes::Regex;
 use shiftlint_syntax::{Language, Source, is_unit};
 
-use crate::build_files::{is_cmake_or_meson, is_freestanding_flag, is_makefile};
+use crate::build_files::{is_cmake_or_meson, is_freestanding_flag, is_makefile, oldest};
 use crate::configuration::{Build, BuildSettings, Portability};
 use crate::files::is_vendored_folder;
 use crate::layout::{folder_of, is_side_project, is_vendored_apart};
 use crate::projects::Projects;
 use crate::scan;
-use crate::standards::oldest;
 use crate::tree::{any_text, file_name, is_c_family};
 
 impl Projects {

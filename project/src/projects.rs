@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use shiftlint_syntax::Source;
 
+use crate::build_files::BuildFiles;
 use crate::database::Databases;
 use crate::layout::plain_suffix;
 use crate::memo::{Document, Memo};
 use crate::snapshot::Snapshots;
-use crate::standards::BuildFiles;
 use crate::symbols::IndexCache;
 use crate::tree::{FileTree, FileTrees};
 use crate::{files, layout};

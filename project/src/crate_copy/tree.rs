@@ -6,9 +6,10 @@ use std::sync::{Arc, OnceLock};
 
 use shiftlint_syntax::{Language, Source, Span, Token, Tokens};
 
-use super::attributes::{self, Premises};
-use super::items::{self, ItemKind, ItemSyntax, MacroItems};
+use super::attributes::Premises;
+use super::items::{ItemKind, ItemSyntax, MacroItems};
 use super::owners::{Link, LinkKind};
+use super::{attributes, items};
 use crate::files::{absolute, real_path};
 use crate::projects::Projects;
 use crate::symbols::IndexedFile;
