@@ -16,15 +16,14 @@ use anyhow::{Context, ensure};
 use clap::{Args, ValueEnum, ValueHint};
 use itertools::Itertools;
 use rayon::prelude::*;
-use shiftlint_lint::{Linter, Rule};
 use shiftlint_syntax::FileKind;
 
-use crate::arguments::LinterArguments;
-use crate::check::existing_paths;
+use crate::exit::Status;
+use crate::linter_arguments::LinterArguments;
 use crate::report::describe_errors;
-use crate::terminal::{Stream, print_error, with_progress};
+use crate::terminal::{Stream, with_progress};
 use crate::vendored::Vendored;
-use crate::{Status, measure, paths};
+use crate::{measure, paths};
 use site::Site;
 use survey::Survey;
 
@@ -59,12 +58,12 @@ enum Format {
 }
 
 pub fn run(arguments: &AuditArguments) -> anyhow::Result<Status> {
-    let roots = existing_paths(&arguments.paths)?;
+    let roots = paths::existing(&arguments.paths)?;
     let roots = roots.into_iter().unique_by(|root| paths::resolved(root)).collect_vec();
     arguments.html.as_deref().map(require_page_path).transpose()?;
     let mut survey = Survey::default();
     with_progress("Auditing", None, |progress| {
-        let names = project_names(&roots);
+        let names = paths::project_names(&roots);
         let mut projects = roots.iter().zip(names);
         projects
             .try_for_each(|(root, name)| add_project(&mut survey, arguments, root, name, progress))
@@ -74,12 +73,12 @@ pub fn run(arguments: &AuditArguments) -> anyhow::Result<Status> {
         Format::Markdown => text::for_markdown(&survey, arguments.summary),
         Format::Json => format!("{:#}\n", json::render(&survey, arguments.summary)),
     })?;
-    survey.errors.iter().unique().for_each(|error| print_error(error));
+    let status = Status::after(&survey.errors);
     if let Some(path) = &arguments.html {
         std::fs::write(path, html::render(&survey))
             .with_context(|| format!("cannot write {}", path.display()))?;
     }
-    Ok(if survey.errors.is_empty() { Status::Clean } else { Status::Failed })
+    Ok(status)
 }
 
 /// `--html src/a.c src/b.c` must not cost a source file, nor a bad path a long run.
@@ -94,23 +93,6 @@ fn require_page_path(path: &Path) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// A linter with every rule, unless the command line selects some.
-pub fn linter_for(arguments: &LinterArguments, root: &Path) -> anyhow::Result<Linter> {
-    let mut options = arguments.options(vec![root.to_owned()]);
-    options.overrides.select.get_or_insert(Rule::ALL.into());
-    Ok(Linter::new(options)?)
-}
-
-/// The last part of each path, or all of it where two end alike.
-pub fn project_names(roots: &[PathBuf]) -> Vec<String> {
-    let uses = roots.iter().map(|root| root.file_name()).counts();
-    let name = |root: &PathBuf| match root.file_name() {
-        Some(name) if uses[&Some(name)] == 1 => name.to_string_lossy().into_owned(),
-        _ => paths::relative(root).to_string_lossy().into_owned(),
-    };
-    roots.iter().map(name).collect()
-}
-
 fn add_project(
     survey: &mut Survey,
     arguments: &AuditArguments,
@@ -119,7 +101,7 @@ fn add_project(
     progress: &(dyn Fn(shiftlint_lint::Progress) + Sync),
 ) -> anyhow::Result<()> {
     let roots = std::slice::from_ref(root);
-    let linter = linter_for(&arguments.linter, root)?;
+    let linter = arguments.linter.with_every_rule(root)?;
     let report = linter.check_paths(roots, progress);
     let vendored = Vendored::new(roots, false);
     let files = report.files.iter().sorted_by_key(|file| &file.source.path);

@@ -4,25 +4,69 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
+use clap::{Args, ColorChoice, ValueHint};
 use rayon::prelude::*;
-use shiftlint_lint::Depth;
-use shiftlint_lint::{Applicability, Error, FileReport, Linter, Report, Source};
+use shiftlint_lint::{
+    Applicability, Depth, Error, FileReport, Fixer, Linter, Report, Rewrite, Source,
+};
 use shiftlint_project::{FileError, files};
 use shiftlint_syntax::FileKind;
 
-use crate::arguments::CheckArguments;
 use crate::changes::Changes;
-use crate::fix::{Fixer, Rewrite};
-use crate::report::{Outcome, patch};
+use crate::exit::Status;
+use crate::linter_arguments::LinterArguments;
+use crate::report::{Format, Outcome, patch};
 use crate::terminal::{Stream, print_error, with_progress};
 use crate::vendored::Vendored;
-use crate::{Status, paths, write};
+use crate::{paths, write};
+
+#[derive(Debug, Args)]
+pub struct CheckArguments {
+    /// Files and folders to check, or - for standard input [default: .]
+    #[arg(value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    paths: Vec<PathBuf>,
+    /// Apply the safe fixes
+    #[arg(long)]
+    fix: bool,
+    /// With --fix or --diff, also take the fixes that rest on an assumption
+    #[arg(long)]
+    unsafe_fixes: bool,
+    /// Print the fixes as a patch and change no file; exit 1 if there are any
+    #[arg(long)]
+    diff: bool,
+    /// Exit 1 if --fix changed a file, even if nothing remains
+    #[arg(long)]
+    exit_non_zero_on_fix: bool,
+    /// Exit 0 even if findings remain
+    #[arg(long, conflicts_with = "exit_non_zero_on_fix")]
+    exit_zero: bool,
+    /// How to print the report
+    #[arg(long, value_enum, default_value_t, alias = "output-format")]
+    format: Format,
+    /// When to use colours
+    #[arg(long, value_name = "WHEN", default_value_t)]
+    color: ColorChoice,
+    /// Also list the loops that were passed over, with the reason
+    #[arg(long)]
+    show_skipped: bool,
+    /// Report only loops on lines that differ from this git revision
+    #[arg(long, value_name = "REV")]
+    changed_since: Option<String>,
+    /// Read standard input as if it were this file; --fix prints the result
+    #[arg(long, value_name = "PATH", value_hint = ValueHint::FilePath)]
+    stdin_filename: Option<PathBuf>,
+    /// Treat named paths like found ones: skip excluded files, and fix no vendored ones
+    #[arg(long)]
+    force_exclude: bool,
+    #[command(flatten)]
+    linter: LinterArguments,
+}
 
 pub fn run(arguments: &CheckArguments) -> anyhow::Result<Status> {
     let stdin = read_stdin(arguments)?;
     let roots = match &stdin {
         Some(source) => vec![source.path.clone()],
-        None => existing_paths(&arguments.paths)?,
+        None => paths::existing(&arguments.paths)?,
     };
     let changes = arguments.changed_since.as_ref().map(|rev| Changes::since(rev, &roots));
     let changes = changes.transpose()?;
@@ -92,17 +136,6 @@ fn read_stdin(arguments: &CheckArguments) -> anyhow::Result<Option<Source>> {
         bail!("standard input {reason}");
     }
     Ok(Some(Source::new(paths::absolute(name), text)))
-}
-
-/// A mistyped path stops the run before any file is changed.
-pub fn existing_paths(named: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
-    let here = [PathBuf::from(".")];
-    let named = if named.is_empty() { &here } else { named };
-    let existing = |path: &PathBuf| match path.metadata() {
-        Ok(_) => Ok(paths::absolute(path)),
-        Err(error) => bail!("{}: {error}. Name a file or folder that exists", path.display()),
-    };
-    named.iter().map(existing).collect()
 }
 
 fn check(

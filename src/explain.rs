@@ -8,15 +8,14 @@ use anyhow::{Context, bail, ensure};
 use bstr::ByteSlice;
 use clap::Args;
 use itertools::Itertools;
-use shiftlint_lint::{FileReport, Finding, Linter, Location, Notice, Span};
+use shiftlint_lint::{Linter, Location, Span};
 
-use crate::arguments::LinterArguments;
-use crate::audit::linter_for;
-use crate::audit::site::{self, source_lines};
-use crate::check::existing_paths;
+use crate::audit::site::source_lines;
+use crate::exit::Status;
+use crate::linter_arguments::LinterArguments;
+use crate::paths;
 use crate::report::{Item, describe_errors};
-use crate::terminal::{Stream, print_error, printable};
-use crate::{Status, paths};
+use crate::terminal::{Stream, printable};
 use sections::{Sections, section};
 
 #[derive(Debug, Args)]
@@ -57,21 +56,14 @@ impl Place {
     }
 }
 
-fn candidates(file: &FileReport) -> impl Iterator<Item = Item<'_>> {
-    (file.findings.iter().map(Item::Finding))
-        .chain(file.skipped.iter().map(Item::Skipped))
-        .chain(file.unconfirmed.iter().map(Item::Unconfirmed))
-}
-
 pub fn run(arguments: &ExplainArguments) -> anyhow::Result<Status> {
     let place = &arguments.place;
-    let roots = existing_paths(std::slice::from_ref(&place.path))?;
+    let roots = paths::existing(std::slice::from_ref(&place.path))?;
     let name = paths::relative(&roots[0]).to_string_lossy().into_owned();
     ensure!(!roots[0].is_dir(), "{name} is a folder. Name a file and a line in it");
-    let linter = linter_for(&arguments.linter, &roots[0])?;
+    let linter = arguments.linter.with_every_rule(&roots[0])?;
     let report = linter.check_paths(&roots, &|_| ());
-    let errors = describe_errors(report.errors);
-    errors.iter().for_each(|error| print_error(error));
+    let status = Status::after(&describe_errors(report.errors));
     if report.files_checked == 0 {
         return Ok(Status::Failed);
     }
@@ -84,7 +76,8 @@ pub fn run(arguments: &ExplainArguments) -> anyhow::Result<Status> {
     let line = line_span(&text, place.line).with_context(|| {
         format!("{name} has no line {}: it ends at line {}", place.line, text.lines().count())
     })?;
-    let subjects = file.into_iter().flat_map(candidates).collect_vec();
+    let subjects = file.into_iter().flat_map(Item::all_in);
+    let subjects = subjects.filter(|item| !matches!(item, Item::Notice(_))).collect_vec();
     let explanation = match choose(&subjects, place, &line) {
         Some(subject) => explain(arguments, &linter, subject, &name, &text)?,
         None if starts_loop(&text[line]) => not_a_candidate(&name, place.line),
@@ -99,7 +92,7 @@ pub fn run(arguments: &ExplainArguments) -> anyhow::Result<Status> {
         }
     };
     Stream::Stdout.print(explanation.trim_end().lines().map(printable).join("\n") + "\n")?;
-    Ok(if errors.is_empty() { Status::Clean } else { Status::Failed })
+    Ok(status)
 }
 
 fn line_span(text: &[u8], line: usize) -> Option<Span> {
@@ -140,38 +133,28 @@ fn explain(
     text: &[u8],
 ) -> anyhow::Result<String> {
     let location = subject.location();
-    let message = match subject {
-        Item::Finding(Finding { message, .. }) | Item::Notice(Notice { message, .. }) => message,
-        Item::Skipped(skipped) => &skipped.reason,
-        Item::Unconfirmed(unconfirmed) => &unconfirmed.cause,
-    };
-    let headline = format!("{}: {message}", subject.code());
+    let headline = format!("{}: {}", subject.code(), subject.headline());
     let code = source_lines(text, location);
     let code = code.lines().zip(location.line..).map(|(code, line)| format!("{line:4} │ {code}"));
     let title = format!("{}:{}:{}: {headline}", printable(name), location.line, location.column);
     let mut page = Sections { linter, text: section(&title, &code.collect_vec().join("\n")) };
 
-    let (probe, fix) = match subject {
-        Item::Finding(finding) => {
-            page.recurrence(&finding.recurrence, &finding.value);
-            page.proof(&finding.fix);
-            page.targets(&finding.costs)?;
-            if let Ok(fix) = &finding.fix {
-                page.diff(name, text, fix, site::Status::of(finding));
-            }
-            (Some(&finding.probe), finding.fix.as_ref().ok())
-        }
-        Item::Skipped(skipped) => {
-            skipped.recurrence.iter().for_each(|recurrence| page.recurrence(recurrence, ""));
-            page.targets(&skipped.costs)?;
-            (skipped.probe.as_ref(), None)
-        }
-        Item::Unconfirmed(unconfirmed) => {
-            page.add("Remedy", &unconfirmed.remedy);
-            (None, None)
-        }
-        Item::Notice(_) => (None, None),
-    };
+    let (staircase, fix) = (subject.staircase(), subject.fix());
+    let mut probe = staircase.map(|it| &it.probe);
+    if let Some(staircase) = staircase {
+        let value = if subject.is_problem() { &staircase.value } else { "" };
+        page.recurrence(&staircase.recurrence, value);
+    }
+    match subject {
+        Item::Finding(finding) => page.proof(&finding.fix),
+        Item::Skipped(skipped) => probe = probe.or(skipped.probe.as_ref()),
+        Item::Unconfirmed(unconfirmed) => page.add("Remedy", &unconfirmed.cause.remedy()),
+        Item::Notice(_) => {}
+    }
+    page.targets(subject.costs())?;
+    if let Some(fix) = fix {
+        page.diff(name, text, fix);
+    }
     if arguments.measure {
         page.timings(fix);
     }

@@ -6,20 +6,20 @@ use clap::CommandFactory;
 use itertools::Itertools;
 use shiftlint_lint::Rule;
 
-use crate::Status;
 use crate::arguments::{Arguments, EXAMPLES};
+use crate::exit::Status;
 use crate::terminal::Stream;
 
 pub fn rule(name: Option<Rule>, all: bool) -> anyhow::Result<Status> {
     print(match name {
         Some(rule) => page(rule, "#"),
         None if all => {
-            let pages = Rule::ALL.map(|rule| page(rule, "##")).join("\n");
+            let pages = Rule::ALL.iter().map(|rule| page(*rule, "##")).join("\n");
             format!("# Rules\n\n<!-- Made by `shiftlint rule --all`. -->\n\n{pages}")
         }
         None => {
             let row = |rule: &Rule| {
-                format!("{:20}{:5}{}\n", rule.name(), default_state(*rule), rule.summary())
+                format!("{:20}{:5}{}\n", rule.name, default_state(*rule), rule.summary())
             };
             Rule::ALL.iter().map(row).join("")
         }
@@ -27,12 +27,12 @@ pub fn rule(name: Option<Rule>, all: bool) -> anyhow::Result<Status> {
 }
 
 fn page(rule: Rule, heading: &str) -> String {
-    let body = rule.documentation().replace("\n## ", &format!("\n{heading}# "));
-    format!("{heading} {}\n\nDefault: {}.\n\n{body}", rule.name(), default_state(rule))
+    let body = rule.documentation.replace("\n## ", &format!("\n{heading}# "));
+    format!("{heading} {}\n\nDefault: {}.\n\n{body}", rule.name, default_state(rule))
 }
 
 fn default_state(rule: Rule) -> &'static str {
-    if Rule::DEFAULT.contains(&rule) { "on" } else { "off" }
+    if rule.is_default { "on" } else { "off" }
 }
 
 pub fn completions(shell: clap_complete::Shell) -> anyhow::Result<Status> {
@@ -62,7 +62,7 @@ pub fn man() -> anyhow::Result<Status> {
 }
 
 pub fn schema() -> anyhow::Result<Status> {
-    print(format!("{:#}\n", shiftlint_lint::settings::schema()))
+    print(format!("{:#}\n", shiftlint_lint::config::schema()))
 }
 
 fn print(text: impl AsRef<[u8]>) -> anyhow::Result<Status> {

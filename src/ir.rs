@@ -9,16 +9,16 @@ use clap::{Args, ValueEnum, ValueHint};
 use ignore::WalkBuilder;
 use itertools::Itertools;
 use rayon::prelude::*;
-use serde::Serialize;
+use shiftlint_lint::Rule;
 use shiftlint_lowering::worker::Origin;
 use shiftlint_lowering::{Worker, loops};
-use shiftlint_recurrence::ir::{Function, Position};
+use shiftlint_recurrence::ir::Function;
 
 use crate::audit::form::Form;
-use crate::audit::project_names;
-use crate::check::existing_paths;
-use crate::terminal::{Stream, print_error, with_progress};
-use crate::{Status, paths};
+use crate::exit::Status;
+use crate::paths;
+use crate::terminal::{Stream, with_progress};
+use report::{Hit, Scan};
 
 /// LLVM needs about ten times a file's size in memory.
 const MAX_FILE_BYTES: u64 = 512 << 20;
@@ -43,27 +43,9 @@ enum Format {
     Json,
 }
 
-#[derive(Serialize)]
-struct Hit {
-    project: String,
-    path: String,
-    function: String,
-    #[serde(flatten)]
-    form: Form,
-    source: Option<Position>,
-}
-
-#[derive(Default)]
-struct Scan {
-    /// By file, in the order of its functions.
-    hits: Vec<Hit>,
-    files_read: usize,
-    errors: Vec<String>,
-}
-
 pub fn run(arguments: &IrArguments) -> anyhow::Result<Status> {
     let mut scan = Scan::default();
-    let files = find_files(&existing_paths(&arguments.paths)?, &mut scan.errors);
+    let files = find_files(&paths::existing(&arguments.paths)?, &mut scan.errors);
     let worker = Worker::default();
     let results: Vec<_> = with_progress("Scanning", Some(files.len()), |progress| {
         let read = |(path, project): &(PathBuf, String)| hits_in(&worker, path, project);
@@ -87,8 +69,7 @@ pub fn run(arguments: &IrArguments) -> anyhow::Result<Status> {
         Format::Human => report::for_terminal(&scan, arguments.summary),
         Format::Json => format!("{:#}\n", report::json(&scan, arguments.summary)),
     })?;
-    scan.errors.iter().for_each(|error| print_error(error));
-    Ok(if scan.errors.is_empty() { Status::Clean } else { Status::Failed })
+    Ok(Status::after(&scan.errors))
 }
 
 /// Each file with its project. IR is build output, so what git ignores is searched too.
@@ -96,7 +77,7 @@ fn find_files(roots: &[PathBuf], errors: &mut Vec<String>) -> Vec<(PathBuf, Stri
     let folder =
         |root: &PathBuf| root.ancestors().find(|it| it.is_dir()).unwrap_or(root).to_owned();
     let folders = roots.iter().map(folder).unique().collect_vec();
-    let names = project_names(&folders);
+    let names = paths::project_names(&folders);
     let mut files = Vec::new();
     for root in roots {
         let own = folders.iter().position(|it| *it == folder(root)).map_or("", |at| &names[at]);
@@ -132,6 +113,7 @@ fn hits_in(worker: &Worker, path: &Path, project: &str) -> anyhow::Result<Vec<Hi
             project: project.into(),
             path: shown.clone(),
             function: function.name.clone(),
+            rule: Rule::of(&found.recurrence).name,
             form: Form::of(&found.recurrence),
             source: found.position,
         };

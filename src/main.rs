@@ -4,10 +4,11 @@ mod arguments;
 mod audit;
 mod changes;
 mod check;
+mod exit;
 mod explain;
-mod fix;
 mod help;
 mod ir;
+mod linter_arguments;
 mod measure;
 mod paths;
 mod report;
@@ -21,20 +22,7 @@ use clap::Parser;
 use shiftlint_lowering::worker;
 
 use crate::arguments::{Arguments, Command};
-
-/// The exit codes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Status {
-    Clean = 0,
-    Findings = 1,
-    Failed = 2,
-}
-
-impl From<Status> for ExitCode {
-    fn from(status: Status) -> Self {
-        Self::from(status as u8)
-    }
-}
+use crate::exit::Status;
 
 fn main() -> ExitCode {
     if std::env::args_os().nth(1).is_some_and(|first| first == worker::WORKER_ARGUMENT) {

@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use anyhow::bail;
+use itertools::Itertools;
 pub use shiftlint_project::files::absolute;
 
 static WORKING_FOLDER: LazyLock<PathBuf> =
@@ -32,4 +34,25 @@ pub fn relative(path: &Path) -> PathBuf {
         Ok(below) => below.into(),
         _ => pathdiff::diff_paths(in_resolved_folder(&path), working_folder()).unwrap_or(path),
     }
+}
+
+/// A mistyped path stops the run before any file is changed.
+pub fn existing(named: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
+    let here = [PathBuf::from(".")];
+    let named = if named.is_empty() { &here } else { named };
+    let existing = |path: &PathBuf| match path.metadata() {
+        Ok(_) => Ok(absolute(path)),
+        Err(error) => bail!("{}: {error}. Name a file or folder that exists", path.display()),
+    };
+    named.iter().map(existing).collect()
+}
+
+/// The last part of each path, or all of it where two end alike.
+pub fn project_names(roots: &[PathBuf]) -> Vec<String> {
+    let uses = roots.iter().map(|root| root.file_name()).counts();
+    let name = |root: &PathBuf| match root.file_name() {
+        Some(name) if uses[&Some(name)] == 1 => name.to_string_lossy().into_owned(),
+        _ => relative(root).to_string_lossy().into_owned(),
+    };
+    roots.iter().map(name).collect()
 }

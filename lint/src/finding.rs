@@ -1,5 +1,6 @@
 //! What the pipeline says of a file.
 
+use itertools::Itertools;
 use serde::Serialize;
 use shiftlint_lowering::{Cost, Language};
 use shiftlint_recurrence::Recurrence;
@@ -7,7 +8,8 @@ use shiftlint_syntax::{Edit, Location, Source};
 
 use crate::change::Change;
 use crate::error::Error;
-use crate::rule::Rule;
+use crate::reasons::{Assumption, Cause, NoFix, SkipReason};
+use crate::rules::Rule;
 
 #[derive(Debug, Default)]
 pub struct Report {
@@ -28,6 +30,17 @@ pub struct FileReport {
     pub notices: Vec<Notice>,
 }
 
+impl FileReport {
+    pub fn empty(source: Source) -> Self {
+        let (findings, unconfirmed, skipped, notices) = Default::default();
+        Self { source, findings, unconfirmed, skipped, notices }
+    }
+
+    pub(crate) fn entries(&self) -> usize {
+        self.findings.len() + self.unconfirmed.len() + self.skipped.len() + self.notices.len()
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Finding {
     pub rule: Rule,
@@ -36,14 +49,27 @@ pub struct Finding {
     pub message: String,
     /// The enclosing function's name, or empty.
     pub function: String,
+    pub fix: Result<Fix, NoFix>,
+    /// Present if the code counts the stairs of a value, as a loop or a ladder does.
+    pub staircase: Option<Staircase>,
+}
+
+impl Finding {
+    /// Its fix, if that is safe or `allowed` is `Unsafe`.
+    pub fn fix_up_to(&self, allowed: Applicability) -> Option<&Fix> {
+        self.fix.as_ref().ok().filter(|fix| fix.applicability() <= allowed)
+    }
+}
+
+/// What is known of a loop or ladder that the matcher accepts.
+#[derive(Clone, Debug)]
+pub struct Staircase {
     /// The input, as the source spells it.
     pub value: String,
     /// For the main build and, in a template, the 64-bit instance.
     pub recurrence: Recurrence,
     /// One for each target.
     pub costs: Vec<Cost>,
-    /// The fix, or why there is none.
-    pub fix: Result<Fix, String>,
     pub probe: Probe,
 }
 
@@ -56,8 +82,8 @@ pub enum Applicability {
 
 #[derive(Clone, Debug)]
 pub struct Fix {
-    /// Why the fix is unsafe, each as a clause. A safe fix has none.
-    pub assumptions: Vec<String>,
+    /// Why the fix is unsafe. A safe fix has none.
+    pub assumptions: Vec<Assumption>,
     pub(crate) change: Change,
     /// Its real function was compiled and compared.
     pub is_certified: bool,
@@ -72,6 +98,11 @@ impl Fix {
     /// In source order; they do not overlap.
     pub fn edits(&self) -> &[Edit] {
         &self.change.edits
+    }
+
+    /// All assumptions on one line.
+    pub fn assumed(&self) -> String {
+        self.assumptions.iter().join("; ")
     }
 
     pub fn applicability(&self) -> Applicability {
@@ -90,18 +121,17 @@ pub struct Probe {
 #[derive(Clone, Debug)]
 pub struct Unconfirmed {
     pub location: Location,
-    pub cause: String,
-    pub remedy: String,
+    pub cause: Cause,
 }
 
 /// A candidate that is not the idiom, is there on purpose, or would not pay.
 #[derive(Clone, Debug)]
 pub struct Skipped {
     pub location: Location,
-    pub reason: String,
-    /// Present if it is the idiom.
-    pub recurrence: Option<Recurrence>,
-    pub costs: Vec<Cost>,
+    pub reason: SkipReason,
+    /// Present if it would be a finding, but for its cost or a comment.
+    pub staircase: Option<Staircase>,
+    /// Of any other candidate that was compiled.
     pub probe: Option<Probe>,
 }
 

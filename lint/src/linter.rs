@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use itertools::Itertools;
 use shiftlint_lowering::{Compilers, Worker};
@@ -10,12 +9,11 @@ use shiftlint_project::{FileError, Projects, files};
 use shiftlint_syntax::Source;
 
 use crate::cache::Cache;
+use crate::config::Resolver;
 use crate::error::Error;
 use crate::finding::Report;
-use crate::open_file::Flagged;
 use crate::options::{Depth, Options, Progress};
-use crate::pipeline;
-use crate::settings::Resolver;
+use crate::pipeline::{self, Flagged, Run};
 use crate::tools::Tools;
 
 /// Files are checked in batches of about this many bytes, which bounds the memory in use.
@@ -48,54 +46,30 @@ impl Linter {
 
     /// Checks files and folders.
     pub fn check_paths(&self, paths: &[PathBuf], progress: &(dyn Fn(Progress) + Sync)) -> Report {
-        let (flagged, errors, count) =
-            (Mutex::new(Vec::new()), Mutex::new(Vec::new()), AtomicUsize::new(0));
+        let flagged = Mutex::new(Vec::new());
         let visit = |path: &Path, text: &[u8]| {
             progress(Progress::File);
-            match self.flag(path, text, || Source::new(path.to_owned(), text.to_vec())) {
-                Ok(found) => {
-                    count.fetch_add(1, Ordering::Relaxed);
-                    found.into_iter().for_each(|found| flagged.lock().unwrap().push(found));
-                }
-                Err(error) => errors.lock().unwrap().push(error),
-            }
+            let result = self.flag(path, text);
+            flagged.lock().unwrap().push(result);
         };
         let is_excluded = |path: &Path, is_dir| self.settings.is_excluded(path, is_dir);
-        let mut all_errors =
-            files::walk(paths, &is_excluded, &visit).into_iter().map(Error::from).collect_vec();
-        all_errors.extend(errors.into_inner().unwrap().into_iter().chain(self.settings.errors()));
-        let report =
-            Report { files: Vec::new(), files_checked: count.into_inner(), errors: all_errors };
-        self.check(flagged.into_inner().unwrap(), Depth::Fixes, report, progress)
+        let unread = files::walk(paths, &is_excluded, &visit).into_iter().map(Error::from);
+        let mut results = flagged.into_inner().unwrap();
+        results.extend(unread.chain(self.settings.errors()).map(Err));
+        self.check(results, Depth::Fixes, progress)
     }
 
     /// Checks snapshots, such as standard input or an editor's buffer.
     pub fn check_sources(&self, sources: Vec<Source>, depth: Depth) -> Report {
-        let mut report = Report::default();
-        let mut flagged = Vec::new();
-        for source in sources {
-            let refusal = files::refusal(&source.text)
-                .map(|message| Error::File(FileError { path: source.path.clone(), message }));
-            match refusal
-                .map_or_else(|| self.flag(&source.path, &source.text, || source.clone()), Err)
-            {
-                Ok(found) => {
-                    report.files_checked += 1;
-                    flagged.extend(found);
-                }
-                Err(error) => report.errors.push(error),
-            }
-        }
-        self.check(flagged, depth, report, &|_| ())
+        let flag = |Source { path, text, .. }: &Source| match files::refusal(text) {
+            Some(message) => Err(Error::File(FileError { path: path.clone(), message })),
+            None => self.flag(path, text),
+        };
+        self.check(sources.iter().map(flag).collect(), depth, &|_| ())
     }
 
-    fn flag(
-        &self,
-        path: &Path,
-        text: &[u8],
-        source: impl FnOnce() -> Source,
-    ) -> Result<Option<Flagged>, Error> {
-        let flagged = Flagged::of(path, text, self.settings.for_file(path)?, source);
+    fn flag(&self, path: &Path, text: &[u8]) -> Result<Option<Flagged>, Error> {
+        let flagged = Flagged::of(path, text, self.settings.for_file(path)?);
         if flagged.is_some() && text.contains(&b'\r') && !text.contains(&b'\n') {
             let message = "ends its lines with CR alone. Save it with LF or CRLF".to_owned();
             return Err(Error::File(FileError { path: path.to_owned(), message }));
@@ -105,11 +79,13 @@ impl Linter {
 
     fn check(
         &self,
-        mut flagged: Vec<Flagged>,
+        files: Vec<Result<Option<Flagged>, Error>>,
         depth: Depth,
-        mut report: Report,
         progress: &(dyn Fn(Progress) + Sync),
     ) -> Report {
+        let (read, errors): (Vec<_>, _) = files.into_iter().partition_result();
+        let mut report = Report { files: Vec::new(), files_checked: read.len(), errors };
+        let mut flagged = read.into_iter().flatten().collect_vec();
         flagged.sort_by(|left, right| left.source.path.cmp(&right.source.path));
         while !flagged.is_empty() {
             let totals = flagged.iter().scan(0, |bytes, next| {
@@ -117,8 +93,9 @@ impl Linter {
                 Some(*bytes)
             });
             let size = totals.take_while(|bytes| *bytes < BATCH_BYTES).count().max(1);
-            let (files, errors) =
-                pipeline::check(&self.tools, flagged.drain(..size).collect(), depth, progress);
+            let run = Run { tools: &self.tools, depth, progress };
+            let Report { files, errors, .. } =
+                pipeline::check(run, flagged.drain(..size).collect());
             report.files.extend(files);
             report.errors.extend(errors);
             if !flagged.is_empty() {

@@ -5,41 +5,11 @@ use std::sync::{Arc, OnceLock};
 
 use shiftlint_lowering::Target;
 use shiftlint_project::{Build, Crate, IndexedFile, Portability, SymbolTable};
-use shiftlint_syntax::{FileKind, Hit, Language, Source, is_test_path, prefilter};
+use shiftlint_syntax::{FileKind, Hit, Language, Source, is_test_path};
 
 use crate::error::Error;
-use crate::rule::Rule;
 use crate::settings::Settings;
-use crate::suppression;
 use crate::tools::Tools;
-
-/// What the prefilter lets through.
-pub struct Flagged {
-    pub source: Source,
-    settings: Arc<Settings>,
-    hits: Vec<Hit>,
-}
-
-impl Flagged {
-    /// `source` is called only for a file that is let through.
-    pub fn of(
-        path: &std::path::Path,
-        text: &[u8],
-        settings: Arc<Settings>,
-        source: impl FnOnce() -> Source,
-    ) -> Option<Self> {
-        let [one_bit, ladders] =
-            [Rule::BitWidthLoop, Rule::SizeLadder].map(|it| settings.rules.contains(&it));
-        let language =
-            if FileKind::of(path)? == FileKind::Rust { Language::Rust } else { Language::C };
-        let hits = prefilter::hits(text, language, one_bit, ladders);
-        (!hits.is_empty() || suppression::is_mentioned(text)).then(|| Self {
-            source: source(),
-            settings,
-            hits,
-        })
-    }
-}
 
 #[derive(Clone)]
 pub enum BuildContext {
@@ -76,7 +46,9 @@ pub struct OpenFile<'l> {
 impl<'l> OpenFile<'l> {
     pub fn open(
         tools: &'l Tools,
-        Flagged { source, settings, hits }: Flagged,
+        source: Source,
+        settings: Arc<Settings>,
+        hits: Vec<Hit>,
     ) -> Result<Self, Error> {
         let (projects, context) = (&tools.projects, BuildContext::of(tools, &source, &settings)?);
         let language = match &context {
@@ -179,6 +151,14 @@ impl<'l> OpenFile<'l> {
             _ if !self.settings.targets.is_empty() => self.settings.targets.clone(),
             BuildContext::C(build) => vec![Target::from_flags(&build.flags)],
             BuildContext::Rust(_) => vec![Target::host()],
+        }
+    }
+
+    /// The minor version of the rustc at hand, or 0 for a file that rustc does not build.
+    pub fn rustc_version(&self) -> Result<u32, Error> {
+        match self.context {
+            BuildContext::C(_) => Ok(0),
+            BuildContext::Rust(_) => Ok(self.tools.compilers.rustc_version()?.minor),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::settings::Overrides;
+use crate::config::Overrides;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {

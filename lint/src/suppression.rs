@@ -11,8 +11,8 @@ use shiftlint_syntax::{
 };
 
 use crate::finding::{FileReport, Finding, Notice, Skipped};
-use crate::rule::{Rule, Selector};
-use crate::settings::Settings;
+use crate::reasons::SkipReason;
+use crate::rules::{Rule, Selector};
 
 const UNKNOWN_RULE: &str = "unknown-rule";
 const UNUSED: &str = "unused-suppression";
@@ -50,7 +50,7 @@ pub fn is_mentioned(text: &[u8]) -> bool {
 
 /// Moves the suppressed findings to `skipped`, and adds notices of suppressions that are wrong or
 /// unused. `comments` are in source order.
-pub fn suppress(report: &mut FileReport, comments: &[Span], settings: &Settings) {
+pub fn suppress(report: &mut FileReport, comments: &[Span], enabled: &[Rule]) {
     let FileReport { source, findings, unconfirmed, skipped, notices } = report;
     if !is_mentioned(&source.text) {
         return;
@@ -59,32 +59,22 @@ pub fn suppress(report: &mut FileReport, comments: &[Span], settings: &Settings)
     let mut all = Suppressions::read(&source.text, comments, &lines, notices);
 
     // A loop that does not pay on this run's targets may be a finding in another run.
-    for Skipped { location, recurrence, .. } in &*skipped {
-        if let Some(recurrence) = recurrence {
-            all.allow(location, &lines, &[Rule::of(recurrence)]);
+    for Skipped { location, staircase, .. } in &*skipped {
+        if let Some(staircase) = staircase {
+            all.allow(location, &lines, &[Rule::of(&staircase.recurrence)]);
         }
     }
-    let reason = || "a comment allows it".to_owned();
-    let allowed = findings.extract_if(.., |it| all.allow(&it.location, &lines, &[it.rule]));
-    skipped.extend(allowed.map(|Finding { location, recurrence, costs, probe, .. }| Skipped {
+    let allowed = |location, staircase| Skipped {
         location,
-        reason: reason(),
-        recurrence: Some(recurrence),
-        costs,
-        probe: Some(probe),
-    }));
-    let allowed = unconfirmed.extract_if(.., |it| all.allow(&it.location, &lines, &settings.rules));
-    skipped.extend(allowed.map(|unconfirmed| Skipped {
-        location: unconfirmed.location,
-        reason: reason(),
-        recurrence: None,
-        costs: Vec::new(),
+        reason: SkipReason::Allowed,
+        staircase,
         probe: None,
-    }));
-    skipped.sort_by_key(|skipped| skipped.location.span.start);
-
-    notices.extend(all.unused(&settings.rules));
-    notices.sort_by_key(|notice| notice.location.span.start);
+    };
+    let findings = findings.extract_if(.., |it| all.allow(&it.location, &lines, &[it.rule]));
+    skipped.extend(findings.map(|it| allowed(it.location, it.staircase)));
+    let unconfirmed = unconfirmed.extract_if(.., |it| all.allow(&it.location, &lines, enabled));
+    skipped.extend(unconfirmed.map(|it| allowed(it.location, None)));
+    notices.extend(all.unused(enabled));
 }
 
 impl Suppressions {
@@ -143,8 +133,8 @@ impl Suppressions {
         let own = self.by_line.into_values().flatten().map(|it| (it, "on or below this line"));
         file_wide.chain(own).filter(|(it, _)| !it.is_used).filter_map(|(it, place)| {
             let (has_run, kind) = match it.selector {
-                Selector::One(rule) => (enabled.contains(&rule), format!("`{}` ", rule.name())),
-                Selector::All => (Rule::DEFAULT.iter().all(|it| enabled.contains(it)), "".into()),
+                Selector::One(rule) => (enabled.contains(&rule), format!("`{}` ", rule.name)),
+                Selector::All => (Rule::defaults().all(|it| enabled.contains(&it)), "".into()),
             };
             let message = format!("there is no {kind}finding {place} to allow");
             has_run.then_some(Notice { location: it.location, code: UNUSED, message })
@@ -202,7 +192,7 @@ pub fn edit_to_allow(source: &Source, finding: &Finding) -> Edit {
 
 fn comment_before(source: &Source, keyword: usize, rule: Rule) -> Edit {
     let text = &source.text[..];
-    let directive = format!("shiftlint: allow({})", rule.name());
+    let directive = format!("shiftlint: allow({})", rule.name);
     let before = line_before(text, keyword);
     let start = line_start(text, keyword);
 
@@ -226,7 +216,8 @@ mod tests {
 
     fn allowed(name: &str, text: &str) -> String {
         let source = Source::new(name.into(), text.into());
-        let edit = comment_before(&source, text.find("while").unwrap(), Rule::SizeLadder);
+        let edit =
+            comment_before(&source, text.find("while").unwrap(), "size-ladder".parse().unwrap());
         let result = String::from_utf8(shiftlint_syntax::apply(&source.text, [&edit])).unwrap();
         result.replace("shiftlint: allow(size-ladder)", "ALLOW")
     }

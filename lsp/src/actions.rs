@@ -4,17 +4,17 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use shiftlint_lint::{Depth, Edit, Finding, Fix, Span, suppression};
+use shiftlint_lint::{Applicability, Depth, Edit, Finding, Fix, Span, suppression};
 use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp_server::ls_types::*;
 
 use crate::analysis::Analysis;
+use crate::capabilities::FIX_ALL;
 use crate::diagnostics;
-use crate::document::{Document, Stage};
+use crate::document::Document;
 use crate::fixing::{self, has_safe_fix};
+use crate::revision::Stage;
 use crate::workspace::Workspace;
-
-pub const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.shiftlint");
 
 /// The protocol's `RequestFailed`.
 const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
@@ -119,14 +119,14 @@ impl Fixer<'_> {
     fn fix(&self, finding: &Finding, fix: &Fix) -> CodeAction {
         let mut title = "Replace with the closed form".to_owned();
         if !has_safe_fix(finding) {
-            title += &format!(" (unsafe: {})", fix.assumptions.join("; "));
+            title += &format!(" (unsafe: {})", fix.assumed());
         }
         CodeAction { is_preferred: Some(has_safe_fix(finding)), ..self.quick_fix(title, finding) }
     }
 
     fn allow(&self, finding: &Finding) -> CodeAction {
         let edit = suppression::edit_to_allow(&self.analysis.report.source, finding);
-        let title = format!("Allow {} here", finding.rule.name());
+        let title = format!("Allow {} here", finding.rule.name);
         CodeAction { edit: Some(self.workspace_edit(&[edit])), ..self.quick_fix(title, finding) }
     }
 
@@ -154,15 +154,24 @@ impl Fixer<'_> {
     async fn edit(&self, scope: Scope) -> std::result::Result<WorkspaceEdit, String> {
         let _progress = self.workspace.editor.progress("checking the fix".into());
         let (pipeline, analysis) = (self.workspace.pipeline(), self.analysis.clone());
+        let (mut findings, mut allowed) = (analysis.report.findings.clone(), Applicability::Safe);
+        match scope {
+            Scope::AllSafe => findings.retain(has_safe_fix),
+            Scope::Loop(start) => {
+                let finding = findings.into_iter().find(|it| it.location.span.start == start);
+                findings = vec![finding.ok_or("the loop is no longer a finding")?];
+                allowed = Applicability::Unsafe;
+            }
+        }
         let outcome = pipeline.run(Depth::Fixes, move |linter| {
-            let edits = match scope {
-                Scope::Loop(start) => fixing::one(linter, &analysis.report, start),
-                Scope::AllSafe => fixing::all_safe(linter, &analysis.report).map(Ok),
-            };
+            let edits = fixing::edits(linter, &analysis.report.source, findings, allowed);
             edits.map_err(|error| error.to_string())
         });
         let show = |error: &String| self.workspace.editor.show_error(error.clone());
-        let edits = outcome.await.flatten().inspect_err(show)??;
+        let (edits, refusal) = outcome.await.flatten().inspect_err(show)?;
+        if let (Scope::Loop(_), Some(refusal)) = (scope, refusal) {
+            return Err(refusal.to_string());
+        }
         Ok(self.workspace_edit(&edits))
     }
 

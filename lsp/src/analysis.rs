@@ -2,8 +2,8 @@
 
 use shiftlint_lint::{Depth, Error, FileReport, Linter, Source};
 
-use crate::document::{Revision, Stage};
 use crate::held_over::{self, Balance};
+use crate::revision::{Revision, Stage};
 
 pub struct Analysis {
     pub revision: Revision,
@@ -18,17 +18,10 @@ pub struct Analysis {
 
 impl Analysis {
     pub fn empty(revision: Revision, source: Source) -> Self {
-        let report = FileReport {
-            source,
-            findings: Vec::new(),
-            unconfirmed: Vec::new(),
-            skipped: Vec::new(),
-            notices: Vec::new(),
-        };
         Self {
             settled_epoch: revision.epoch,
             revision,
-            report,
+            report: FileReport::empty(source),
             stage: Stage::Settled,
             saved_balance: Balance::default(),
         }

@@ -3,8 +3,9 @@
 use serde_json::Value;
 use tower_lsp_server::ls_types::*;
 
-use crate::actions::FIX_ALL;
 use crate::text::Encoding;
+
+pub const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.shiftlint");
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Abilities {

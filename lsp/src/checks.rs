@@ -16,7 +16,8 @@ use tokio::time::timeout;
 
 use crate::analysis::Analysis;
 use crate::diagnostics;
-use crate::document::{Document, Revision, Stage};
+use crate::document::Document;
+use crate::revision::{Revision, Stage};
 use crate::workspace::Workspace;
 
 /// Compiling a whole file any sooner would take a core from the next keystroke's check.

@@ -14,7 +14,7 @@ pub fn of(analysis: &Analysis) -> Vec<Diagnostic> {
 }
 
 pub fn of_finding(analysis: &Analysis, finding: &Finding) -> Diagnostic {
-    warning(analysis, &finding.location, finding.rule.name(), &finding.message)
+    warning(analysis, &finding.location, finding.rule.name, &finding.message)
 }
 
 fn warning(analysis: &Analysis, location: &Location, code: &str, message: &str) -> Diagnostic {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::AtomicBool;
 
 use shiftlint_lint::Source;
 use shiftlint_syntax::FileKind;
@@ -10,45 +10,8 @@ use tokio::sync::watch;
 use tower_lsp_server::ls_types::{TextDocumentContentChangeEvent, TextDocumentItem, Uri};
 
 use crate::analysis::Analysis;
+use crate::revision::{Revision, Snapshot, Stage};
 use crate::text::{Encoding, Text};
-
-/// One version of a buffer.
-pub struct Snapshot {
-    /// Unique in the process, unlike a version, which starts again when a file is reopened.
-    pub id: u64,
-    pub version: i32,
-    pub text: Text,
-}
-
-impl Snapshot {
-    fn new(version: i32, text: Text) -> Arc<Self> {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-        Arc::new(Self { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), version, text })
-    }
-}
-
-/// What is to be checked.
-#[derive(Clone)]
-pub struct Revision {
-    pub snapshot: Arc<Snapshot>,
-    /// Rises with each save and reload.
-    pub epoch: u64,
-}
-
-impl PartialEq for Revision {
-    fn eq(&self, other: &Self) -> bool {
-        self.snapshot.id == other.snapshot.id && self.epoch == other.epoch
-    }
-}
-
-/// How complete an answer must be.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Stage {
-    /// Enough for diagnostics.
-    Found,
-    /// With certified fixes, and the loops that only the real translation unit confirms.
-    Settled,
-}
 
 struct State {
     revision: Revision,

@@ -1,51 +1,30 @@
 //! The edits that `--fix` writes, against the text that the editor has.
 
-use shiftlint_lint::{Applicability, Depth, Edit, Error, FileReport, Finding, Linter, Source};
+use shiftlint_lint::reasons::NoFix;
+use shiftlint_lint::{Applicability, Edit, Error, FileReport, Finding, Fixer, Linter, Source};
 
-/// As many as the command line takes.
-const MAX_ROUNDS: usize = 10;
-
-/// For the finding that starts at `start`. The inner error says why `--fix` would refuse.
-pub fn one(
-    linter: &Linter,
-    report: &FileReport,
-    start: usize,
-) -> Result<Result<Vec<Edit>, String>, Error> {
-    let Some(finding) = report.findings.iter().find(|it| it.location.span.start == start) else {
-        return Ok(Err("the loop is no longer a finding".into()));
-    };
-    let mut fixed = linter.fix(report, std::slice::from_ref(finding), Applicability::Unsafe)?;
-    let refusal = fixed.refused.pop().map(|(_, reason)| reason).or(finding.fix.clone().err());
-    Ok(refusal.map_or(Ok(fixed.edits), Err))
-}
-
+/// The edits of these findings' fixes, and why the first finding has none if it does not.
 /// Fixes that overlap take a round each, and then come as one edit.
-pub fn all_safe(linter: &Linter, report: &FileReport) -> Result<Vec<Edit>, Error> {
-    let fix = |report: &FileReport| {
-        let fixed = linter.fix(report, &report.findings, Applicability::Safe)?;
-        let offered = report.findings.iter().filter(|it| has_safe_fix(it)).count();
-        Ok::<_, Error>((fixed.applied.len() + fixed.refused.len() == offered, fixed))
+pub fn edits(
+    linter: &Linter,
+    source: &Source,
+    findings: Vec<Finding>,
+    allowed: Applicability,
+) -> Result<(Vec<Edit>, Option<NoFix>), Error> {
+    let fixer = Fixer { linter, allowed, narrow: &|_| Ok(()) };
+    let report = FileReport { findings, ..FileReport::empty(source.clone()) };
+    let mut errors = Vec::new();
+    let rewrite = fixer.rewrite(vec![report], &|_| (), &mut errors).remove(0);
+    let edits = match rewrite.rounds.len() {
+        0 | 1 => rewrite.rounds.concat(),
+        _ => vec![changed_lines(&source.text, &rewrite.after.source.text)],
     };
-    let (is_done, mut fixed) = fix(report)?;
-    if is_done {
-        return Ok(fixed.edits);
-    }
-    for _ in 1..MAX_ROUNDS {
-        let source = Source::new(report.source.path.clone(), fixed.text.clone());
-        let Some(next) = linter.check_sources(vec![source], Depth::Fixes).files.pop() else {
-            break;
-        };
-        let is_done;
-        (is_done, fixed) = fix(&next)?;
-        if is_done {
-            break;
-        }
-    }
-    Ok(vec![changed_lines(&report.source.text, &fixed.text)])
+    let refusal = rewrite.before.findings.into_iter().next().and_then(|it| it.fix.err());
+    errors.pop().map_or(Ok((edits, refusal)), Err)
 }
 
 pub fn has_safe_fix(finding: &Finding) -> bool {
-    finding.fix.as_ref().is_ok_and(|fix| fix.applicability() == Applicability::Safe)
+    finding.fix_up_to(Applicability::Safe).is_some()
 }
 
 /// Whole lines, so that the edit splits no character and no CRLF.

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use memchr::memmem::find_iter;
+use shiftlint_lint::reasons::NoFix;
 use shiftlint_lint::{FileReport, Finding, Span};
 use shiftlint_syntax::LineIndex;
 
@@ -32,21 +33,18 @@ pub fn findings(report: &FileReport, earlier: &FileReport, saved: Balance) -> Ve
     }
     let findings = report.findings.iter().map(|it| &it.location);
     // Half-typed code can also make a loop look like something else, but not like the idiom.
-    let idioms = report.skipped.iter().filter(|it| it.recurrence.is_some());
+    let idioms = report.skipped.iter().filter(|it| it.staircase.is_some());
     let judged = findings.chain(idioms.map(|it| &it.location));
     let judged: HashSet<&Span> = judged.map(|location| &location.span).collect();
     let lines = LineIndex::new(text);
     let hold = |finding: &Finding| {
         let span = moved(&finding.location.span, &earlier.source.text, text)?;
-        let cause = match report.unconfirmed.iter().find(|it| it.location.span == span) {
-            Some(unconfirmed) => &unconfirmed.cause,
-            None if is_half_typed && !judged.contains(&span) => {
-                "a bracket or a comment is left open"
-            }
+        let reason = match report.unconfirmed.iter().find(|it| it.location.span == span) {
+            Some(unconfirmed) => NoFix::NoLongerConfirmed(unconfirmed.cause.clone()),
+            None if is_half_typed && !judged.contains(&span) => NoFix::HalfTyped,
             None => return None,
         };
-        let fix = Err(format!("it is unconfirmed since the last edit: {cause}"));
-        Some(Finding { location: lines.locate(text, span), fix, ..finding.clone() })
+        Some(Finding { location: lines.locate(text, span), fix: Err(reason), ..finding.clone() })
     };
     earlier.findings.iter().filter_map(hold).collect()
 }

@@ -1,6 +1,6 @@
 //! What a loop computes, what was proved and what it costs; or why it is not reported.
 
-use shiftlint_lint::{Cost, Finding, Location, Span, Verdict};
+use shiftlint_lint::{Cost, Finding, Location, Span, Staircase};
 use tower_lsp_server::ls_types::{Hover, HoverContents, MarkupContent, MarkupKind, Position};
 
 use crate::analysis::Analysis;
@@ -26,7 +26,7 @@ pub fn at(analysis: &Analysis, position: Position, as_markdown: bool) -> Option<
 fn describe(analysis: &Analysis, offset: usize) -> Option<(Span, String, Facts)> {
     let report = &analysis.report;
     if let Some(finding) = report.findings.iter().rfind(|it| it.location.span.contains(&offset)) {
-        return Some((finding.location.span.clone(), finding.rule.name().into(), facts(finding)));
+        return Some((finding.location.span.clone(), finding.rule.name.into(), facts(finding)));
     }
     // A loop with nothing to act on speaks only at its keyword, to keep out of other hovers.
     let keyword = |location: &Location| {
@@ -35,42 +35,39 @@ fn describe(analysis: &Analysis, offset: usize) -> Option<(Span, String, Facts)>
         Some(location.span.start..location.span.start + length).filter(|it| it.contains(&offset))
     };
     let unconfirmed = report.unconfirmed.iter().find_map(|it| {
-        let facts = vec![("Cause", it.cause.clone()), ("Remedy", it.remedy.clone())];
+        let facts = vec![("Cause", it.cause.to_string()), ("Remedy", it.cause.remedy())];
         Some((keyword(&it.location)?, "this loop is unconfirmed".into(), facts))
     });
     unconfirmed.or_else(|| {
         report.skipped.iter().find_map(|it| {
-            let facts =
-                [("Reason", it.reason.clone())].into_iter().chain(it.costs.iter().map(cost));
+            let costs = it.staircase.iter().flat_map(|it| &it.costs).map(cost);
+            let facts = [("Reason", it.reason.to_string())].into_iter().chain(costs);
             Some((keyword(&it.location)?, "this loop is not reported".into(), facts.collect()))
         })
     })
 }
 
 fn facts(finding: &Finding) -> Facts {
-    let Finding { recurrence, value, .. } = finding;
-    let mut facts = vec![
-        ("Formula", format!("`{}` of `{value}`", recurrence.count())),
-        ("Convention", recurrence.convention.to_string()),
-    ];
+    let mut facts = Vec::new();
+    if let Some(Staircase { recurrence, value, .. }) = &finding.staircase {
+        facts.push(("Formula", format!("`{}` of `{value}`", recurrence.count())));
+        facts.push(("Convention", recurrence.convention.to_string()));
+    }
     match &finding.fix {
         Ok(fix) => {
             facts.push(("Proof", fix.proof.clone()));
-            facts.extend(fix.assumptions.iter().map(|assumption| ("Unsafe", assumption.clone())));
+            facts.extend(
+                fix.assumptions.iter().map(|assumption| ("Unsafe", assumption.to_string())),
+            );
         }
-        Err(reason) => facts.push(("No fix", reason.clone())),
+        Err(reason) => facts.push(("No fix", reason.to_string())),
     }
-    facts.extend(finding.costs.iter().map(cost));
+    facts.extend(finding.staircase.iter().flat_map(|it| &it.costs).map(cost));
     facts
 }
 
 fn cost(cost: &Cost) -> (&'static str, String) {
-    let Cost { target, closed_form, per_round, reason, .. } = cost;
-    let verdict = match cost.verdict {
-        Verdict::Favourable => "favourable",
-        Verdict::Mixed => "mixed",
-        Verdict::Unfavourable => "unfavourable",
-    };
+    let Cost { target, verdict, closed_form, per_round, reason, .. } = cost;
     let counts = format!("{closed_form} instructions, against {per_round} a round");
     ("Cost", format!("{verdict} on `{target}` ({counts}): {reason}"))
 }

@@ -15,6 +15,7 @@ mod fixing;
 mod held_over;
 mod hover;
 mod pipeline;
+mod revision;
 mod server;
 mod settings;
 mod text;
@@ -25,14 +26,11 @@ use std::process::ExitCode;
 
 use shiftlint_lint::Options;
 
-/// The pipeline recurses over syntax trees, and expects a main thread's stack.
-const STACK_BYTES: usize = 8 << 20;
-
 /// Serves one client on standard input and output. The editor's settings are laid over `options`.
 pub fn run(options: Options) -> ExitCode {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_time()
-        .thread_stack_size(STACK_BYTES)
+        .thread_stack_size(pipeline::STACK_BYTES)
         .build()
         .expect("a runtime without I/O drivers needs no resources");
     let was_shut_down = runtime.block_on(transport::serve(options));

@@ -8,9 +8,12 @@ use shiftlint_lint::{Depth, Linter, Options};
 
 use crate::settings::EditorSettings;
 
+/// The pipeline recurses over syntax trees, and expects a main thread's stack.
+pub const STACK_BYTES: usize = 8 << 20;
+
 /// In the global pool, a keystroke's check could find every thread waiting for a compiler.
 static BACKGROUND: LazyLock<ThreadPool> = LazyLock::new(|| {
-    let builder = ThreadPoolBuilder::new().num_threads(4).stack_size(crate::STACK_BYTES);
+    let builder = ThreadPoolBuilder::new().num_threads(4).stack_size(STACK_BYTES);
     builder.build().expect("threads can be started")
 });
 

@@ -13,10 +13,11 @@ use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
 use crate::capabilities::Abilities;
-use crate::document::{Document, Stage, file_path};
+use crate::document::{Document, file_path};
 use crate::editor::Editor;
+use crate::revision::Stage;
 use crate::workspace::Workspace;
-use crate::{actions, build_files, diagnostics, hover, settings};
+use crate::{actions, build_files, checks, diagnostics, hover, settings};
 
 pub struct Server {
     client: Client,
@@ -105,7 +106,9 @@ impl LanguageServer for Server {
     }
 
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
-        self.workspace().open(params.text_document);
+        if let Some(document) = self.workspace().open(params.text_document) {
+            tokio::spawn(checks::keep_checked(self.workspace().clone(), document));
+        }
     }
 
     async fn did_change(&self, params: DidChangeTextDocumentParams) {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::Value;
 use shiftlint_lint::Options;
-use shiftlint_lint::rule::Selector;
+use shiftlint_lint::Selector;
 
 pub const SECTION: &str = "shiftlint";
 

@@ -12,7 +12,6 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tower_lsp_server::ls_types::{TextDocumentItem, Uri};
 
 use crate::build_files::Stamps;
-use crate::checks;
 use crate::document::{Document, file_path};
 use crate::editor::Editor;
 use crate::pipeline::Pipeline;
@@ -61,16 +60,15 @@ impl Workspace {
         self.state.lock().unwrap()
     }
 
-    pub fn open(self: &Arc<Self>, item: TextDocumentItem) {
+    /// `None` for a language that is not checked.
+    pub fn open(&self, item: TextDocumentItem) -> Option<Arc<Document>> {
         self.close(&item.uri);
         let mut state = self.state();
         let root = state.options.roots.first().cloned().unwrap_or_else(std::env::temp_dir);
-        if let Some(document) = Document::open(item, &root, self.editor.abilities.encoding) {
-            let document = Arc::new(document);
-            state.stamps.watch_around(&document.path);
-            state.documents.insert(key(&document.uri), document.clone());
-            tokio::spawn(checks::keep_checked(self.clone(), document));
-        }
+        let document = Arc::new(Document::open(item, &root, self.editor.abilities.encoding)?);
+        state.stamps.watch_around(&document.path);
+        state.documents.insert(key(&document.uri), document.clone());
+        Some(document)
     }
 
     pub fn close(&self, uri: &Uri) {

@@ -1,12 +1,10 @@
 //! What a recurrence is counted under.
 
 use serde::Serialize;
-use shiftlint_lint::Rule;
 use shiftlint_recurrence::{Radix, Recurrence, Shape};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Form {
-    pub rule: Rule,
     /// 0 if the value is divided by a power of ten.
     pub shift: u32,
     /// By how much the value shrinks from one count to the next.
@@ -23,7 +21,6 @@ impl Form {
     pub fn of(recurrence: &Recurrence) -> Self {
         let (radix, step) = (recurrence.levels.radix, recurrence.levels.step);
         Self {
-            rule: Rule::of(recurrence),
             shift: if radix == Radix::Two { step } else { 0 },
             base: radix.base().as_u64().saturating_pow(step),
             width: recurrence.input_type.width,
@@ -42,8 +39,8 @@ impl Form {
         if self.shift > 0 { self.shift.to_string() } else { format!("÷{}", self.base) }
     }
 
-    /// Shifts come before divisions.
-    pub fn step_order(&self) -> (bool, u64) {
-        (self.shift == 0, self.base)
+    /// The step, after its place in the order: shifts come before divisions.
+    pub fn by_step(&self) -> ((bool, u64), String) {
+        ((self.shift == 0, self.base), self.step())
     }
 }

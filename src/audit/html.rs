@@ -148,7 +148,7 @@ fn list(survey: &Survey) -> Markup {
             }
         }
     };
-    let rules = survey.sites.iter().filter_map(|site| Some(site.form.as_ref()?.rule));
+    let rules = survey.sites.iter().filter_map(|site| Axis::Rule.class(site));
     html! {
         section {
             h2 { "Loops" }
@@ -156,7 +156,7 @@ fn list(survey: &Survey) -> Markup {
                 input #search type="search" placeholder="Filter by path, function or code" aria-label="Filter";
                 (select("project", "All projects", survey.projects.iter().map(|it| it.0.clone()).collect()))
                 (select("status", "Any status", Status::ALL.map(|it| it.to_string()).into()))
-                (select("rule", "All rules", rules.sorted().dedup().map(|it| it.name().into()).collect()))
+                (select("rule", "All rules", rules.sorted().dedup().map(|(_, name)| name).collect()))
                 output #shown {}
             }
             div.scroll { table #sites {
@@ -181,7 +181,7 @@ fn rows(group: &[&Site], is_measured: bool, columns: usize, is_open: bool) -> Ma
     let statuses = serde_json::json!(group.iter().map(|it| it.status.to_string()).collect_vec());
     html! {
         tbody data-projects=(projects) data-statuses=(statuses)
-            data-rule=[site.form.as_ref().map(|form| form.rule.name())] {
+            data-rule=[site.rule] {
             tr.site {
                 td {
                     button.place aria-expanded=(is_open) { (printable(&site.place())) }
@@ -193,8 +193,8 @@ fn rows(group: &[&Site], is_measured: bool, columns: usize, is_open: bool) -> Ma
                 }
                 @for axis in Axis::ALL {
                     @let ((is_last, order), name) =
-                        site.form.as_ref().map(|form| axis.class(form)).unwrap_or_default();
-                    td data-order=[site.form.is_some().then(|| format!("{is_last} {order} {name}"))] { (name) }
+                        axis.class(site).unwrap_or_default();
+                    td data-order=[(!name.is_empty()).then(|| format!("{is_last} {order} {name}"))] { (name) }
                 }
                 @for index in 0..matrix::TARGETS.len() {
                     @if let Some(it) = site.targets.get(index) {

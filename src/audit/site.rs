@@ -6,7 +6,7 @@ use std::fmt;
 use itertools::Itertools;
 use miette::SourceCode;
 use serde::Serialize;
-use shiftlint_lint::{Applicability, FileReport, Finding, Fix, Location};
+use shiftlint_lint::{Applicability, FileReport, Fix, Location, Rule};
 use shiftlint_lowering::CostQuery;
 use shiftlint_lowering::timing::Timing;
 use similar::ChangeTag;
@@ -14,6 +14,7 @@ use similar::ChangeTag;
 use super::form::Form;
 use super::matrix::Judged;
 use crate::paths;
+use crate::report::Item;
 use crate::report::excerpt::{self, Excerpt};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
@@ -31,11 +32,12 @@ impl Status {
         [Self::Safe, Self::Unsafe, Self::NoFix, Self::Skipped, Self::Unconfirmed];
     pub const FINDINGS: [Self; 3] = [Self::Safe, Self::Unsafe, Self::NoFix];
 
-    pub fn of(finding: &Finding) -> Self {
-        match finding.fix.as_ref().map(Fix::applicability) {
-            Ok(Applicability::Safe) => Self::Safe,
-            Ok(Applicability::Unsafe) => Self::Unsafe,
-            Err(_) => Self::NoFix,
+    /// Of a finding.
+    pub fn of(fix: Option<&Fix>) -> Self {
+        match fix.map(Fix::applicability) {
+            Some(Applicability::Safe) => Self::Safe,
+            Some(Applicability::Unsafe) => Self::Unsafe,
+            None => Self::NoFix,
         }
     }
 
@@ -65,7 +67,9 @@ pub struct Site {
     pub status: Status,
     pub vendored: bool,
     pub function: Option<String>,
-    /// Absent where the code is not the idiom.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rule: Option<&'static str>,
+    /// Absent where the code is no staircase.
     #[serde(flatten)]
     pub form: Option<Form>,
     /// Why it is not safe to fix.
@@ -90,21 +94,7 @@ pub struct Site {
 impl Site {
     /// In source order.
     pub fn all_in(project: &str, file: &FileReport, vendored: bool) -> Vec<Self> {
-        let new = |location, status| Self::new(project, file, location, status, vendored);
-        let findings = file.findings.iter().map(|finding| {
-            new(&finding.location, Status::of(finding)).with_finding(finding, &file.source.text)
-        });
-        let skipped = file.skipped.iter().map(|skipped| Self {
-            form: skipped.recurrence.as_ref().map(Form::of),
-            reasons: vec![skipped.reason.clone()],
-            query: skipped.costs.first().map(|cost| cost.query.clone()),
-            ..new(&skipped.location, Status::Skipped)
-        });
-        let unconfirmed = file.unconfirmed.iter().map(|unconfirmed| Self {
-            reasons: vec![unconfirmed.cause.clone()],
-            ..new(&unconfirmed.location, Status::Unconfirmed)
-        });
-        let sites = findings.chain(skipped).chain(unconfirmed);
+        let sites = Item::all_in(file).filter_map(|item| Self::new(project, file, item, vendored));
         let mut sites = sites.sorted_by_key(|site| (site.line, site.column)).collect_vec();
 
         // Overloads in one file are no copies of each other.
@@ -120,55 +110,55 @@ impl Site {
         sites
     }
 
-    fn new(
-        project: &str,
-        file: &FileReport,
-        location: &Location,
-        status: Status,
-        vendored: bool,
-    ) -> Self {
-        let code = String::from_utf8_lossy(&file.source.text[location.span.clone()]);
-        let before = source_lines(&file.source.text, location);
-        Self {
+    fn new(project: &str, file: &FileReport, item: Item, vendored: bool) -> Option<Self> {
+        let (text, location, fix) = (&file.source.text, item.location(), item.fix());
+        let recurrence = item.staircase().map(|it| &it.recurrence);
+        let (mut rule, mut function) = (recurrence.map(Rule::of), None);
+        let (status, reasons) = match item {
+            Item::Finding(finding) => {
+                (rule, function) = (Some(finding.rule), Some(finding.function.clone()));
+                let reasons = match &finding.fix {
+                    Ok(fix) => {
+                        fix.assumptions.iter().map(|it| format!("it assumes that {it}")).collect()
+                    }
+                    Err(reason) => vec![reason.to_string()],
+                };
+                (Status::of(fix), reasons)
+            }
+            Item::Skipped(_) => (Status::Skipped, vec![item.headline()]),
+            Item::Unconfirmed(_) => (Status::Unconfirmed, vec![item.headline()]),
+            Item::Notice(_) => return None,
+        };
+        let unchanged = |line: &str| (ChangeTag::Equal, line.to_owned());
+        let diff = match fix {
+            Some(fix) => excerpt::rewrite(text, fix.edits()).join(&unchanged("⋮")),
+            None => source_lines(text, location).lines().map(unchanged).collect(),
+        };
+        let without = |tag| diff.iter().filter(|it| it.0 != tag).map(|it| &it.1).join("\n");
+        let code = String::from_utf8_lossy(&text[location.span.clone()]);
+        Some(Self {
             project: project.into(),
             path: paths::relative(&file.source.path).to_string_lossy().into(),
             line: location.line,
             column: location.column,
             status,
             vendored,
-            function: None,
-            form: None,
-            reasons: Vec::new(),
-            proof: None,
-            diff: before.lines().map(|line| (ChangeTag::Equal, line.into())).collect(),
-            before,
-            after: None,
+            function: function.filter(|name| !name.is_empty()),
+            rule: rule.map(|rule| rule.name),
+            form: recurrence.map(Form::of),
+            reasons,
+            proof: fix.map(|fix| fix.proof.clone()),
+            before: fix
+                .map_or_else(|| source_lines(text, location), |_| without(ChangeTag::Insert)),
+            after: fix.map(|_| without(ChangeTag::Delete)),
+            diff,
             targets: Vec::new(),
             timings: Vec::new(),
             not_measured: None,
-            fix: None,
-            query: None,
+            fix: fix.cloned(),
+            query: item.costs().first().map(|cost| cost.query.clone()),
             identity: (code.split_whitespace().collect(), 0),
-        }
-    }
-
-    fn with_finding(mut self, finding: &Finding, text: &[u8]) -> Self {
-        self.function = Some(finding.function.clone()).filter(|name| !name.is_empty());
-        self.form = Some(Form::of(&finding.recurrence));
-        self.query = finding.costs.first().map(|cost| cost.query.clone());
-        let fix = match &finding.fix {
-            Ok(fix) => fix,
-            Err(reason) => return Self { reasons: vec![reason.clone()], ..self },
-        };
-        let gap = vec![(ChangeTag::Equal, "⋮".to_owned())];
-        let runs = excerpt::rewrite(text, fix.edits()).into_iter();
-        self.diff = Itertools::intersperse(runs, gap).concat();
-        let without = |tag| self.diff.iter().filter(|it| it.0 != tag).map(|it| &it.1).join("\n");
-        (self.before, self.after) = (without(ChangeTag::Insert), Some(without(ChangeTag::Delete)));
-        self.reasons = fix.assumptions.iter().map(|it| format!("it assumes that {it}")).collect();
-        self.proof = Some(fix.proof.clone());
-        self.fix = Some(fix.clone());
-        self
+        })
     }
 
     pub fn place(&self) -> String {

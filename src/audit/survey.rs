@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 use serde::Serialize;
+use shiftlint_lint::Rule;
 
-use super::form::Form;
 use super::site::{Site, Status};
 use super::table::{Table, code_spans};
 use crate::report::counted;
@@ -74,13 +74,18 @@ impl Axis {
     }
 
     /// The class's place in the order, and its name.
-    pub fn class(self, form: &Form) -> ((bool, u64), String) {
-        match self {
-            Self::Rule => ((false, form.rule as u64), form.rule.name().into()),
-            Self::Shift => (form.step_order(), form.step()),
-            Self::Width => ((false, form.width.into()), form.width.to_string()),
-            Self::Convention => ((form.convention == "ladder", 0), form.convention.clone()),
-        }
+    pub fn class(self, site: &Site) -> Option<((bool, u64), String)> {
+        Some(match (self, &site.form) {
+            (Self::Rule, _) => {
+                let (place, rule) =
+                    Rule::ALL.iter().find_position(|it| Some(it.name) == site.rule)?;
+                ((false, place as u64), rule.name.into())
+            }
+            (Self::Shift, Some(form)) => form.by_step(),
+            (Self::Width, Some(form)) => ((false, form.width.into()), form.width.to_string()),
+            (Self::Convention, Some(it)) => ((it.convention == "ladder", 0), it.convention.clone()),
+            (_, None) => return None,
+        })
     }
 }
 
@@ -99,7 +104,7 @@ impl Survey {
 
     pub fn along(&self, axis: Axis) -> Vec<(String, Counts)> {
         let findings = self.sites.iter().filter(|site| site.status.is_finding());
-        let classed = findings.filter_map(|site| Some((axis.class(site.form.as_ref()?), site)));
+        let classed = findings.filter_map(|site| Some((axis.class(site)?, site)));
         let classes = classed.into_group_map().into_iter().sorted_by(|a, b| a.0.cmp(&b.0));
         classes.map(|((_, name), sites)| (name, Counts::of(sites))).collect()
     }

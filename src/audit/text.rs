@@ -44,9 +44,9 @@ fn marked_place(site: &Site) -> String {
 
 fn findings_table(survey: &Survey) -> Table {
     let row = |group: Vec<&Site>| {
-        let (site, form) = (group[0], group[0].form.as_ref()?);
-        let (status, rule) = (site.status.to_string(), form.rule.name().to_owned());
-        Some(vec![status, rule, format!("`{}`", form.count), marked_place(site)])
+        let site = group[0];
+        let count = site.form.iter().map(|form| format!("`{}`", form.count)).collect();
+        Some(vec![site.status.to_string(), site.rule?.to_owned(), count, marked_place(site)])
     };
     Table::new("Findings", &["Fix", "Rule", "Computes", "Place"], findings(survey).filter_map(row))
 }

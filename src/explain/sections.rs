@@ -2,6 +2,7 @@
 
 use bstr::ByteSlice;
 use itertools::Itertools;
+use shiftlint_lint::reasons::NoFix;
 use shiftlint_lint::{Cost, Fix, Linter, Probe};
 use shiftlint_lowering::probe::ProbeSetup;
 use shiftlint_recurrence::{Convention, Radix, Recurrence, Shape, Stair};
@@ -75,7 +76,7 @@ impl Sections<'_> {
         self.text += &Table::new("Staircase", header, rows).for_terminal();
     }
 
-    pub fn proof(&mut self, fix: &Result<Fix, String>) {
+    pub fn proof(&mut self, fix: &Result<Fix, NoFix>) {
         let body = match fix {
             Err(reason) => format!("There is no fix: {reason}."),
             Ok(fix) if fix.assumptions.is_empty() => {
@@ -102,12 +103,12 @@ impl Sections<'_> {
         Ok(())
     }
 
-    pub fn diff(&mut self, name: &str, text: &[u8], fix: &Fix, status: Status) {
+    pub fn diff(&mut self, name: &str, text: &[u8], fix: &Fix) {
         let fixed = shiftlint_syntax::apply(text, fix.edits());
         let [old, new] = [text, &fixed].map(|it| shiftlint_syntax::without_bom(it));
         let diff = TextDiff::from_lines(old.to_str_lossy(), new.to_str_lossy());
         let patch = diff.unified_diff().header(name, name).to_string();
-        self.text += &format!("Fix ({status})\n{patch}\n");
+        self.text += &format!("Fix ({})\n{patch}\n", Status::of(Some(fix)));
     }
 
     pub fn timings(&mut self, fix: Option<&Fix>) {

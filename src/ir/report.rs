@@ -3,15 +3,35 @@
 use std::cmp::Reverse;
 
 use itertools::Itertools;
+use serde::Serialize;
 use serde_json::{Value, json};
+use shiftlint_recurrence::ir::Position;
 
-use super::{Hit, Scan};
-use crate::audit::survey::Axis;
+use crate::audit::form::Form;
 use crate::audit::table::Table;
 use crate::report::counted;
 use crate::terminal::printable;
 
 const TOP_PROJECTS: usize = 10;
+
+#[derive(Serialize)]
+pub struct Hit {
+    pub project: String,
+    pub path: String,
+    pub function: String,
+    pub rule: &'static str,
+    #[serde(flatten)]
+    pub form: Form,
+    pub source: Option<Position>,
+}
+
+#[derive(Default)]
+pub struct Scan {
+    /// By file, in the order of its functions.
+    pub hits: Vec<Hit>,
+    pub files_read: usize,
+    pub errors: Vec<String>,
+}
 
 impl Scan {
     fn files_with_hits(&self) -> usize {
@@ -23,7 +43,7 @@ impl Scan {
     }
 
     fn shifts(&self) -> Vec<(String, usize)> {
-        let counts = self.hits.iter().map(|hit| Axis::Shift.class(&hit.form)).counts();
+        let counts = self.hits.iter().map(|hit| hit.form.by_step()).counts();
         counts.into_iter().sorted().map(|((_, shift), hits)| (shift, hits)).collect()
     }
 

@@ -3,10 +3,13 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use shiftlint_lint::{Applicability, Finding, Fix, Location, Notice, Skipped, Span, Unconfirmed};
+use shiftlint_lint::{
+    Applicability, Cost, FileReport, Finding, Fix, Location, Notice, Skipped, Span, Staircase,
+    Unconfirmed,
+};
 use shiftlint_syntax::LineIndex;
 
-use super::{File, Outcome};
+use super::outcome::{File, Outcome};
 
 #[derive(Clone, Copy)]
 pub enum Item<'a> {
@@ -52,11 +55,8 @@ impl Outcome {
 impl File {
     fn entries(&self, with_skipped: bool) -> Vec<Entry<'_>> {
         let report = &self.report;
-        let mut items: Vec<_> = (report.findings.iter().map(Item::Finding))
-            .chain(report.unconfirmed.iter().map(Item::Unconfirmed))
-            .chain(report.skipped.iter().filter(|_| with_skipped).map(Item::Skipped))
-            .chain(report.notices.iter().map(Item::Notice))
-            .collect();
+        let is_shown = |item: &Item| with_skipped || !matches!(item, Item::Skipped(_));
+        let mut items: Vec<_> = Item::all_in(report).filter(is_shown).collect();
         items.sort_by_key(|item| item.location().span.start);
 
         let lines = LineIndex::new(&report.source.text);
@@ -92,6 +92,36 @@ impl File {
 }
 
 impl<'a> Item<'a> {
+    pub fn all_in(report: &'a FileReport) -> impl Iterator<Item = Self> {
+        (report.findings.iter().map(Self::Finding))
+            .chain(report.unconfirmed.iter().map(Self::Unconfirmed))
+            .chain(report.skipped.iter().map(Self::Skipped))
+            .chain(report.notices.iter().map(Self::Notice))
+    }
+
+    pub fn headline(self) -> String {
+        match self {
+            Self::Finding(Finding { message, .. }) | Self::Notice(Notice { message, .. }) => {
+                message.clone()
+            }
+            Self::Unconfirmed(unconfirmed) => unconfirmed.cause.to_string(),
+            Self::Skipped(skipped) => skipped.reason.to_string(),
+        }
+    }
+
+    pub fn staircase(self) -> Option<&'a Staircase> {
+        match self {
+            Self::Finding(Finding { staircase, .. }) | Self::Skipped(Skipped { staircase, .. }) => {
+                staircase.as_ref()
+            }
+            Self::Unconfirmed(_) | Self::Notice(_) => None,
+        }
+    }
+
+    pub fn costs(self) -> &'a [Cost] {
+        self.staircase().map_or(&[], |staircase| &staircase.costs)
+    }
+
     pub fn location(self) -> &'a Location {
         match self {
             Self::Finding(Finding { location, .. })
@@ -103,7 +133,7 @@ impl<'a> Item<'a> {
 
     pub fn code(self) -> &'static str {
         match self {
-            Self::Finding(finding) => finding.rule.name(),
+            Self::Finding(finding) => finding.rule.name,
             Self::Unconfirmed(_) => "unconfirmed",
             Self::Skipped(_) => "skipped",
             Self::Notice(notice) => notice.code,
@@ -133,13 +163,12 @@ impl Entry<'_> {
                     format!("{message} (safe fix)")
                 }
                 Ok(fix) => {
-                    format!("{message} (unsafe fix, assumes: {})", fix.assumptions.join("; "))
+                    format!("{message} (unsafe fix, assumes: {})", fix.assumed())
                 }
                 Err(reason) => format!("{message} (no fix: {reason})"),
             },
-            Item::Unconfirmed(Unconfirmed { cause, remedy, .. }) => format!("{cause} ({remedy})"),
-            Item::Skipped(skipped) => skipped.reason.clone(),
-            Item::Notice(notice) => notice.message.clone(),
+            Item::Unconfirmed(it) => format!("{} ({})", it.cause, it.cause.remedy()),
+            item => item.headline(),
         };
         if self.file.is_vendored { message + " [vendored]" } else { message }
     }

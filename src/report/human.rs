@@ -7,7 +7,7 @@ use miette::{
     GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic, Severity,
     ThemeCharacters,
 };
-use shiftlint_lint::{Applicability, Finding};
+use shiftlint_lint::{Applicability, Finding, Staircase};
 use shiftlint_recurrence::{Convention, Shape};
 use similar::ChangeTag;
 
@@ -38,13 +38,14 @@ impl Printer {
     fn entry(&mut self, entry: &Entry) {
         match entry.item {
             Item::Finding(finding) => {
-                self.snippet(entry, &finding.message, &behaviour(finding));
+                let label = finding.staircase.as_ref().map(behaviour).unwrap_or_default();
+                self.snippet(entry, &finding.message, &label);
                 self.fix(entry, finding);
             }
             Item::Unconfirmed(unconfirmed) => {
                 self.snippet(entry, "this may be a counting loop", "not checked");
                 self.note("cause", &unconfirmed.cause);
-                self.note("remedy", &unconfirmed.remedy);
+                self.note("remedy", unconfirmed.cause.remedy());
             }
             Item::Notice(notice) => self.snippet(entry, &notice.message, "in this comment"),
             Item::Skipped(_) => self.text += &concise::line(entry),
@@ -91,9 +92,9 @@ impl Printer {
         }
     }
 
-    fn note(&mut self, label: &str, text: &str) {
-        let style = self.style(AnsiColor::Cyan.on_default());
-        let _ = writeln!(self.text, "  {style}{label}:{style:#} {}", printable(text));
+    fn note(&mut self, label: &str, text: impl ToString) {
+        let (style, text) = (self.style(AnsiColor::Cyan.on_default()), text.to_string());
+        let _ = writeln!(self.text, "  {style}{label}:{style:#} {}", printable(&text));
     }
 
     fn style(&self, style: Style) -> Style {
@@ -101,7 +102,7 @@ impl Printer {
     }
 }
 
-fn behaviour(Finding { recurrence, .. }: &Finding) -> String {
+fn behaviour(Staircase { recurrence, .. }: &Staircase) -> String {
     let width = recurrence.input_type.width;
     if recurrence.shape == Shape::Ladder {
         return format!("a ladder of tests on a {width}-bit value");

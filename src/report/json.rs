@@ -10,28 +10,31 @@ use super::entry::{Entry, Item, Region};
 pub fn render(outcome: &Outcome) -> Value {
     let [mut findings, mut unconfirmed, mut skipped, mut notices] = [const { Vec::new() }; 4];
     for entry in outcome.entries(true) {
+        let (staircase, costs) = (entry.item.staircase(), costs(entry.item.costs()));
+        let recurrence = staircase.map(|it| &it.recurrence);
         let (list, details) = match entry.item {
             Item::Finding(finding) => (
                 &mut findings,
                 json!({
-                    "rule": finding.rule,
+                    "rule": finding.rule.name,
                     "message": finding.message,
                     "function": finding.function,
-                    "value": finding.value,
-                    "convention": finding.recurrence.convention,
-                    "width": finding.recurrence.input_type.width,
-                    "max_trips": finding.recurrence.max_trips(),
-                    "costs": costs(&finding.costs),
+                    "value": staircase.map(|it| &it.value),
+                    "convention": recurrence.map(|it| it.convention),
+                    "width": recurrence.map(|it| it.input_type.width),
+                    "max_trips": recurrence.map(|it| it.max_trips()),
+                    "costs": costs,
                     "fingerprint": entry.fingerprint,
                     "fix": finding.fix.as_ref().ok().map(|it| fix(it, &entry)),
-                    "no_fix_reason": finding.fix.as_ref().err(),
+                    "no_fix_reason": finding.fix.as_ref().err().map(ToString::to_string),
                 }),
             ),
-            Item::Unconfirmed(it) => {
-                (&mut unconfirmed, json!({ "cause": it.cause, "remedy": it.remedy }))
-            }
+            Item::Unconfirmed(it) => (
+                &mut unconfirmed,
+                json!({ "cause": it.cause.to_string(), "remedy": it.cause.remedy() }),
+            ),
             Item::Skipped(it) => {
-                (&mut skipped, json!({ "reason": it.reason, "costs": costs(&it.costs) }))
+                (&mut skipped, json!({ "reason": it.reason.to_string(), "costs": costs }))
             }
             Item::Notice(it) => (&mut notices, json!({ "code": it.code, "message": it.message })),
         };
@@ -63,7 +66,7 @@ fn fix(fix: &Fix, entry: &Entry) -> Value {
     };
     json!({
         "applicability": fix.applicability(),
-        "assumptions": fix.assumptions,
+        "assumptions": fix.assumptions.iter().map(ToString::to_string).collect::<Value>(),
         "proof": fix.proof,
         "edits": fix.edits().iter().zip(&entry.edit_regions).map(edit).collect::<Value>(),
     })

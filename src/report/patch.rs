@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use itertools::Itertools;
+use shiftlint_lint::Rewrite;
 use similar::TextDiff;
 
-use crate::fix::Rewrite;
 use crate::paths;
 
 pub fn render(rewrites: &[Rewrite]) -> Vec<u8> {

@@ -39,20 +39,20 @@ pub fn render(outcome: &Outcome) -> Value {
 }
 
 fn rules() -> Value {
-    let rules = Rule::ALL.map(|rule| {
-        let page = doubled_braces(rule.documentation());
+    let rules = Rule::ALL.iter().map(|rule| {
+        let page = doubled_braces(rule.documentation);
         json!({
-            "id": rule.name(),
+            "id": rule.name,
             "shortDescription": { "text": rule.summary() },
             "fullDescription": { "text": rule.summary() },
             "help": { "text": page, "markdown": page },
-            "defaultConfiguration": { "enabled": Rule::DEFAULT.contains(&rule) },
+            "defaultConfiguration": { "enabled": rule.is_default },
             "properties": { "tags": ["performance"] },
         })
     });
     let notices = NOTICES
         .map(|(code, summary)| json!({ "id": code, "shortDescription": { "text": summary } }));
-    rules.into_iter().chain(notices).collect()
+    rules.chain(notices).collect()
 }
 
 fn result(entry: &Entry) -> Value {
@@ -88,7 +88,7 @@ fn fix(fix: &Fix, entry: &Entry) -> Value {
     let description = match fix.applicability() {
         Applicability::Safe => "Use the closed form".into(),
         Applicability::Unsafe => {
-            format!("Use the closed form (unsafe, assumes: {})", fix.assumptions.join("; "))
+            format!("Use the closed form (unsafe, assumes: {})", fix.assumed())
         }
     };
     let replacements: Value =

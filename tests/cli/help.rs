@@ -19,7 +19,7 @@ fn the_generated_pages_are_current() {
 #[test]
 fn each_rule_is_listed_and_finds_its_own_example() {
     let sandbox = Sandbox::with(&[]);
-    for name in Rule::ALL.map(Rule::name) {
+    for name in Rule::ALL.iter().map(|rule| rule.name) {
         sandbox.lint("rule").exits(0).prints(name);
         let page = sandbox.lint(&format!("rule {name}")).exits(0).prints("## Fix safety").stdout;
         let (language, code) = page.split("```").nth(1).unwrap().split_once('\n').unwrap();

@@ -6,9 +6,9 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use rayon::prelude::*;
 use regex::Regex;
-use shiftlint_lint::rule::Rule;
-use shiftlint_lint::settings::Overrides;
+use shiftlint_lint::config::Overrides;
 use shiftlint_lint::{Applicability, Depth, Finding, Language, Linter, Options, Source};
+use shiftlint_lint::{Rule, Staircase};
 use shiftlint_lowering::Worker;
 use shiftlint_lowering::probe::{Model, NAME, ProbeSetup, prelude};
 use shiftlint_recurrence::prove;
@@ -52,19 +52,19 @@ fn mutants(probe: &str) -> Vec<String> {
 }
 
 struct Mutant<'a> {
-    finding: &'a Finding,
+    staircase: &'a Staircase,
     text: String,
     is_proved: bool,
 }
 
 /// The probes as a library, in which the markers take the arguments and digest the results.
-fn library(batch: &Batch, version: &str, probes: Vec<(&Finding, &str)>) -> Library {
+fn library(batch: &Batch, version: &str, probes: Vec<(&Staircase, &str)>) -> Library {
     let language = batch.subject.language();
     let is_rust = language == Language::Rust;
     let markers = if is_rust { include_str!("markers.rs.in") } else { include_str!("markers.h") };
     let mut text = [prelude(language), markers].concat();
-    for (part, (finding, probe)) in (1..).zip(probes) {
-        let (name, input) = (format!("marked_{part}"), finding.recurrence.input);
+    for (part, (staircase, probe)) in (1..).zip(probes) {
+        let (name, input) = (format!("marked_{part}"), staircase.recurrence.input);
         let export = if is_rust { "export!" } else { "EXPORT" };
         text +=
             &format!("{}\n{export}(probe_{part}, {name}, {input});\n", probe.replace(NAME, &name));
@@ -97,13 +97,14 @@ fn judge<'a>(linter: &Linter, findings: &'a [Finding], seed: u64) -> Vec<Mutant<
     let rng = &mut fastrand::Rng::with_seed(seed);
     let mut pairs = Vec::new();
     for finding in findings {
+        let staircase = finding.staircase.as_ref().unwrap();
         let safe = finding.fix.iter().filter(|fix| fix.applicability() == Applicability::Safe);
         let all = safe.flat_map(|fix| mutants(&fix.probe.text));
         pairs.extend(
-            rng.choose_multiple(all, MUTANTS_PER_FIX).into_iter().map(|text| (finding, text)),
+            rng.choose_multiple(all, MUTANTS_PER_FIX).into_iter().map(|text| (staircase, text)),
         );
     }
-    let language = findings[0].probe.language;
+    let language = findings[0].staircase.as_ref().unwrap().probe.language;
     let model = if language == Language::Rust { Model::OverflowChecks } else { Model::Lp64 };
     let lower = |probes: Vec<&str>| {
         let unit = ProbeSetup { language, model, header: None };
@@ -112,9 +113,9 @@ fn judge<'a>(linter: &Linter, findings: &'a [Finding], seed: u64) -> Vec<Mutant<
     let originals = lower(pairs.iter().map(|pair| &*pair.0.probe.text).collect());
     let spoilt = lower(pairs.iter().map(|pair| &*pair.1).collect());
     let judged =
-        itertools::izip!(pairs, originals, spoilt).map(|((finding, text), original, spoilt)| {
-            let verdict = prove(&original.unwrap(), &spoilt.ok()?, finding.recurrence.input, &[]);
-            Some(Mutant { finding, text, is_proved: verdict.is_ok() })
+        itertools::izip!(pairs, originals, spoilt).map(|((staircase, text), original, spoilt)| {
+            let verdict = prove(&original.unwrap(), &spoilt.ok()?, staircase.recurrence.input, &[]);
+            Some(Mutant { staircase, text, is_proved: verdict.is_ok() })
         });
     judged.flatten().collect()
 }
@@ -127,16 +128,16 @@ fn try_batch(seed: u64) -> Vec<(bool, bool)> {
     let report = linter.check_sources(vec![source], Depth::Fixes);
     assert!(report.errors.is_empty(), "seed {seed}: {:?}", report.errors);
     let mutants = judge(&linter, &report.files[0].findings, seed);
-    let originals = mutants.iter().map(|it| (it.finding, &*it.finding.probe.text));
+    let originals = mutants.iter().map(|it| (it.staircase, &*it.staircase.probe.text));
     let before = library(&batch, "before", originals.collect());
     let after =
-        library(&batch, "after", mutants.iter().map(|it| (it.finding, &*it.text)).collect());
+        library(&batch, "after", mutants.iter().map(|it| (it.staircase, &*it.text)).collect());
     let differing =
         differences(&before.path, &after.path, &(1..=mutants.len()).collect_vec(), true);
     let fate = |(part, mutant): (usize, Mutant)| {
         let difference = differing.iter().find(|fault| fault.part == part);
         if let Some(difference) = difference.filter(|_| mutant.is_proved) {
-            let patch = patch(mutant.finding.probe.text.as_bytes(), mutant.text.as_bytes());
+            let patch = patch(mutant.staircase.probe.text.as_bytes(), mutant.text.as_bytes());
             println!("SURVIVOR in seed {seed}: {}\n{patch}", difference.what);
         }
         (difference.is_some(), mutant.is_proved)

@@ -15,6 +15,7 @@ use rayon::prelude::*;
 use case::Case;
 use check::{check, compare};
 use project::Project;
+use support::snapshot;
 
 #[test]
 fn every_case_is_right() {
@@ -30,6 +31,18 @@ fn every_case_is_right() {
     let failures: Vec<String> = paths.par_iter().filter_map(|path| failure(path)).collect();
     let (failed, all) = (failures.len(), paths.len());
     assert!(failures.is_empty(), "{failed} of {all} failed:\n{}", failures.iter().join("\n"));
+}
+
+#[test]
+fn snapshots_are_current() {
+    snapshot::check("tests/programs", |path| {
+        let text = std::fs::read_to_string(path).unwrap();
+        let mut case = Case::parse(&text).unwrap();
+        case.options.splice(..0, snapshot::fixed_target(&text).map(String::from));
+        let project = Project::new(&case);
+        let report = serde_json::from_str(&project.lint("--format=json").unwrap()).unwrap();
+        snapshot::describe(&report, &project.folder())
+    });
 }
 
 const SAMPLE: &str = r#"options: --select all

@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 pub mod compilers;
+pub mod snapshot;
 pub mod subject;
 pub mod verify;
 

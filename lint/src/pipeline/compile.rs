@@ -1,114 +1,103 @@
-//! Answers questions about probes: from the cache, or else with as few compiler runs as can be.
+//! Answers questions for a compiler: from the cache, or else with as few compiler runs as can be.
 
 use std::collections::HashMap;
+use std::hash::Hash;
 
 use itertools::Itertools;
+use rayon::iter::Either;
 use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use shiftlint_lowering::probe::{Model, ProbeSetup};
+use shiftlint_lowering::probe::ProbeSetup;
 use shiftlint_recurrence::ir::Function;
-use shiftlint_site::{Site, Variation};
 use shiftlint_syntax::Language;
 
-use super::Run;
 use crate::cache::Key;
+use crate::error::Error;
+use crate::finding::Probe;
+use crate::tools::Tools;
 
 /// Enough that starting the compiler is a small part, and few enough to use all cores.
 const PROBES_PER_RUN: usize = 300;
 
-/// `detail` is all that the answer depends on besides the probes.
 #[derive(Serialize)]
 pub struct Question<D> {
-    pub unit: ProbeSetup,
+    pub setup: ProbeSetup,
     pub probes: Vec<String>,
+    /// All that the answer depends on besides the probes.
     pub detail: D,
+}
+
+impl<D> Question<D> {
+    pub fn probe(&self, index: usize) -> Probe {
+        Probe { language: self.setup.language, text: self.probes[index].clone() }
+    }
 }
 
 /// A probe's IR, or the compiler's complaint.
 pub type Lowered = Result<Function, String>;
 
-impl Run<'_> {
-    /// `None` where a tool failed; that failure is on record.
-    pub(super) fn answer<
-        D: Serialize + Sync,
-        A: Serialize + DeserializeOwned + Send + Sync + Clone,
-    >(
-        &self,
-        questions: &[Question<D>],
-        analyse: impl Fn(&[&Lowered], &D) -> A + Sync,
-    ) -> Vec<Option<A>> {
-        let tools = self.tools;
-        let languages = questions.iter().map(|question| question.unit.language).unique();
-        let identities: HashMap<_, _> = languages
-            .filter_map(|language| {
-                Some((
-                    language,
-                    tools.compilers.identity(language).map_err(|error| self.fail(error)).ok()?,
-                ))
-            })
-            .collect();
-        let key_of = |question: &Question<D>| {
-            Some(Key::of(&(
-                std::any::type_name::<A>(),
-                identities.get(&question.unit.language)?,
-                question,
-            )))
-        };
-        let keys: Vec<Option<Key>> = questions.par_iter().map(key_of).collect();
-        let distinct = keys
-            .iter()
-            .zip(questions)
-            .filter_map(|(key, question)| Some(((*key)?, question)))
-            .unique_by(|keyed| keyed.0)
-            .collect_vec();
-        let (mut answers, unknown): (HashMap<Key, A>, Vec<_>) =
-            distinct.into_par_iter().partition_map(|(key, question)| match tools.cache.get(key) {
-                Some(answer) => rayon::iter::Either::Left((key, answer)),
-                None => rayon::iter::Either::Right((key, question)),
-            });
-        if !unknown.is_empty() {
+pub trait Answer: Serialize + DeserializeOwned + Clone + Send + Sync {}
+impl<A: Serialize + DeserializeOwned + Clone + Send + Sync> Answer for A {}
+
+/// What `analyse` makes of each question's IR, in the same groups. `None` where a tool failed.
+pub fn answer<D: Serialize + Sync, A: Answer>(
+    tools: &Tools,
+    groups: &[Vec<Question<D>>],
+    analyse: impl Fn(&[&Lowered], &D) -> A + Sync,
+) -> (Vec<Vec<Option<A>>>, Vec<Error>) {
+    let (answers, errors) = remembered(
+        tools,
+        &groups.iter().flatten().collect_vec(),
+        |it| (it.setup.language, &it.setup, PROBES_PER_RUN / it.probes.len()),
+        |run| {
             tools.worker.warm_up();
-        }
-        let by_unit = unknown.into_iter().into_group_map_by(|(_, question)| &question.unit);
-        let runs = by_unit
-            .values()
-            .flat_map(|group| group.chunks(PROBES_PER_RUN / group[0].1.probes.len()))
-            .collect_vec();
-        let answer_run = |run: &[(Key, &Question<D>)]| {
-            let probes = run
-                .iter()
-                .flat_map(|(_, question)| &question.probes)
-                .map(String::as_str)
-                .unique()
-                .collect_vec();
-            let lowered = run[0]
-                .1
-                .unit
-                .lower(&tools.compilers, &tools.worker, &probes)
-                .map_err(|error| self.fail(error))
-                .ok()?;
+            let probes = run.iter().flat_map(|it| &it.probes).map(String::as_str);
+            let probes = probes.unique().collect_vec();
+            let lowered = run[0].setup.lower(&tools.compilers, &tools.worker, &probes)?;
             let lowered: HashMap<&str, Lowered> = probes.into_iter().zip(lowered).collect();
-            let answer = |(key, question): &(Key, &Question<D>)| {
-                let answer = analyse(
-                    &question.probes.iter().map(|probe| &lowered[probe.as_str()]).collect_vec(),
-                    &question.detail,
-                );
-                tools.cache.put(*key, &answer);
-                (*key, answer)
+            let answer = |it: &&Question<D>| {
+                analyse(&it.probes.iter().map(|probe| &lowered[&**probe]).collect_vec(), &it.detail)
             };
-            Some(run.par_iter().map(answer).collect::<Vec<_>>())
-        };
-        answers.par_extend(runs.into_par_iter().with_max_len(1).filter_map(answer_run).flatten());
-        keys.into_iter().map(|key| answers.get(&key?).cloned()).collect()
-    }
+            Ok(run.par_iter().map(answer).collect())
+        },
+    );
+    let mut answers = answers.into_iter();
+    (groups.iter().map(|group| answers.by_ref().take(group.len()).collect()).collect(), errors)
 }
 
-/// The first is the one that findings are made in.
-pub fn models(site: &Site) -> &'static [Model] {
-    match site.body.language {
-        Language::Rust => &[Model::OverflowChecks, Model::NoOverflowChecks],
-        _ if site.has(Variation::OpenType) => &[Model::Lp64],
-        _ => &[Model::Lp64, Model::Llp64, Model::Ilp32, Model::Int16],
+/// Calls `run` on the questions that the cache cannot answer. `kind` gives a question's language,
+/// what it must have in common with the others of its run, and how many fit in a run.
+pub fn remembered<Q: Serialize + Copy + Send + Sync, G: Hash + Eq, A: Answer>(
+    tools: &Tools,
+    questions: &[Q],
+    kind: impl Fn(Q) -> (Language, G, usize) + Sync,
+    run: impl Fn(&[Q]) -> Result<Vec<A>, Error> + Sync,
+) -> (Vec<Option<A>>, Vec<Error>) {
+    let languages = questions.iter().map(|&question| kind(question).0).unique();
+    let (identities, mut errors): (HashMap<_, _>, Vec<Error>) =
+        languages.map(|it| Ok((it, tools.compilers.identity(it)?))).partition_result();
+    let key = |&question: &Q| {
+        let identity = identities.get(&kind(question).0)?;
+        Some(Key::of(&(std::any::type_name::<A>(), identity, question)))
+    };
+    let keys: Vec<Option<Key>> = questions.par_iter().map(key).collect();
+    let keyed = keys.iter().zip(questions).filter_map(|(&key, &question)| Some((key?, question)));
+    let distinct = keyed.unique_by(|keyed| keyed.0).collect_vec();
+    let (mut answers, unknown): (HashMap<Key, A>, Vec<_>) =
+        distinct.into_par_iter().partition_map(|(key, question)| match tools.cache.get(key) {
+            Some(answer) => Either::Left((key, answer)),
+            None => Either::Right((key, question)),
+        });
+    let groups = unknown.into_iter().into_group_map_by(|&(_, question)| kind(question));
+    let runs = groups.iter().flat_map(|((.., size), group)| group.chunks(*size)).collect_vec();
+    let ask = |keyed: &[(Key, Q)]| {
+        let (keys, questions): (Vec<_>, Vec<_>) = keyed.iter().copied().unzip();
+        let answers = keys.into_iter().zip(run(&questions)?);
+        Ok(answers.inspect(|(key, answer)| tools.cache.put(*key, answer)).collect_vec())
+    };
+    for result in runs.into_par_iter().with_max_len(1).map(ask).collect::<Vec<_>>() {
+        answers.extend(result.map_err(|error| errors.push(error)).unwrap_or_default());
     }
+    (keys.into_iter().map(|key| answers.get(&key?).cloned()).collect(), errors)
 }

@@ -11,9 +11,9 @@ use shiftlint_lowering::Target;
 use shiftlint_project::{BuildSettings, FileError, flags};
 use shiftlint_syntax::{Language, LineIndex, Location};
 
-use super::{ClzHelper, Settings};
 use crate::error::Error;
-use crate::rule::{Rule, Selector, nearest};
+use crate::rules::{Rule, Selector, nearest};
+use crate::settings::{ClzHelper, Settings};
 
 const HELPER_NAME: &str = "^(::)?[A-Za-z_][A-Za-z0-9_]*(::[A-Za-z_][A-Za-z0-9_]*)*$";
 const HEADER_NAME: &str = r#"^(<[A-Za-z0-9_./+-]+>|"[A-Za-z0-9_./+-]+"|[A-Za-z0-9_./+-]+)$"#;
@@ -100,12 +100,15 @@ impl SettingsFile {
         builder.build()
     }
 
-    pub fn settings(self, folder: &Path) -> Settings {
-        let select = self.select.unwrap_or(Rule::DEFAULT.map(Selector::One).into());
-        let mut rules = Selector::rules(&[select, self.extend_select].concat());
+    pub fn rules(&self) -> Vec<Rule> {
+        let select = self.select.clone().unwrap_or(Rule::defaults().map(Selector::One).collect());
+        let mut rules = Selector::rules(&[&select[..], &self.extend_select].concat());
         rules.retain(|rule| !self.ignore.iter().any(|selector| selector.includes(*rule)));
+        rules
+    }
+
+    pub fn settings(self, folder: &Path) -> Settings {
         Settings {
-            rules,
             targets: self.targets.into_iter().map(|Parsed(target)| target).collect(),
             build: BuildSettings {
                 c_standard: self.c_standard.map(|Parsed(CStandard(year))| year),

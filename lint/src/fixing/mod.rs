@@ -1,21 +1,30 @@
-//! Applies fixes in memory, and finds out what remains in the new text.
+//! The rounds of fixing, for the command line and the server: apply the fixes in memory, check the
+//! new text, and go on while fixes remain. Nothing is written.
+
+mod round;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
 
 use rayon::prelude::*;
-use shiftlint_lint::Depth;
-use shiftlint_lint::{
-    Applicability, Edit, Error, FileReport, Finding, Fixed, Linter, Progress, Source,
-};
+use shiftlint_syntax::{Edit, Source, apply};
+
+use crate::error::Error;
+use crate::finding::{Applicability, FileReport};
+use crate::linter::Linter;
+use crate::options::{Depth, Progress};
+use crate::reasons::NoFix;
+use round::Round;
 
 /// A file on its way from the text that was read to the text that will be written.
 pub struct Rewrite {
     pub before: FileReport,
     pub after: FileReport,
     pub applied: usize,
-    /// Why a fix was refused in context, by the offset of its loop in `after`.
-    refusals: HashMap<usize, String>,
+    /// The edits of each round, in the text that the round before has left.
+    pub rounds: Vec<Vec<Edit>>,
+    /// Why a fix was refused beside the others, by the start of its finding in `after`.
+    refusals: HashMap<usize, NoFix>,
 }
 
 pub struct Fixer<'a> {
@@ -30,8 +39,7 @@ impl Fixer<'_> {
     const MAX_ROUNDS: usize = 10;
 
     pub fn offers(&self, file: &FileReport) -> bool {
-        let mut fixes = file.findings.iter().filter_map(|finding| finding.fix.as_ref().ok());
-        fixes.any(|fix| fix.applicability() <= self.allowed)
+        file.findings.iter().any(|finding| finding.fix_up_to(self.allowed).is_some())
     }
 
     pub fn rewrite(
@@ -44,7 +52,7 @@ impl Fixer<'_> {
         let mut open: Vec<_> = rewrites.iter_mut().collect();
         for round in 0..Self::MAX_ROUNDS {
             let fix = |file: &FileReport| {
-                let fixed = self.linter.fix(file, &file.findings, self.allowed);
+                let fixed = round::certify(self.linter, file, self.allowed);
                 if round == 0 {
                     progress(Progress::File);
                 }
@@ -76,7 +84,7 @@ impl Fixer<'_> {
             if let Some(mut file) = files.remove(&rewrite.after.source.path) {
                 errors.extend((self.narrow)(&mut file).err());
                 rewrite.after = file;
-                rewrite.withdraw_refused_fixes();
+                withdraw(&mut rewrite.after, &rewrite.refusals);
             }
         }
     }
@@ -84,40 +92,39 @@ impl Fixer<'_> {
 
 impl Rewrite {
     fn new(before: FileReport) -> Self {
-        Self { after: before.clone(), before, applied: 0, refusals: HashMap::new() }
+        Self {
+            after: before.clone(),
+            before,
+            applied: 0,
+            rounds: Vec::new(),
+            refusals: HashMap::new(),
+        }
     }
 
     /// Takes the new text, and tells whether it must be checked again.
-    fn advance(&mut self, fixed: Fixed) -> bool {
-        let FileReport { source, findings, unconfirmed, skipped, notices } = &self.after;
-        for (index, reason) in fixed.refused.iter().filter(|_| self.applied == 0) {
-            self.before.findings[*index].fix = Err(reason.clone());
+    fn advance(&mut self, Round { edits, applied, refused }: Round) -> bool {
+        self.refusals.extend(refused);
+        if self.rounds.is_empty() {
+            withdraw(&mut self.before, &self.refusals);
         }
-        let refused = fixed.refused.into_iter();
-        self.refusals.extend(refused.map(|(at, why)| (findings[at].location.span.start, why)));
-        if fixed.applied.is_empty() {
-            self.withdraw_refused_fixes();
+        if applied == 0 {
+            withdraw(&mut self.after, &self.refusals);
             return false;
         }
-        let listed = findings.len() + unconfirmed.len() + skipped.len() + notices.len();
-        let refusals = self.refusals.drain();
-        self.refusals = refusals.map(|(at, why)| (moved(at, &fixed.edits), why)).collect();
-        self.applied += fixed.applied.len();
-        self.after = FileReport {
-            source: Source::new(source.path.clone(), fixed.text),
-            findings: Vec::new(),
-            unconfirmed: Vec::new(),
-            skipped: Vec::new(),
-            notices: Vec::new(),
-        };
-        listed > fixed.applied.len()
+        let (has_more, Source { path, text, .. }) =
+            (self.after.entries() > applied, &self.after.source);
+        self.after = FileReport::empty(Source::new(path.clone(), apply(text, &edits)));
+        self.refusals = self.refusals.drain().map(|(at, why)| (moved(at, &edits), why)).collect();
+        self.applied += applied;
+        self.rounds.push(edits);
+        has_more
     }
+}
 
-    fn withdraw_refused_fixes(&mut self) {
-        for Finding { location, fix, .. } in &mut self.after.findings {
-            if let Some(reason) = self.refusals.get(&location.span.start) {
-                *fix = Err(reason.clone());
-            }
+fn withdraw(report: &mut FileReport, refusals: &HashMap<usize, NoFix>) {
+    for finding in &mut report.findings {
+        if let Some(reason) = refusals.get(&finding.location.span.start) {
+            finding.fix = Err(reason.clone());
         }
     }
 }

@@ -1,0 +1,95 @@
+//! Has each proved rewrite certified in its real function, and makes a fix of it.
+
+use std::collections::HashMap;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::assumptions;
+use super::batch::{Batch, Run, failures};
+use super::prove::{Proof, Proved};
+use super::weigh::Weighed;
+use crate::certify::{Certification, Refusal};
+use crate::finding::Fix;
+use crate::options::{Depth, Progress};
+use crate::other_builds::{Doubts, Reading};
+use crate::reasons::NoFix;
+
+/// What a candidate's rewrites came to.
+pub struct Offer<'a> {
+    pub weighed: Weighed<'a>,
+    pub fix: Result<Fix, NoFix>,
+    /// It failed, or is unsafe, perhaps only for relying on the code around the loop.
+    pub blames_context: bool,
+    /// The group of the attempt that the compiler would complain of.
+    pub refused_style: Option<usize>,
+}
+
+impl<'a> Offer<'a> {
+    fn new(weighed: Weighed<'a>, fix: Result<Fix, NoFix>, blames_context: bool) -> Self {
+        Self { weighed, fix, blames_context, refused_style: None }
+    }
+}
+
+pub fn certify<'a>(run: Run, proved: Vec<Proved<'a>>) -> Batch<Offer<'a>> {
+    let (mut batch, mut sites) = (Vec::new(), Vec::new());
+    for Proved { weighed, proof } in proved {
+        match proof {
+            Ok(proof) => sites.push((weighed, proof)),
+            Err(reason) => {
+                // Another build may lack a guard that the main one has.
+                let was_tried = run.depth == Depth::Fixes && weighed.attempts.is_ok();
+                batch.push(Ok(Offer::new(weighed, Err(reason), was_tried)));
+            }
+        }
+    }
+    sites.sort_by_key(|(weighed, _)| weighed.matched.resolved.key());
+    let files = sites.into_iter().into_group_map_by(|it| it.0.matched.resolved.function.file.index);
+    (run.progress)(Progress::ToCertify(files.len()));
+    batch.par_extend(files.into_par_iter().flat_map_iter(|(_, sites)| certify_file(run, sites)));
+    batch
+}
+
+fn certify_file<'a>(run: Run, sites: Vec<(Weighed<'a>, Proof)>) -> Batch<Offer<'a>> {
+    let file = &sites[0].0.matched.resolved.function.file.open;
+    let changes = sites.iter().map(|(_, proof)| &proof.attempt.change).collect_vec();
+    let results = run.tools.try_each(file.source(), &file.context, &changes);
+    (run.progress)(Progress::Certified);
+    let results = match results {
+        Ok(results) => results,
+        Err(error) => {
+            let failed = |(weighed, _)| Ok(Offer::new(weighed, Err(NoFix::CompilerFailed), false));
+            return sites.into_iter().map(failed).chain(failures([error])).collect();
+        }
+    };
+    let mut readings = HashMap::new();
+    let offers = sites.into_iter().zip(&results).map(|((weighed, proof), (verdict, trial))| {
+        let mut doubts = Doubts::default();
+        match verdict {
+            Certification::Refused { refusal, .. } => {
+                return Offer {
+                    weighed,
+                    fix: Err(NoFix::Refused(refusal.clone())),
+                    blames_context: !matches!(refusal, Refusal::ToolFailed(_)),
+                    refused_style: matches!(refusal, Refusal::Diagnostic(_))
+                        .then_some(proof.attempt.group),
+                };
+            }
+            Certification::Certified(certificate) => {
+                for report in certificate.readings.iter().map(|&index| &trial.readings[index]) {
+                    let reading = readings.entry(std::ptr::from_ref(report));
+                    let reading = reading.or_insert_with(|| Reading::new(run.tools, file, report));
+                    reading.add_doubts(&weighed.matched.resolved.site, &proof.attempt, &mut doubts);
+                }
+            }
+            Certification::NotCompiled(_) => {}
+        }
+        let fix = assumptions::fix(&weighed, proof, verdict, &doubts);
+        // That the function does not compile is itself one assumption about the context.
+        let about_context = doubts.context.iter().map(ToString::to_string).unique().count();
+        let about_context = if fix.is_certified { about_context } else { 1 };
+        let blames_context = about_context > 0 && fix.assumptions.len() == about_context;
+        Offer::new(weighed, Ok(fix), blames_context)
+    });
+    offers.map(Ok).collect()
+}

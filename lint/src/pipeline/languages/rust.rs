@@ -1,0 +1,89 @@
+//! The steps' view of Rust.
+
+use std::collections::HashSet;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use shiftlint_lowering::probe::Model;
+use shiftlint_lowering::rustc;
+use shiftlint_site::{Answers, Inferred, Site, TypeAnswer, inference};
+use shiftlint_syntax::{Language, Tokens, find_word};
+
+use super::family::{Family, per_site};
+use crate::error::Error;
+use crate::pipeline::batch::{Function, Resolved, Run};
+use crate::pipeline::compile::remembered;
+use crate::reasons::Assumption;
+use crate::repair::Attempt;
+
+const FUNCTIONS_PER_RUN: usize = 200;
+
+pub struct Rust;
+
+impl Family for Rust {
+    /// Hygiene hides locals from all macros but those that are defined in their scope.
+    fn behind_macros(&self, function: &Function) -> HashSet<String> {
+        function.body.local_macro_names()
+    }
+
+    fn answers_quickly(&self) -> bool {
+        true
+    }
+
+    fn ask_types(&self, Run { tools, .. }: Run, sites: &[Resolved]) -> (Vec<Answers>, Vec<Error>) {
+        let functions = sites.chunk_by(|a, b| std::ptr::eq(a.function, b.function)).collect_vec();
+        let question = |sites: &&[Resolved]| {
+            let asks = sites.iter().map(|Resolved { site, .. }| {
+                (&site.candidate.region, site.open.iter().map(|open| open.0.as_str()).collect())
+            });
+            inference::question(sites[0].site.body, sites[0].site.symbols, &asks.collect_vec())
+        };
+        let (texts, depend_on_cfg): (Vec<String>, Vec<bool>) =
+            functions.par_iter().map(question).unzip();
+        let (inferred, errors) = remembered(
+            tools,
+            &texts.iter().map(String::as_str).collect_vec(),
+            |_| (Language::Rust, (), FUNCTIONS_PER_RUN),
+            |texts| Ok(inference::answer(&|it| rustc::type_check(&tools.compilers, it), texts)?),
+        );
+        let answers = itertools::izip!(functions, inferred, depend_on_cfg).flat_map(
+            |(sites, inferred, depends_on_cfg)| {
+                per_site(sites, (0..).map(|it| type_of(inferred.as_ref(), it, depends_on_cfg)))
+            },
+        );
+        (answers.collect(), errors)
+    }
+
+    fn type_remedy(&self) -> &'static str {
+        "annotate its type"
+    }
+
+    fn models(&self, _: &Site, _: &str) -> &'static [Model] {
+        &[Model::OverflowChecks, Model::NoOverflowChecks]
+    }
+
+    /// Safe Rust writes only through a reference that nothing else can use meanwhile.
+    fn may_store_fault(&self, site: &Site) -> bool {
+        site.body.header.has("unsafe") || site.body.tokens.has("unsafe")
+    }
+
+    /// A rewrite may drop a constant only if that is the file's own.
+    fn dropped_constants(&self, site: &Site, attempt: &Attempt) -> Vec<Assumption> {
+        let (kept, own) = (attempt.replacement.code.as_bytes(), &site.symbols.own.source.path);
+        let constants = site.environment.names.iter().filter(|it| it.warns_if_unused);
+        let dropped = constants.filter(|it| find_word(kept, &it.name).next().is_none());
+        let in_loop = site.body.tokens_in(&site.candidate.region);
+        if !dropped.clone().any(|it| in_loop.has(&it.name)) {
+            return Vec::new();
+        }
+        let foreign = dropped.filter(|it| it.origins.iter().any(|origin| origin.0 != *own));
+        foreign.map(|it| Assumption::ForeignConstant(it.name.clone())).collect()
+    }
+}
+
+fn type_of(inferred: Option<&Inferred>, number: usize, depends_on_cfg: bool) -> TypeAnswer {
+    let name = inferred.ok_or("rustc failed")?.get(&number);
+    let name = name.ok_or("it rests on code outside the function and the crate's plain items")?;
+    let mark = depends_on_cfg.then(|| inference::DEPENDS_ON_CFG.to_owned());
+    Ok([name.clone()].into_iter().chain(mark).collect())
+}

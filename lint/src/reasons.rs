@@ -1,0 +1,135 @@
+//! Why a candidate is no finding, why a finding has no fix, and why a fix is unsafe.
+//! Each message is a clause.
+
+use serde::{Deserialize, Serialize};
+use shiftlint_lowering::Target;
+use shiftlint_recurrence::{Fault, Refutation, Rejection};
+use shiftlint_syntax::MAX_NESTING;
+use thiserror::Error;
+
+use crate::certify::Refusal;
+
+#[derive(Clone, Debug, Error)]
+pub enum SkipReason {
+    #[error("{0}")]
+    OnPurpose(String),
+    #[error("{0}")]
+    NotInteger(String),
+    #[error(transparent)]
+    Rejected(Rejection),
+    #[error("`{0}` is not selected")]
+    NotSelected(&'static str),
+    #[error("a rewrite would not pay on {target}: {reason}")]
+    WouldNotPay { target: Target, reason: String },
+    #[error("a comment allows it")]
+    Allowed,
+}
+
+/// Why a candidate is unconfirmed.
+#[derive(Clone, Debug, Error)]
+pub enum Cause {
+    #[error("the loop does not parse")]
+    DoesNotParse,
+    #[error("no definition of `{0}` is at hand")]
+    Undefined(String),
+    #[error("{unknown}")]
+    UnknownType { unknown: UnknownType, remedy: &'static str },
+    #[error("the loop does not compile alone: {0}")]
+    DoesNotCompile(String),
+    #[error("the compiler could not be run")]
+    CompilerFailed,
+    #[error("its cost could not be measured")]
+    CostFailed,
+}
+
+impl Cause {
+    pub fn remedy(&self) -> String {
+        let remedy = match self {
+            Self::DoesNotParse => &format!(
+                "correct its syntax, or move it out of macros and of nesting deeper than {MAX_NESTING}"
+            ),
+            Self::Undefined(_) => {
+                "make the header or module that defines it available, or pass its folder with `-- -I`"
+            }
+            Self::UnknownType { remedy, .. } => *remedy,
+            Self::DoesNotCompile(_) => "correct it, or rewrite it by hand",
+            Self::CompilerFailed | Self::CostFailed => "see the error",
+        };
+        remedy.to_owned()
+    }
+}
+
+#[derive(Clone, Debug, Error)]
+#[error("the type of `{expression}` is not known: {cause}")]
+pub struct UnknownType {
+    pub expression: String,
+    pub cause: String,
+}
+
+#[derive(Clone, Debug, Error)]
+pub enum NoFix {
+    #[error("{0}")]
+    Obstacle(String),
+    #[error(transparent)]
+    UnknownType(UnknownType),
+    #[error("{0}")]
+    NoRewrite(String),
+    #[error("it is not proved yet")]
+    NotProvedYet,
+    #[error("it has too many combinations of definitions to prove a rewrite for each")]
+    TooManyVariants,
+    #[error("no input is known on which the loop has a result")]
+    NoInput,
+    #[error("the loop does not compile beside its rewrite")]
+    LoopDoesNotCompile,
+    #[error("the rewrite is not proved: {0}")]
+    NotProved(ProofFailure),
+    #[error("the rewrite is not proved in another build: {0}")]
+    NotProvedInOtherBuild(ProofFailure),
+    #[error("the compiler could not be run")]
+    CompilerFailed,
+    #[error(transparent)]
+    Refused(Refusal),
+    #[error("its function no longer compiles: {0}")]
+    NoLongerCompiles(String),
+    #[error("it is no longer proved for every input")]
+    NoLongerTotal,
+    #[error("it is unconfirmed since the last edit: {0}")]
+    NoLongerConfirmed(Cause),
+    #[error("it is unconfirmed since the last edit: a bracket or a comment is left open")]
+    HalfTyped,
+}
+
+#[derive(Clone, Debug, Error, Serialize, Deserialize)]
+pub enum ProofFailure {
+    #[error("it does not compile: {0}")]
+    DoesNotCompile(String),
+    #[error(transparent)]
+    Refuted(Refutation),
+}
+
+#[derive(Clone, Debug, Error)]
+pub enum Assumption {
+    #[error("{0}")]
+    Environment(String),
+    #[error("`{0}` is a built-in integer type")]
+    BuiltInInteger(String),
+    #[error("{0} can be written even when the loop runs no round")]
+    Writable(String),
+    #[error("its function, which does not compile here ({0}), means what it seems to")]
+    NotCompiled(String),
+    #[error("`{0}` keeps the value that another file gives it")]
+    ForeignConstant(String),
+    #[error("no build has the definitions with which the loop does not compile")]
+    NoBrokenBuild,
+    #[error("`{value}` is never {inputs}, for which the loop {fault}")]
+    Excluded { value: String, inputs: String, fault: Fault },
+    #[error("{0}")]
+    NoOracle(String),
+    #[error("it pays on {target}, where {reason}")]
+    Pays { target: Target, reason: String },
+    #[error("{0}")]
+    Rewrite(String),
+    #[error("{0}")]
+    OtherBuilds(String),
+}

@@ -1,0 +1,14 @@
+//! `while (v >= 10) { v /= 10; n++; }`
+
+use shiftlint_recurrence::{Radix, Shape};
+
+use super::rule::{CLOSED_FORM, Rule, Trigger};
+
+pub const RULE: Rule = Rule {
+    name: "decimal-digit-loop",
+    is_default: true,
+    documentation: include_str!("decimal-digit-loop.md"),
+    trigger: Trigger::Loop,
+    matches: |it| it.shape == Shape::Loop && it.levels.radix == Radix::Ten,
+    plan: CLOSED_FORM,
+};
