@@ -6,7 +6,7 @@ use shiftlint_lowering::timing::{self, Timing};
 /// Ratios nearer to one than this come and go between runs.
 const NOISE: f64 = 1.05;
 
-/// Every `Fix` is proved, so nothing else can be asked to run.
+/// It takes a `Fix` so that only proved code is ever run.
 pub fn measure(linter: &Linter, fix: &Fix) -> Result<Vec<Timing>, String> {
     let probes = [&*fix.original.text, &*fix.probe.text];
     timing::measure(&linter.tools.compilers, &linter.tools.worker, fix.probe.language, probes)

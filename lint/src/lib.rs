@@ -1,6 +1,7 @@
 //! The one pipeline from text snapshots to findings, shared by the command line and the server.
 
 pub mod config;
+pub mod message;
 pub mod reasons;
 pub mod suppression;
 

@@ -35,8 +35,8 @@ pub struct OpenFile<'l> {
     portability: OnceLock<Portability>,
     includers: OnceLock<Option<Vec<Arc<IndexedFile>>>>,
     siblings: OnceLock<Vec<Arc<IndexedFile>>>,
-    /// What is the same for every fix in the file.
     raised_lints: OnceLock<BTreeSet<String>>,
+    // `repair` fills these in, once for all fixes in the file.
     pub line_limit: OnceLock<usize>,
     pub has_standard_names: OnceLock<bool>,
     pub takes_bit_header: OnceLock<bool>,
@@ -51,36 +51,34 @@ impl<'l> OpenFile<'l> {
         hits: Vec<Hit>,
     ) -> Result<Self, Error> {
         let (projects, context) = (&tools.projects, BuildContext::of(tools, &source, &settings)?);
-        let language = match &context {
-            BuildContext::C(build) => build.language,
-            BuildContext::Rust(_) => Language::Rust,
+        let (language, flags) = match &context {
+            BuildContext::C(build) => (build.language, &build.flags[..]),
+            BuildContext::Rust(_) => (Language::Rust, &[][..]),
         };
         let (own, built) = (source.clone(), context.clone());
         let load = move || match &built {
             BuildContext::C(build) => {
-                tools.projects.indexes.index(&projects.headers(&own, build), Language::C)
+                projects.indexes.index(&projects.headers(&own, build), Language::C)
             }
             BuildContext::Rust(_) => {
-                tools.projects.indexes.index(&projects.crate_sources(&own), Language::Rust)
+                projects.indexes.index(&projects.crate_sources(&own), language)
             }
         };
-        let flags = if let BuildContext::C(build) = &context { &build.flags[..] } else { &[] };
         let symbols = SymbolTable::new(IndexedFile::new(source, language), flags, Box::new(load));
-        let (portability, line_limit, has_standard_names, poisons_builtin) = Default::default();
         Ok(Self {
             tools,
             symbols,
             settings,
             context,
             hits,
-            portability,
+            portability: OnceLock::new(),
             includers: OnceLock::new(),
             siblings: OnceLock::new(),
             raised_lints: OnceLock::new(),
-            line_limit,
-            has_standard_names,
+            line_limit: OnceLock::new(),
+            has_standard_names: OnceLock::new(),
             takes_bit_header: OnceLock::new(),
-            poisons_builtin,
+            poisons_builtin: OnceLock::new(),
         })
     }
 

@@ -5,8 +5,8 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
+use shiftlint_project::Stamp;
 use tower_lsp_server::ls_types::{
     DidChangeWatchedFilesRegistrationOptions, FileSystemWatcher, GlobPattern, Registration,
 };
@@ -44,9 +44,9 @@ pub fn watchers() -> Registration {
     }
 }
 
-/// The time and size of each file when it was last looked at, or `None` if it was absent.
+/// Each file as it was when last looked at, or `None` if it was absent.
 #[derive(Default)]
-pub struct Stamps(BTreeMap<PathBuf, Option<(SystemTime, u64)>>);
+pub struct Stamps(BTreeMap<PathBuf, Option<Stamp>>);
 
 impl Stamps {
     pub fn watch_around(&mut self, source: &Path) {
@@ -61,21 +61,16 @@ impl Stamps {
     }
 
     fn watch(&mut self, path: PathBuf) {
-        self.0.entry(path).or_insert_with_key(|path| stamp(path));
+        self.0.entry(path).or_insert_with_key(|path| Stamp::of(path));
     }
 
     /// Looks again, and returns whether any file changed.
     pub fn refresh(&mut self) -> bool {
         let mut any_changed = false;
         for (path, known) in &mut self.0 {
-            let now = stamp(path);
+            let now = Stamp::of(path);
             any_changed |= std::mem::replace(known, now) != now;
         }
         any_changed
     }
-}
-
-fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
-    let metadata = path.metadata().ok()?;
-    Some((metadata.modified().ok()?, metadata.len()))
 }

@@ -3,7 +3,7 @@
 use shiftlint_lint::reasons::NoFix;
 use shiftlint_lint::{Applicability, Edit, Error, FileReport, Finding, Fixer, Linter, Source};
 
-/// The edits of these findings' fixes, and why the first finding has none if it does not.
+/// The edits of these findings' fixes, and the reason if the first of them has no fix.
 /// Fixes that overlap take a round each, and then come as one edit.
 pub fn edits(
     linter: &Linter,

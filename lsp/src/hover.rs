@@ -74,19 +74,7 @@ fn cost(cost: &Cost) -> (&'static str, String) {
 
 /// Keeps the code spans of a message and makes all else literal, since it may quote the source.
 fn escape(message: &str) -> String {
-    let message = message.replace(['\r', '\n'], " ");
-    let spans_pair_up = message.matches('`').count().is_multiple_of(2) && !message.contains("``");
-    let mut escaped = String::new();
-    let mut in_code = false;
-    for character in message.chars() {
-        if character == '`' && spans_pair_up {
-            in_code = !in_code;
-        } else if !in_code && "\\`*_[]<>&~".contains(character) {
-            escaped.push('\\');
-        }
-        escaped.push(character);
-    }
-    escaped
+    shiftlint_lint::message::as_markdown(&message.replace(['\r', '\n'], " "), "")
 }
 
 #[cfg(test)]

@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 use serde_json::Value;
-use shiftlint_lint::Options;
-use shiftlint_lint::Selector;
+use shiftlint_lint::{Options, Selector};
 
 pub const SECTION: &str = "shiftlint";
 

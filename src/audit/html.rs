@@ -2,13 +2,14 @@
 
 use itertools::Itertools;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
+use shiftlint_lint::message::code_spans;
 use shiftlint_lowering::timing::Timing;
 use similar::ChangeTag;
 
 use super::matrix;
 use super::site::{Site, Status};
 use super::survey::{Axis, Survey};
-use super::table::{Table, code_spans};
+use super::table::Table;
 use crate::measure::{self, Change};
 use crate::report::counted;
 use crate::terminal::printable;

@@ -5,9 +5,10 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 use serde::Serialize;
 use shiftlint_lint::Rule;
+use shiftlint_lint::message::code_spans;
 
 use super::site::{Site, Status};
-use super::table::{Table, code_spans};
+use super::table::Table;
 use crate::report::counted;
 
 #[derive(Default)]

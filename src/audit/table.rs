@@ -1,6 +1,7 @@
 //! Tables, for the terminal and for Markdown.
 
 use itertools::Itertools;
+use shiftlint_lint::message;
 
 use crate::terminal::printable;
 
@@ -55,18 +56,7 @@ impl Table {
     }
 }
 
-/// The parts of a sentence, each with whether it stands in backticks.
-pub fn code_spans(text: &str) -> impl Iterator<Item = (&str, bool)> {
-    let is_plain = text.matches('`').count() % 2 == 1 || text.contains("``");
-    text.split(move |c| c == '`' && !is_plain).zip([false, true].into_iter().cycle())
-}
-
-/// Keeps code spans, and takes the meaning from all other markup.
 pub fn markdown_text(text: &str) -> String {
-    let escape = |c: char| if "\\`*_[]<>&~$".contains(c) { format!("\\{c}") } else { c.into() };
-    let part = |(part, is_code): (&str, bool)| match is_code {
-        true => format!("`{part}`"),
-        false => part.chars().map(escape).collect(),
-    };
-    code_spans(&printable(text)).map(part).collect()
+    // GitHub reads `$` as the start of a formula.
+    message::as_markdown(&printable(text), "$")
 }

@@ -38,13 +38,15 @@ impl Flagged {
 }
 
 pub fn open<'l>(run: Run<'l>, flagged: Vec<Flagged>) -> (Vec<File<'l>>, Vec<Exit>) {
-    let open = |(index, Flagged { source, config, hits })| {
+    let open = |Flagged { source, config, hits }| {
         let lines = LineIndex::new(&source.text);
         let open = OpenFile::open(run.tools, source, config.settings.clone(), hits);
-        Ok(File { index, open: open.map_err(Exit::Failed)?, rules: config.rules.clone(), lines })
+        Ok((open.map_err(Exit::Failed)?, config.rules.clone(), lines))
     };
-    let files: Batch<File> = flagged.into_par_iter().enumerate().map(open).collect();
-    files.into_iter().partition_result()
+    let opened: Batch<_> = flagged.into_par_iter().map(open).collect();
+    let (opened, exits): (Vec<_>, _) = opened.into_iter().partition_result();
+    let file = |(index, (open, rules, lines))| File { index, open, rules, lines };
+    (opened.into_iter().enumerate().map(file).collect(), exits)
 }
 
 pub fn parse<'a>(file: &'a File<'a>) -> Batch<Function<'a>> {

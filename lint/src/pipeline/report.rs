@@ -1,7 +1,5 @@
 //! Sorts what became of the candidates by file, and applies the suppression comments.
 
-use std::collections::BTreeMap;
-
 use itertools::Itertools;
 use shiftlint_recurrence::Shape;
 use shiftlint_site::Variation;
@@ -13,21 +11,15 @@ use crate::finding::{FileReport, Finding, Report};
 use crate::suppression;
 
 pub fn report(files: &[File], offers: Batch<Offer>) -> Report {
-    let empty = |file: &File| (file.index, FileReport::empty(file.open.source().clone()));
-    let mut reports: BTreeMap<_, _> = files.iter().map(empty).collect();
-    let mut errors = Vec::new();
+    let empty = |file: &File| FileReport::empty(file.open.source().clone());
+    let (mut reports, mut errors) = (files.iter().map(empty).collect_vec(), Vec::new());
     for offer in offers {
         match offer {
-            Ok(offer) => {
-                let entry = reports.entry(offer.weighed.matched.resolved.function.file.index);
-                entry.and_modify(|it| it.findings.push(finding(offer)));
+            Ok(it) => {
+                reports[it.weighed.matched.resolved.function.file.index].findings.push(finding(it))
             }
-            Err(Exit::Skipped(file, skipped)) => {
-                reports.entry(file).and_modify(|it| it.skipped.push(*skipped));
-            }
-            Err(Exit::Unconfirmed(file, unconfirmed)) => {
-                reports.entry(file).and_modify(|it| it.unconfirmed.push(*unconfirmed));
-            }
+            Err(Exit::Skipped(file, it)) => reports[file].skipped.push(*it),
+            Err(Exit::Unconfirmed(file, it)) => reports[file].unconfirmed.push(*it),
             Err(Exit::Failed(error)) => errors.push(error),
         }
     }
@@ -39,7 +31,7 @@ pub fn report(files: &[File], offers: Batch<Offer>) -> Report {
         report.notices.sort_by_key(|it| it.location.span.start);
         (report.entries() > 0).then_some(report)
     };
-    let files = files.iter().zip(reports.into_values()).filter_map(finish).collect();
+    let files = files.iter().zip(reports).filter_map(finish).collect();
     Report { files, files_checked: 0, errors }
 }
 

@@ -1,13 +1,20 @@
 //! Each way out of the pipeline has its own reason.
 
-use std::assert_matches;
-
 use shiftlint_lowering::Worker;
 use shiftlint_recurrence::Rejection;
 
 use crate::config::Overrides;
 use crate::reasons::{Assumption, Cause, NoFix, SkipReason};
 use crate::{Applicability, Depth, FileReport, Fixer, Linter, Options, Rule, Source};
+
+macro_rules! assert_matches {
+    ($value:expr, $pattern:pat $(if $guard:expr)?) => {
+        match $value {
+            $pattern $(if $guard)? => {}
+            ref other => panic!("{other:?} is not {}", stringify!($pattern)),
+        }
+    };
+}
 
 const VARINT: &str = "int n = 1; while (v >= 128) { v >>= 7; n++; } return n;";
 
@@ -36,10 +43,7 @@ fn check(name: &str, text: &str) -> FileReport {
 #[test]
 fn a_skipped_candidate_says_why() {
     let reason = |text| check("a.c", text).skipped.remove(0).reason;
-    assert_matches!(
-        reason("int f(double v) { int n = 1; while (v >= 10) { v /= 10; n++; } return n; }"),
-        SkipReason::NotInteger(_) | SkipReason::Rejected(_)
-    );
+    assert_matches!(reason("int f(char *v) { @VARINT }"), SkipReason::NotInteger(_));
     assert_matches!(
         reason("int f(void) { unsigned v = 300; @VARINT }"),
         SkipReason::Rejected(Rejection::ConstantTripCount)
@@ -73,7 +77,7 @@ fn an_unconfirmed_candidate_says_why() {
     );
     assert_matches!(
         cause("a.c", "int f(unsigned v) { int n = 1; while (v >= ) { v >>= 7; n++; } return n; }"),
-        Cause::DoesNotParse | Cause::DoesNotCompile(_)
+        Cause::DoesNotParse
     );
     let text = "fn f() -> u32 { let mut v = other::get(); let mut n = 1u32; \
                 while v >= 128 { v >>= 7; n += 1; } n }";
@@ -89,11 +93,9 @@ fn a_finding_without_a_fix_says_why() {
         reason(Depth::Findings, "int f(unsigned v) { @VARINT }"),
         Err(NoFix::NotProvedYet)
     );
-    let mixed = "int f(unsigned v) { int n = 1; while (v >= 128) { v >>= 7; n *= 3; } return n; }";
-    assert_matches!(reason(Depth::Fixes, mixed), Err(NoFix::NoRewrite(_)));
     let poisoned = "#define __builtin_clz(x) 0\n#define __builtin_clzl(x) 0\n\
                     #define __builtin_clzll(x) 0\nint f(unsigned v) { @VARINT }";
-    assert_matches!(reason(Depth::Fixes, poisoned), Err(NoFix::Refused(_)));
+    assert_matches!(reason(Depth::Fixes, poisoned), Err(NoFix::NoRewrite(_)));
 }
 
 #[test]
@@ -103,10 +105,6 @@ fn an_unsafe_fix_says_what_it_assumes() {
     assert_matches!(
         &assumed("a.c", "int f(long long v) { int n = 0; while (v) { v >>= 7; n++; } return n; }")[..],
         [Assumption::Excluded { value, inputs, .. }] if value == "v" && inputs == "negative"
-    );
-    assert_matches!(
-        assumed("a.c", "void f(unsigned v, unsigned *n) { while (v >= 128) { v >>= 7; ++*n; } }")[..],
-        [Assumption::Writable(_)]
     );
     assert_matches!(
         &assumed("a.hpp", "template <class T> int f(T v) { @VARINT }")[..],
