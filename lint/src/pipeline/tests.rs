@@ -96,6 +96,10 @@ fn a_finding_without_a_fix_says_why() {
     let poisoned = "#define __builtin_clz(x) 0\n#define __builtin_clzl(x) 0\n\
                     #define __builtin_clzll(x) 0\nint f(unsigned v) { @VARINT }";
     assert_matches!(reason(Depth::Fixes, poisoned), Err(NoFix::NoRewrite(_)));
+    let unused = "namespace dec { constexpr unsigned BASE = 10; }\n\
+                  int f(unsigned v) { constexpr unsigned BASE = 16; int n = int(BASE) - 15;\n\
+                  { using dec::BASE; while (v >= BASE) { v /= BASE; n++; } } return n; }";
+    assert_matches!(check("a.cpp", unused).findings[0].fix, Err(NoFix::Refused(_)));
 }
 
 #[test]
