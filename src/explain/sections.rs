@@ -105,7 +105,7 @@ impl Sections<'_> {
 
     pub fn diff(&mut self, name: &str, text: &[u8], fix: &Fix) {
         let fixed = shiftlint_syntax::apply(text, fix.edits());
-        let [old, new] = [text, &fixed].map(|it| shiftlint_syntax::without_bom(it));
+        let [old, new] = [text, &fixed].map(shiftlint_syntax::without_bom);
         let diff = TextDiff::from_lines(old.to_str_lossy(), new.to_str_lossy());
         let patch = diff.unified_diff().header(name, name).to_string();
         self.text += &format!("Fix ({})\n{patch}\n", Status::of(Some(fix)));
