@@ -5,41 +5,11 @@ use std::sync::{Arc, OnceLock};
 
 use shiftlint_lowering::Target;
 use shiftlint_project::{Build, Crate, IndexedFile, Portability, SymbolTable};
-use shiftlint_syntax::{FileKind, Hit, Language, Source, is_test_path, prefilter};
+use shiftlint_syntax::{FileKind, Hit, Language, Source, is_test_path};
 
 use crate::error::Error;
-use crate::rule::Rule;
 use crate::settings::Settings;
-use crate::suppression;
 use crate::tools::Tools;
-
-/// What the prefilter lets through.
-pub struct Flagged {
-    pub source: Source,
-    settings: Arc<Settings>,
-    hits: Vec<Hit>,
-}
-
-impl Flagged {
-    /// `source` is called only for a file that is let through.
-    pub fn of(
-        path: &std::path::Path,
-        text: &[u8],
-        settings: Arc<Settings>,
-        source: impl FnOnce() -> Source,
-    ) -> Option<Self> {
-        let [one_bit, ladders] =
-            [Rule::BitWidthLoop, Rule::SizeLadder].map(|it| settings.rules.contains(&it));
-        let language =
-            if FileKind::of(path)? == FileKind::Rust { Language::Rust } else { Language::C };
-        let hits = prefilter::hits(text, language, one_bit, ladders);
-        (!hits.is_empty() || suppression::is_mentioned(text)).then(|| Self {
-            source: source(),
-            settings,
-            hits,
-        })
-    }
-}
 
 #[derive(Clone)]
 pub enum BuildContext {
@@ -65,8 +35,8 @@ pub struct OpenFile<'l> {
     portability: OnceLock<Portability>,
     includers: OnceLock<Option<Vec<Arc<IndexedFile>>>>,
     siblings: OnceLock<Vec<Arc<IndexedFile>>>,
-    /// What is the same for every fix in the file.
     raised_lints: OnceLock<BTreeSet<String>>,
+    // `repair` fills these in, once for all fixes in the file.
     pub line_limit: OnceLock<usize>,
     pub has_standard_names: OnceLock<bool>,
     pub takes_bit_header: OnceLock<bool>,
@@ -76,39 +46,39 @@ pub struct OpenFile<'l> {
 impl<'l> OpenFile<'l> {
     pub fn open(
         tools: &'l Tools,
-        Flagged { source, settings, hits }: Flagged,
+        source: Source,
+        settings: Arc<Settings>,
+        hits: Vec<Hit>,
     ) -> Result<Self, Error> {
         let (projects, context) = (&tools.projects, BuildContext::of(tools, &source, &settings)?);
-        let language = match &context {
-            BuildContext::C(build) => build.language,
-            BuildContext::Rust(_) => Language::Rust,
+        let (language, flags) = match &context {
+            BuildContext::C(build) => (build.language, &build.flags[..]),
+            BuildContext::Rust(_) => (Language::Rust, &[][..]),
         };
         let (own, built) = (source.clone(), context.clone());
         let load = move || match &built {
             BuildContext::C(build) => {
-                tools.projects.indexes.index(&projects.headers(&own, build), Language::C)
+                projects.indexes.index(&projects.headers(&own, build), Language::C)
             }
             BuildContext::Rust(_) => {
-                tools.projects.indexes.index(&projects.crate_sources(&own), Language::Rust)
+                projects.indexes.index(&projects.crate_sources(&own), language)
             }
         };
-        let flags = if let BuildContext::C(build) = &context { &build.flags[..] } else { &[] };
         let symbols = SymbolTable::new(IndexedFile::new(source, language), flags, Box::new(load));
-        let (portability, line_limit, has_standard_names, poisons_builtin) = Default::default();
         Ok(Self {
             tools,
             symbols,
             settings,
             context,
             hits,
-            portability,
+            portability: OnceLock::new(),
             includers: OnceLock::new(),
             siblings: OnceLock::new(),
             raised_lints: OnceLock::new(),
-            line_limit,
-            has_standard_names,
+            line_limit: OnceLock::new(),
+            has_standard_names: OnceLock::new(),
             takes_bit_header: OnceLock::new(),
-            poisons_builtin,
+            poisons_builtin: OnceLock::new(),
         })
     }
 
@@ -179,6 +149,14 @@ impl<'l> OpenFile<'l> {
             _ if !self.settings.targets.is_empty() => self.settings.targets.clone(),
             BuildContext::C(build) => vec![Target::from_flags(&build.flags)],
             BuildContext::Rust(_) => vec![Target::host()],
+        }
+    }
+
+    /// The minor version of the rustc at hand, or 0 for a file that rustc does not build.
+    pub fn rustc_version(&self) -> Result<u32, Error> {
+        match self.context {
+            BuildContext::C(_) => Ok(0),
+            BuildContext::Rust(_) => Ok(self.tools.compilers.rustc_version()?.minor),
         }
     }
 

@@ -1,0 +1,56 @@
+//! Sorts what became of the candidates by file, and applies the suppression comments.
+
+use itertools::Itertools;
+use shiftlint_recurrence::Shape;
+use shiftlint_site::Variation;
+
+use super::batch::{Batch, Exit, File, Resolved};
+use super::certify::Offer;
+use super::weigh::Weighed;
+use crate::finding::{FileReport, Finding, Report};
+use crate::suppression;
+
+pub fn report(files: &[File], offers: Batch<Offer>) -> Report {
+    let empty = |file: &File| FileReport::empty(file.open.source().clone());
+    let (mut reports, mut errors) = (files.iter().map(empty).collect_vec(), Vec::new());
+    for offer in offers {
+        match offer {
+            Ok(it) => {
+                reports[it.weighed.matched.resolved.function.file.index].findings.push(finding(it))
+            }
+            Err(Exit::Skipped(file, it)) => reports[file].skipped.push(*it),
+            Err(Exit::Unconfirmed(file, it)) => reports[file].unconfirmed.push(*it),
+            Err(Exit::Failed(error)) => errors.push(error),
+        }
+    }
+    let finish = |(file, mut report): (&File, FileReport)| {
+        suppression::suppress(&mut report, &file.open.symbols.own.text().comments, &file.rules);
+        report.findings.sort_by_key(|it| it.location.span.start);
+        report.unconfirmed.sort_by_key(|it| it.location.span.start);
+        report.skipped.sort_by_key(|it| it.location.span.start);
+        report.notices.sort_by_key(|it| it.location.span.start);
+        (report.entries() > 0).then_some(report)
+    };
+    let files = files.iter().zip(reports).filter_map(finish).collect();
+    Report { files, files_checked: 0, errors }
+}
+
+fn finding(Offer { weighed: Weighed { matched, costs, .. }, fix, .. }: Offer) -> Finding {
+    let (Resolved { function, site }, recurrence) = (&matched.resolved, &matched.recurrences[0]);
+    let kind = match recurrence.shape {
+        Shape::Loop => format!("{} loop", recurrence.convention),
+        Shape::Ladder => "ladder".to_owned(),
+    };
+    let (count, value) = (recurrence.count(), matched.value());
+    let steps = site.environment.names.iter().filter(|name| name.variation == Variation::Step);
+    let instance =
+        steps.map(|name| format!(", where `{}` is {}", name.name, recurrence.levels.step)).join("");
+    Finding {
+        rule: matched.rule,
+        location: function.file.locate(&site.candidate.shown),
+        message: format!("this {kind} computes `{count}` of `{value}`{instance}"),
+        function: site.body.name().to_owned(),
+        fix,
+        staircase: Some(matched.staircase(costs)),
+    }
+}
