@@ -5,6 +5,43 @@ use shiftlint_syntax::{Edit, Span, line_start, next_line};
 /// Where the builtin exists. clang-cl defines only the second.
 const HAS_BUILTIN: &str = "#if defined(__GNUC__) || defined(__clang__)";
 
+/// A printed line, before it has the file's indentation.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Line {
+    pub(crate) depth: usize,
+    pub(crate) text: Vec<u8>,
+    /// It is the first clause of a `for`.
+    pub(crate) is_init: bool,
+}
+
+impl Line {
+    pub(crate) fn new(text: impl Into<Vec<u8>>) -> Self {
+        Self { depth: 0, text: text.into(), is_init: false }
+    }
+
+    /// Each leading tab stands for one level.
+    pub(crate) fn all_of(text: &str) -> Vec<Self> {
+        let line = |line: &str| {
+            let rest = line.trim_start_matches('\t');
+            Self { depth: line.len() - rest.len(), ..Self::new(rest) }
+        };
+        text.lines().map(line).collect()
+    }
+
+    /// The lines as code that belongs to no file.
+    pub fn joined(lines: &[Self]) -> String {
+        let text = |line: &Self| "\t".repeat(line.depth) + &String::from_utf8_lossy(&line.text);
+        itertools::join(lines.iter().map(text), "\n")
+    }
+}
+
+/// Lines in their place.
+pub struct Placed {
+    pub edit: Edit,
+    /// Where in the edit's text the first clause of a `for` starts.
+    pub init: Option<usize>,
+}
+
 pub struct Layout<'a> {
     source: &'a [u8],
     span: Span,
@@ -63,31 +100,38 @@ impl<'a> Layout<'a> {
             .all(u8::is_ascii_whitespace)
     }
 
-    fn joined(&self, lines: &[Vec<u8>]) -> Vec<u8> {
-        let indented =
-            lines.iter().map(|line| match line.iter().take_while(|&&byte| byte == b'\t').count() {
-                0 => line.clone(),
-                depth => [&self.unit().repeat(depth), &line[depth..]].concat(),
-            });
-        indented.collect::<Vec<_>>().join(&[self.line_end(), self.indentation()].concat()[..])
+    /// Replaces the span. The last line must not be a `//` comment.
+    pub fn replace(&self, lines: &[Line]) -> Placed {
+        self.place(self.span.start, Vec::new(), lines)
     }
 
-    /// Replaces the span. The last line must not be a `//` comment.
-    pub fn replace(&self, lines: &[Vec<u8>]) -> Edit {
-        Edit::new(self.span.clone(), self.joined(lines))
+    /// Writes `text` and then the lines, from `start` to the span's end.
+    fn place(&self, start: usize, mut text: Vec<u8>, lines: &[Line]) -> Placed {
+        let mut init = None;
+        for (index, line) in lines.iter().enumerate() {
+            if index > 0 {
+                text.extend([self.line_end(), self.indentation()].concat());
+            }
+            text.extend(self.unit().repeat(line.depth));
+            init = init.or(line.is_init.then_some(text.len()));
+            text.extend(&line.text);
+        }
+        Placed { edit: Edit::new(start..self.span.end, text), init }
     }
 
     /// Uses `lines` where the compiler has the builtin, and keeps the span for other compilers.
-    pub fn guard(&self, lines: &[Vec<u8>]) -> Edit {
+    pub fn guard(&self, lines: &[Line]) -> Placed {
         let (newline, indent) = (self.line_end(), self.indentation());
         let before = &self.source[line_start(self.source, self.span.start)..self.span.start];
         let start = self.span.start - before.iter().rev().take_while(|byte| is_blank(byte)).count();
         let original = &self.source[self.span.clone()];
         let opening: &[u8] = if self.starts_line() { b"" } else { newline };
         let closing = if self.ends_line() { Vec::new() } else { [newline, indent].concat() };
-        let fast = [opening, HAS_BUILTIN.as_bytes(), newline, indent, &self.joined(lines), newline];
-        let portable = [b"#else", newline, indent, original, newline, b"#endif", &closing];
-        Edit::new(start..self.span.end, [fast.concat(), portable.concat()].concat())
+        let test = [opening, HAS_BUILTIN.as_bytes(), newline, indent];
+        let portable = [newline, b"#else", newline, indent, original, newline, b"#endif", &closing];
+        let mut placed = self.place(start, test.concat(), lines);
+        placed.edit.text.extend(portable.concat());
+        placed
     }
 
     /// Removes the span with its line, or else with the blanks after it. A blank
@@ -112,10 +156,4 @@ impl<'a> Layout<'a> {
     pub fn insert_line(&self, line: &str) -> Edit {
         Edit::new(self.span.start..self.span.start, [line.as_bytes(), self.line_end()].concat())
     }
-}
-
-/// `lines` as one statement.
-pub fn in_block(lines: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
-    let inner = lines.into_iter().map(|line| [b"\t", &line[..]].concat());
-    [b"{".to_vec()].into_iter().chain(inner).chain([b"}".to_vec()]).collect()
 }

@@ -1,10 +1,6 @@
 //! What a rewrite must compute, and what it may use.
 
-use shiftlint_recurrence::{Count, Int, IntType, Levels, Outcome};
-
-use crate::c_family::CFamily;
-use crate::rust::Rust;
-use crate::statements;
+use shiftlint_recurrence::{Int, IntType, Levels, Outcome};
 
 #[derive(Clone, Debug)]
 pub struct Plan {
@@ -16,15 +12,42 @@ pub struct Plan {
     /// The shift amount, if it is to stay a name.
     pub step: Option<Named>,
     pub updates: Vec<Update>,
-    /// What the name of each temporary starts with.
-    pub prefix: String,
-    /// Names that a temporary must not have.
-    pub taken: Vec<String>,
+    pub names: Temporaries,
 }
 
-/// The names that a rewrite gives its temporaries, after their prefix, unless they are taken.
-pub const TEMPORARIES: [&str; 8] =
-    ["steps", "bits", "digits", "size", "clamped", "high", "estimate", "powers_of_ten"];
+/// The names that a rewrite may give to values of its own.
+#[derive(Clone, Debug)]
+pub struct Temporaries {
+    pub(crate) steps: String,
+    pub(crate) bits: String,
+    pub(crate) digits: String,
+    pub(crate) size: String,
+    pub(crate) clamped: String,
+    pub(crate) high: String,
+    pub(crate) estimate: String,
+    pub(crate) powers_of_ten: String,
+}
+
+impl Temporaries {
+    /// Each starts with `prefix`, and is numbered if it is taken.
+    pub fn new(prefix: &str, is_taken: impl Fn(&str) -> bool) -> Self {
+        let fresh = |word: &str| {
+            let numbered = (2..).map(|number| format!("{prefix}{word}{number}"));
+            let mut names = [format!("{prefix}{word}")].into_iter().chain(numbered);
+            names.find(|name| !is_taken(name)).expect("there are endless names")
+        };
+        Self {
+            steps: fresh("steps"),
+            bits: fresh("bits"),
+            digits: fresh("digits"),
+            size: fresh("size"),
+            clamped: fresh("clamped"),
+            high: fresh("high"),
+            estimate: fresh("estimate"),
+            powers_of_ten: fresh("powers_of_ten"),
+        }
+    }
+}
 
 #[derive(Clone, Debug)]
 pub enum Dialect {
@@ -113,50 +136,14 @@ pub struct Update {
 pub enum Destination {
     /// A variable that holds its start value.
     Modified(String),
-    /// What stands before the `=`: a variable whose start value is gone, or a declaration.
+    /// A variable whose start value is gone.
     Assigned(String),
+    /// A variable whose declaration moves here. `head` is that, up to the `=`.
+    Declared {
+        name: String,
+        head: String,
+    },
     Returned,
     /// The value of the rewrite as an expression.
     Yielded,
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Rewrite {
-    /// Statements and comments, not indented. A leading tab stands for one level more.
-    pub lines: Vec<String>,
-    /// The expression for `Destination::Yielded`, which follows the lines.
-    pub yielded: Option<String>,
-    pub declares: bool,
-    pub adds_table: bool,
-}
-
-impl Plan {
-    /// The count that the rewrite spells, in each equal form, plainest first.
-    pub fn spellings(&self) -> Vec<Count> {
-        let mut spellings = self.levels.spellings(statements::lowest_count(self));
-        spellings.truncate(if self.step.is_some() { 1 } else { usize::MAX });
-        spellings
-    }
-
-    /// `Err` says what the dialect cannot express.
-    pub fn rewrite(&self, count: &Count) -> Result<Rewrite, &'static str> {
-        match &self.dialect {
-            Dialect::C { counter, .. } => {
-                statements::write(self, count, &CFamily::new(self, counter))
-            }
-            Dialect::Cpp { counter, .. } => {
-                statements::write(self, count, &CFamily::new(self, counter))
-            }
-            &Dialect::Rust { version, is_const, room } => {
-                statements::write(self, count, &Rust { plan: self, version, is_const, room })
-            }
-        }
-    }
-
-    pub(crate) fn fresh_name(&self, wanted: &str) -> String {
-        let wanted = format!("{}{wanted}", self.prefix);
-        let numbered = (2..).map(|number| format!("{wanted}{number}"));
-        let mut names = std::iter::once(wanted.clone()).chain(numbered);
-        names.find(|name| !self.taken.contains(name)).expect("there are endless names")
-    }
 }

@@ -2,9 +2,10 @@
 
 use shiftlint_recurrence::{Count, Int, Radix, Sign};
 
-use crate::code::{Code, Precedence, literal};
-use crate::plan::{Destination, Plan, Rewrite, Update};
-use crate::statements::{Spelling, Written};
+use crate::expression::{Expression, Precedence, literal};
+use crate::plan::{Destination, Plan, Update};
+use crate::spelling::{Inexpressible, Out, Spelling, Written, bind};
+use crate::statement::Statement;
 
 /// The minor version from which each item is stable, in `const fn` too.
 const UNSIGNED_ABS: u32 = 51;
@@ -12,9 +13,12 @@ const BITS: u32 = 53;
 const ILOG: u32 = 67;
 const DIV_CEIL: u32 = 73;
 
-/// rustfmt's limits for an `if` and for a chain of calls on one line.
+/// rustfmt's limit for an `if` on one line.
 const ONE_LINE_IF: usize = 50;
-const ONE_LINE_CHAIN: usize = 60;
+/// rustfmt breaks a chain of calls at 60 columns. This leaves room for one more call.
+const ONE_LINE_CHAIN: usize = 45;
+/// The widest operand that leaves room in a chain for `checked_ilog10` and its `map_or`.
+const SHORT_OPERAND: usize = 16;
 /// What an update may add to the formula on its line.
 const UPDATE_WIDTH: usize = 40;
 
@@ -25,13 +29,32 @@ pub(crate) struct Rust<'a> {
     pub room: usize,
 }
 
+/// An item of a type, such as `u64::BITS`, which holds `parts`.
+fn associated(type_name: &str, item: &str, parts: &[&Expression]) -> Expression {
+    let owner = Expression::quoted(type_name);
+    Expression::new(format!("{owner}::{item}"), Precedence::Postfix, &[&[&owner], parts].concat())
+}
+
+fn power(base: u32, exponent: &Expression, update: &Update) -> Expression {
+    let type_name = update.type_name.as_deref().unwrap_or("u32");
+    associated(type_name, &format!("pow({base}, {exponent})"), &[exponent])
+}
+
+fn choose(condition: &Expression, then: &Expression, otherwise: &Expression) -> Expression {
+    let mut text = format!("if {condition} {{ {then} }} else {{ {otherwise} }}");
+    if text.len() > ONE_LINE_IF {
+        text = format!("if {condition} {{\n\t{then}\n}} else {{\n\t{otherwise}\n}}");
+    }
+    Expression::new(text, Precedence::Choice, &[condition, then, otherwise])
+}
+
 impl Rust<'_> {
-    fn bits_constant(&self) -> Code {
+    fn bits_constant(&self) -> Expression {
         let value = &self.plan.value;
         match () {
-            () if self.version >= BITS => Code::atom(format!("{}::BITS", value.type_name)),
-            () if value.is_exact => Code::atom(value.ty.width),
-            () => Code::atom(format!("{}::leading_zeros(0)", value.type_name)),
+            () if self.version >= BITS => associated(&value.type_name, "BITS", &[]),
+            () if value.is_exact => Expression::atom(value.ty.width),
+            () => associated(&value.type_name, "leading_zeros(0)", &[]),
         }
     }
 
@@ -42,16 +65,17 @@ impl Rust<'_> {
             && count.operand.sign != Sign::Reinterpreted
     }
 
-    fn size(&self, sign: Sign) -> Code {
+    fn size(&self, sign: Sign) -> Expression {
         let value = &self.plan.value;
-        let mut code = Code::quoted(&value.text);
+        let mut code = Expression::quoted(&value.text);
         if value.is_uninferred {
-            code = Code::atom(format!("core::convert::identity::<{}>({code})", value.type_name));
+            code = code.passed_to(format!("core::convert::identity::<{}>", value.type_name));
+            code.quotes.push(value.type_name.clone());
         }
         match sign {
-            Sign::Magnitude if self.version >= UNSIGNED_ABS => code.method("unsigned_abs()"),
+            Sign::Magnitude if self.version >= UNSIGNED_ABS => code.method("unsigned_abs", &[]),
             Sign::Magnitude => {
-                self.cast(code.method("wrapping_abs()"), &value.type_name.replacen('i', "u", 1))
+                self.cast(code.method("wrapping_abs", &[]), &value.type_name.replacen('i', "u", 1))
             }
             Sign::Complement => {
                 code.binary("^", &code.binary(">>", &self.bits_constant().plus(-1)))
@@ -61,113 +85,107 @@ impl Rust<'_> {
     }
 
     /// The operand, and whether it can be zero. Sizes below `from` are raised to the top of level 0.
-    fn operand(&self, count: &Count, out: &mut Rewrite) -> (Code, bool) {
+    fn operand(&self, count: &Count, out: &mut Out) -> (Expression, bool) {
         let operand = count.operand;
         let (mut code, mut may_be_zero) = (self.size(operand.sign), operand.may_be_zero);
         if let Some(from) = count.from {
-            let floor = Code::atom(literal(from - 1));
+            let floor = Expression::atom(literal(from - 1));
             may_be_zero =
                 operand.mask == 0 && from - 1 - u128::from(operand.minus_one) < operand.divisor;
             code = self.extreme("max", &code, &floor, out);
         }
         code = code.plus(-i128::from(operand.minus_one)).scaled("/", operand.divisor);
         if operand.mask > 0 {
-            code = code.binary("|", &Code::atom(literal(operand.mask)));
+            code = code.binary("|", &Expression::atom(literal(operand.mask)));
         }
         (code, may_be_zero)
     }
 
     /// `max` and `min` are not `const`.
-    fn extreme(&self, which: &str, code: &Code, limit: &Code, out: &mut Rewrite) -> Code {
+    fn extreme(
+        &self,
+        which: &str,
+        code: &Expression,
+        limit: &Expression,
+        out: &mut Out,
+    ) -> Expression {
         if !self.is_const {
-            return code.method(&format!("{which}({limit})"));
+            return code.method(which, &[limit]);
         }
-        let (operator, name) = if which == "max" { (">", "clamped") } else { ("<", "steps") };
-        let is_name = code.to_string().chars().all(|c| c.is_alphanumeric() || c == '_');
-        let code = if is_name { code.clone() } else { self.bind(name, code, out) };
-        self.choose(name, &code.binary(operator, limit), &code, limit, out)
+        let names = &self.plan.names;
+        let (operator, name) =
+            if which == "max" { (">", &names.clamped) } else { ("<", &names.steps) };
+        let mut code = code.clone();
+        if code.precedence != Precedence::Atom {
+            code = bind(name, code, out);
+        }
+        bind(name, choose(&code.binary(operator, limit), &code, limit), out)
     }
 
-    fn choose(
-        &self,
-        name: &str,
-        condition: &Code,
-        then: &Code,
-        otherwise: &Code,
-        out: &mut Rewrite,
-    ) -> Code {
-        let one_line = format!("if {condition} {{ {then} }} else {{ {otherwise} }}");
-        let lines = format!("if {condition} {{\n\t{then}\n}} else {{\n\t{otherwise}\n}}");
-        self.bind(
-            name,
-            &Code::atom(if one_line.len() <= ONE_LINE_IF { one_line } else { lines }),
-            out,
-        )
+    /// One level is kept free, because the rewrite may get braces of its own.
+    fn has_room(&self, width: usize) -> bool {
+        width + 4 <= self.room
     }
 
     /// Gives long code a line of its own.
-    fn shortened(&self, name: &str, code: Code, out: &mut Rewrite) -> Code {
-        let limit = self.room.saturating_sub(UPDATE_WIDTH).min(ONE_LINE_CHAIN - 15);
-        if code.to_string().len() > limit { self.bind(name, &code, out) } else { code }
+    fn shortened(&self, name: &str, code: Expression, out: &mut Out) -> Expression {
+        let limit = self.room.saturating_sub(UPDATE_WIDTH).min(ONE_LINE_CHAIN);
+        if code.width() > limit { bind(name, code, out) } else { code }
     }
 }
 
 impl Spelling for Rust<'_> {
-    fn digits(&self, count: &Count, out: &mut Rewrite) -> Written<Code> {
+    fn digits(&self, count: &Count, out: &mut Out) -> Written<Expression> {
+        let names = &self.plan.names;
         let (operand, may_be_zero) = self.operand(count, out);
-        let operand = self.shortened("size", operand, out);
+        let operand = self.shortened(&names.size, operand, out);
         if count.radix == Radix::Two && self.avoids_width(count) && !may_be_zero {
-            return Ok(self.shortened("bits", operand.method("ilog2()").plus(1), out));
+            return Ok(self.shortened(&names.bits, operand.method("ilog2", &[]).plus(1), out));
         }
         if count.radix == Radix::Two {
-            let bits_of = |operand: &Code| {
-                self.bits_constant().binary("-", &operand.method("leading_zeros()"))
+            let bits_of = |operand: &Expression| {
+                self.bits_constant().binary("-", &operand.method("leading_zeros", &[]))
             };
             let mut bits = bits_of(&operand);
-            if !self.fits(&format!("let bits = {bits};")) {
-                bits = bits_of(&self.bind("size", &operand, out));
+            if !self.has_room("let bits = ;".len() + bits.width()) {
+                bits = bits_of(&bind(&names.size, operand, out));
             }
-            return Ok(self.shortened("bits", bits, out));
+            return Ok(self.shortened(&names.bits, bits, out));
         }
-        let digits = operand.method("ilog10()").plus(1);
+        let digits = operand.method("ilog10", &[]).plus(1);
         match (may_be_zero, self.is_const) {
-            _ if self.version < ILOG => {
-                Err("`ilog10` needs Rust 1.67, above the crate's rust-version")
-            }
+            _ if self.version < ILOG => Err(Inexpressible::NoIlog10),
             (false, _) => Ok(digits),
-            (true, true) => Ok(self.choose(
-                "digits",
-                &operand.binary(">", &Code::atom(0)),
-                &digits,
-                &Code::atom(0),
-                out,
-            )),
+            (true, true) => {
+                let zero = Expression::atom(0);
+                Ok(bind(&names.digits, choose(&operand.binary(">", &zero), &digits, &zero), out))
+            }
             (true, false) => {
-                let operand = if operand.to_string().len() > 16 {
-                    self.bind("size", &operand, out)
+                let operand = if operand.width() > SHORT_OPERAND {
+                    bind(&names.size, operand, out)
                 } else {
                     operand
                 };
                 Ok(self.shortened(
-                    "digits",
-                    operand.method("checked_ilog10().map_or(0, |log| log + 1)"),
+                    &names.digits,
+                    operand.followed_by(".checked_ilog10().map_or(0, |log| log + 1)", &[]),
                     out,
                 ))
             }
         }
     }
 
-    fn div_ceil(&self, dividend: &Code, divisor: &Code) -> Option<Code> {
-        (self.version >= DIV_CEIL).then(|| dividend.method(&format!("div_ceil({divisor})")))
+    fn div_ceil(&self, dividend: &Expression, divisor: &Expression) -> Option<Expression> {
+        (self.version >= DIV_CEIL).then(|| dividend.method("div_ceil", &[divisor]))
     }
 
-    fn limited(&self, formula: Code, count: &Count, out: &mut Rewrite) -> Code {
+    fn limited(&self, formula: Expression, count: &Count, out: &mut Out) -> Expression {
         let Some((_, cap)) = count.cap else { return formula };
-        let formula = self.shortened("steps", formula, out);
-        self.extreme("min", &formula, &Code::atom(cap), out)
+        let formula = self.shortened(&self.plan.names.steps, formula, out);
+        self.extreme("min", &formula, &Expression::atom(cap), out)
     }
 
-    fn shortcut(&self, count: &Count) -> Option<Code> {
+    fn shortcut(&self, count: &Count) -> Option<Expression> {
         // (log + 1 + bias) / divisor, where the divisor divides 1 + bias.
         let (more, divisor) = (i128::from(count.bias) + 1, i128::from(count.divisor));
         let is_log = match count.divisor {
@@ -182,51 +200,36 @@ impl Spelling for Rust<'_> {
         if self.version < ILOG || !is_log || count.from.is_some() || count.operand.may_be_zero {
             return None;
         }
-        let operand = self.operand(count, &mut Rewrite::default()).0;
-        let log = operand.method(if count.radix == Radix::Two { "ilog2()" } else { "ilog10()" });
+        let operand = self.operand(count, &mut Vec::new()).0;
+        let log = operand.method(if count.radix == Radix::Two { "ilog2" } else { "ilog10" }, &[]);
         (count.operand.sign != Sign::Reinterpreted)
             .then(|| log.scaled("/", divisor as u128).plus(more / divisor))
     }
 
-    fn next_power_of_two(&self, update: &Update) -> Option<Code> {
+    fn next_power_of_two(&self, update: &Update) -> Option<Expression> {
         let value = &self.plan.value;
         let same_type = update.type_name.as_deref().unwrap_or("u32") == value.type_name;
         // rustc would warn of the start value that nothing reads.
         let keeps_start = matches!(update.destination, Destination::Modified(_));
         (same_type && !value.may_be_signed && !keeps_start)
-            .then(|| self.size(Sign::NeverNegative).method("next_power_of_two()"))
+            .then(|| self.size(Sign::NeverNegative).method("next_power_of_two", &[]))
     }
 
-    fn power_of_ten(&self, exponent: &Code, update: &Update, _: &mut Rewrite) -> Written<Code> {
-        Ok(Code::atom(format!(
-            "{}::pow(10, {exponent})",
-            update.type_name.as_deref().unwrap_or("u32")
-        )))
+    fn power_of_ten(&self, exponent: &Expression, update: &Update, _: &mut Out) -> Expression {
+        power(10, exponent, update)
     }
 
-    fn power_of_two(&self, exponent: &Code, update: &Update) -> Code {
-        match (&update.destination, update.type_name.as_deref().unwrap_or("u32")) {
-            (Destination::Modified(_), _) => Code::atom(1).binary("<<", exponent),
-            (_, type_name) => Code::atom(format!("{type_name}::pow(2, {exponent})")),
+    fn power_of_two(&self, exponent: &Expression, update: &Update) -> Expression {
+        match update.destination {
+            Destination::Modified(_) => Expression::atom(1).binary("<<", exponent),
+            _ => power(2, exponent, update),
         }
     }
 
-    fn is_promoted(&self, _: &Update) -> bool {
-        false
-    }
-
-    fn addend_type<'u>(&self, update: &'u Update) -> Option<&'u str> {
-        update.type_name.as_deref()
-    }
-
-    fn fits(&self, line: &str) -> bool {
-        let call = line.find(".wrapping_").map_or("", |start| &line[start..]);
-        // The rewrite may get braces of its own.
-        line.len() + 4 <= self.room && call.len() <= ONE_LINE_CHAIN - 15
-    }
-
-    fn cast(&self, code: Code, type_name: &str) -> Code {
-        Code::new(format!("{} as {type_name}", code.within(Precedence::Prefix)), Precedence::Cast)
+    fn cast(&self, code: Expression, type_name: &str) -> Expression {
+        code.cast(type_name, |code| {
+            (format!("{} as {type_name}", code.within(Precedence::Prefix)), Precedence::Cast)
+        })
     }
 
     fn count_type(&self) -> &'static str {
@@ -237,15 +240,25 @@ impl Spelling for Rust<'_> {
         least >= 0 && greatest < 1 << 30
     }
 
-    fn constant(&self, value: Int, update: &Update) -> Code {
-        if update.ty.width == 1 { Code::atom(value != 0) } else { Code::atom(value) }
+    fn constant(&self, value: Int, update: &Update) -> Expression {
+        if update.ty.width == 1 { Expression::atom(value != 0) } else { Expression::atom(value) }
     }
 
-    fn bind(&self, name: &str, code: &Code, out: &mut Rewrite) -> Code {
-        let name = self.plan.fresh_name(name);
-        out.lines.extend(format!("let {name} = {code};").lines().map(String::from));
-        out.declares = true;
-        Code::atom(name)
+    fn fits(&self, statement: &Statement) -> bool {
+        statement.is_comment()
+            || self.print(statement).iter().all(|line| self.has_room(line.depth + line.text.len()))
+    }
+
+    fn temporary(&self, name: &str, _: &str) -> String {
+        format!("let {name}")
+    }
+
+    fn discard(&self, value: &Expression) -> String {
+        format!("let _ = {value};")
+    }
+
+    fn discard_type(&self, type_name: &Expression) -> String {
+        format!("let _: {type_name};")
     }
 
     fn comment(&self, text: &str) -> String {

@@ -17,6 +17,8 @@ pub struct Change {
     pub region: Span,
     /// The first clause of a `for`, which runs before the loop and may do anything.
     pub init: Option<Span>,
+    /// Where that clause starts in the text of the rewrite, if the rewrite keeps it.
+    pub kept_init: Option<usize>,
     /// The index of the edit that replaces the region.
     pub rewrite: usize,
     /// Only a header's includers show whether a new `#include` lands in a namespace.

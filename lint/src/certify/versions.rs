@@ -45,11 +45,8 @@ pub(super) fn both(text: &[u8], changes: &[&Change]) -> [MarkedText; 2] {
         let rewrite = &change.edits[change.rewrite];
         let first = edits.partition_point(|edit| edit.span.end < rewrite.span.end);
         let span = new_spans[first].clone();
-        let kept_init = change.init.clone().and_then(|init| {
-            let start = span.start
-                + memchr::memmem::find(&rewrite.text, &[&text[init.clone()], b";"].concat())?;
-            Some(start..start + init.len())
-        });
+        let kept_init = change.init.as_ref().zip(change.kept_init);
+        let kept_init = kept_init.map(|(init, at)| span.start + at..span.start + at + init.len());
         let init_line = line_at(change.init.as_ref().map_or(0, |init| init.start));
         let sides = [
             (&mut before, &change.region, change.init.clone(), change.region.end),

@@ -1,5 +1,8 @@
-//! A rewrite that has yet to be proved.
+//! A rewrite that has yet to be proved, or why there is none.
 
+use std::collections::BTreeSet;
+
+use shiftlint_fixes::Inexpressible;
 use shiftlint_recurrence::Count;
 use shiftlint_site::Subject;
 
@@ -13,7 +16,44 @@ pub struct Attempt {
     pub change: Change,
     pub original: Subject,
     pub replacement: Subject,
+    /// The names of the source that the replacement computes with, as its tokens spell them.
+    #[expect(dead_code, reason = "its readers still search `replacement.code`")]
+    pub names: BTreeSet<String>,
     /// The project's header that the replacement needs, with the flags that find it.
     pub header: Option<(String, Vec<String>)>,
-    pub assumptions: Vec<String>,
+    pub assumptions: Vec<Assumption>,
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Assumption {
+    #[error("a table of 20 powers of ten (160 bytes) may be added")]
+    AddsTable,
+    #[error("`{0}` takes a value of the same width in every build")]
+    HelperWidth(String),
+    #[error("no build warns that `{0}` is left unused")]
+    LeftUnused(String),
+    #[error("no build warns that `{0}` gets its first value after its `let`")]
+    LateInit(String),
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum NoRewrite {
+    #[error("{0}")]
+    Obstacle(String),
+    #[error("this file defines `operator{0}` for a class, which may reach this template")]
+    Overloaded(&'static str),
+    #[error("the trip count is known, but `{0}` must be computed round by round")]
+    Stepwise(String),
+    #[error("the project forbids or redefines `__builtin_clzll`")]
+    NoBuiltin,
+    #[error(transparent)]
+    Inexpressible(#[from] Inexpressible),
+    #[error("its rewrite needs statements, and it stands inside an expression")]
+    NeedsStatements,
+    #[error("its rewrite would compute `{0}` twice")]
+    ComputesTwice(String),
+    #[error("its rewrite would leave a name unused")]
+    LeavesUnused,
+    #[error("its rewrite cannot be fitted into these lines")]
+    DoesNotFit,
 }

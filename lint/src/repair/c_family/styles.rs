@@ -1,10 +1,8 @@
 //! What a rewrite may call in this file, in every build of the project.
 
-use std::path::Path;
-
 use itertools::Itertools;
-use shiftlint_fixes::layout::Layout;
 use shiftlint_fixes::{Dialect, ZeroCounter};
+use shiftlint_project::Build;
 use shiftlint_site::Site;
 use shiftlint_syntax::{
     Edit, Language, NodeKind, Scope, Text, Token, Tokens, find_word, names_integer, scope_of,
@@ -12,58 +10,14 @@ use shiftlint_syntax::{
 
 use super::bit_header::{has_standard_names, may_add_bit_header};
 use super::include;
-use crate::open_file::{BuildContext, OpenFile};
+use crate::open_file::OpenFile;
+use crate::repair::attempt::{Assumption, NoRewrite};
+use crate::repair::language::Style;
 use crate::settings::ClzHelper;
 
-#[derive(Clone, Debug)]
-pub struct Style {
-    pub dialect: Dialect,
-    pub include: Option<Edit>,
-    /// The loop stays for compilers that lack the builtin.
-    pub is_guarded: bool,
-    /// A declaration may follow a statement.
-    pub mixes_declarations: bool,
-    pub header: Option<(String, Vec<String>)>,
-    pub assumption: Option<String>,
-}
-
-const RUSTFMT_MAX_WIDTH: usize = 100;
-
 /// In order of preference.
-pub(super) fn styles(
-    site: &Site,
-    file: &OpenFile,
-    rustc_version: u32,
-) -> Result<Vec<Style>, String> {
-    let body = site.body;
-    let (build, portability) = match &file.context {
-        BuildContext::C(build) => (build, file.portability()),
-        BuildContext::Rust(package) => {
-            let indentation = Layout::new(body.source, site.candidate.region.clone()).indentation();
-            let columns: usize =
-                indentation.iter().map(|&byte| if byte == b'\t' { 4 } else { 1 }).sum();
-            let dialect = Dialect::Rust {
-                version: package.rust_version.unwrap_or(rustc_version).min(rustc_version),
-                is_const: body
-                    .header
-                    .iter()
-                    .take_while(|token| token.text != "fn")
-                    .any(|token| matches!(token.text, "const" | "static")),
-                room: file
-                    .line_limit
-                    .get_or_init(|| line_limit(&file.source().path))
-                    .saturating_sub(columns),
-            };
-            return Ok(vec![Style {
-                dialect,
-                include: None,
-                is_guarded: false,
-                mixes_declarations: true,
-                header: None,
-                assumption: None,
-            }]);
-        }
-    };
+pub(super) fn all(site: &Site, file: &OpenFile, build: &Build) -> Result<Vec<Style>, NoRewrite> {
+    let (body, portability) = (site.body, file.portability());
     let is_constexpr =
         body.header.iter().any(|token| token.text.to_lowercase().contains("constexpr"))
             || (portability.standard >= 2011
@@ -72,16 +26,13 @@ pub(super) fn styles(
                     .any(|id| body.nodes[id].kind == NodeKind::Lambda));
     let style = |counter: ZeroCounter, include: Option<Edit>| Style {
         is_guarded: counter == ZeroCounter::Builtin && portability.msvc,
-        dialect: if body.language == Language::C {
-            Dialect::C { counter, avoids_casts: false }
-        } else {
-            Dialect::Cpp { counter, is_constexpr }
-        },
         include,
         mixes_declarations: body.language == Language::Cpp
             || (portability.standard >= 1999 && !keeps_declarations_first(site)),
-        header: None,
-        assumption: None,
+        ..Style::plain(match body.language {
+            Language::C => Dialect::C { counter, avoids_casts: false },
+            _ => Dialect::Cpp { counter, is_constexpr },
+        })
     };
     let mut styles = Vec::new();
     if let Some(helper) = &file.settings.clz_helper
@@ -89,8 +40,8 @@ pub(super) fn styles(
         && let Some(include) = include::ensure(site, &helper.include)
     {
         let header = Some((helper.include.clone(), file.flags_for(&helper.include, build)));
-        let assumption = (!is_helper_fixed(file, helper))
-            .then(|| format!("`{}` takes a value of the same width in every build", helper.name));
+        let assumption =
+            (!is_helper_fixed(file, helper)).then(|| Assumption::HelperWidth(helper.name.clone()));
         let with_width = |width| Style {
             header: header.clone(),
             assumption: assumption.clone(),
@@ -129,11 +80,7 @@ pub(super) fn styles(
         styles.extend(portability.also_cpp.then(|| Style { dialect, ..builtin.clone() }));
         styles.push(builtin);
     }
-    if styles.is_empty() {
-        Err("the project forbids or redefines `__builtin_clzll`".to_owned())
-    } else {
-        Ok(styles)
-    }
+    if styles.is_empty() { Err(NoRewrite::NoBuiltin) } else { Ok(styles) }
 }
 
 /// A helper is proved in one build. That serves all if each declares it with the same, fixed width.
@@ -167,17 +114,4 @@ fn keeps_declarations_first(site: &Site) -> bool {
     blocks.all(|block| {
         !block.children.iter().skip_while(is_declaration).any(|id| is_declaration(&id))
     })
-}
-
-/// rustfmt's `max_width` for the file.
-fn line_limit(file: &Path) -> usize {
-    let mut candidates = file
-        .ancestors()
-        .flat_map(|folder| ["rustfmt.toml", ".rustfmt.toml"].map(|name| folder.join(name)));
-    let settings =
-        candidates.find_map(|path| path.is_file().then(|| std::fs::read_to_string(path).ok())?);
-    let limit = settings.and_then(|text| {
-        text.parse::<toml::Table>().ok()?.get("max_width")?.as_integer()?.try_into().ok()
-    });
-    limit.unwrap_or(RUSTFMT_MAX_WIDTH)
 }

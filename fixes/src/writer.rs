@@ -1,43 +1,15 @@
 //! Turns a plan into statements, for any dialect.
 
+use itertools::Itertools;
 use shiftlint_recurrence::{Affine, Count, Int, IntType, Outcome, Radix, Sign};
 
-use crate::code::Code;
-use crate::plan::{Destination, Dialect, Plan, Rewrite, Update};
+use crate::expression::Expression;
+use crate::plan::{Destination, Dialect, Plan, Update};
+use crate::spelling::{Inexpressible, Out, Spelling, Written, bind};
+use crate::statement::Statement;
 
-pub(crate) type Written<T> = Result<T, &'static str>;
-
-/// What differs between the languages. A count has the type `int` or `u32`.
-pub(crate) trait Spelling {
-    /// The number of digits of the count's operand.
-    fn digits(&self, count: &Count, out: &mut Rewrite) -> Written<Code>;
-    /// `ceil(dividend / divisor)`, if the dialect has a word for it.
-    fn div_ceil(&self, dividend: &Code, divisor: &Code) -> Option<Code>;
-    /// Puts the count's lower and upper limits around its formula.
-    fn limited(&self, formula: Code, count: &Count, out: &mut Rewrite) -> Code;
-    /// A single library call for the count, or for a whole update.
-    fn shortcut(&self, count: &Count) -> Option<Code>;
-    fn next_power_of_two(&self, update: &Update) -> Option<Code>;
-    fn power_of_ten(&self, exponent: &Code, update: &Update, out: &mut Rewrite) -> Written<Code>;
-    fn power_of_two(&self, exponent: &Code, update: &Update) -> Code;
-    /// Whether arithmetic on the variable is done in a wider type.
-    fn is_promoted(&self, update: &Update) -> bool;
-    /// What a count is cast to before it is added to the variable.
-    fn addend_type<'u>(&self, update: &'u Update) -> Option<&'u str>;
-    /// Whether the language's formatter would leave the line whole.
-    fn fits(&self, line: &str) -> bool;
-    fn cast(&self, code: Code, type_name: &str) -> Code;
-    /// A small value in a form that converts to the update's type with neither cast nor warning.
-    fn masked_to(&self, _code: &Code, _update: &Update) -> Option<Code> {
-        None
-    }
-    fn count_type(&self) -> &'static str;
-    /// Whether arithmetic on counts can hold these values.
-    fn count_holds(&self, least: i128, greatest: i128) -> bool;
-    fn constant(&self, value: Int, update: &Update) -> Code;
-    fn bind(&self, name: &str, code: &Code, out: &mut Rewrite) -> Code;
-    fn comment(&self, text: &str) -> String;
-}
+/// The widest argument of `wrapping_add` that rustfmt surely leaves on the line of its call.
+const SHORT_ARGUMENT: usize = 29;
 
 /// How an update depends on the level: what is added or assigned, or the exponent.
 fn dependence(update: &Update) -> Option<Affine> {
@@ -71,51 +43,51 @@ pub(crate) fn lowest_count(plan: &Plan) -> u32 {
     }
 }
 
-pub(crate) fn write(plan: &Plan, count: &Count, spelling: &dyn Spelling) -> Written<Rewrite> {
-    let compact = write_with(plan, count, spelling, false)?;
-    let code = compact.lines.iter().chain(&compact.yielded).flat_map(|code| code.lines());
-    let fits = code.filter(|line| !line.starts_with("//")).all(|line| spelling.fits(line));
-    if fits { Ok(compact) } else { write_with(plan, count, spelling, true) }
-}
-
-fn write_with(
+pub(crate) fn write(
     plan: &Plan,
     count: &Count,
     spelling: &dyn Spelling,
-    names_steps: bool,
-) -> Written<Rewrite> {
-    let mut writer = Writer { plan, count, spelling, out: Rewrite::default() };
-    if let [update] = &plan.updates[..]
-        && let Some(power) = writer.next_power_of_two(update)
-    {
-        writer.store(update, "", &power);
-        return Ok(writer.out);
-    }
-    let mut steps = writer.count()?;
-    let uses = |update: &Update| {
-        usize::from(dependence(update).is_some()) + usize::from(writer.overshifts(update))
-    };
-    if names_steps || plan.updates.iter().map(uses).sum::<usize>() > 1 {
-        steps = spelling.bind("steps", &steps, &mut writer.out);
-    }
-    // A constant may overwrite the counted value, so it comes last.
-    let (moving, constant): (Vec<_>, Vec<_>) =
-        plan.updates.iter().partition(|update| dependence(update).is_some());
-    for update in moving.into_iter().chain(constant) {
-        writer.update(update, &steps)?;
-    }
-    Ok(writer.out)
+) -> Written<Vec<Statement>> {
+    let writer = || Writer { plan, count, spelling, out: Vec::new(), has_long_call: false };
+    let compact = writer().write(false)?;
+    let fits = !compact.has_long_call && compact.out.iter().all(|it| spelling.fits(it));
+    Ok(if fits { compact.out } else { writer().write(true)?.out })
 }
 
 struct Writer<'a> {
     plan: &'a Plan,
     count: &'a Count,
     spelling: &'a dyn Spelling,
-    out: Rewrite,
+    out: Out,
+    has_long_call: bool,
 }
 
 impl Writer<'_> {
-    fn next_power_of_two(&self, update: &Update) -> Option<Code> {
+    /// With `names_steps`, the count gets a statement of its own even if it is used once.
+    fn write(mut self, names_steps: bool) -> Written<Self> {
+        let plan = self.plan;
+        if let [update] = &plan.updates[..]
+            && let Some(power) = self.next_power_of_two(update)
+        {
+            self.store(update, "", power);
+            return Ok(self);
+        }
+        let mut steps = self.count()?;
+        let uses = |update: &Update| {
+            usize::from(dependence(update).is_some()) + usize::from(self.overshifts(update))
+        };
+        if names_steps || plan.updates.iter().map(uses).sum::<usize>() > 1 {
+            steps = bind(&plan.names.steps, steps, &mut self.out);
+        }
+        // A constant may overwrite the counted value, so it comes last.
+        for update in plan.updates.iter().sorted_by_key(|update| dependence(update).is_none()) {
+            self.update(update, &steps)?;
+        }
+        self.out.sort_by_key(|statement| matches!(statement, Statement::Tail(_)));
+        Ok(self)
+    }
+
+    fn next_power_of_two(&self, update: &Update) -> Option<Expression> {
         let levels = &self.plan.levels;
         let rounds_up =
             (levels.radix, levels.step, levels.factor, levels.strict) == (Radix::Two, 1, 1, true);
@@ -126,12 +98,13 @@ impl Writer<'_> {
         (rounds_up && is_plain && from_one).then(|| self.spelling.next_power_of_two(update))?
     }
 
-    fn step(&self) -> Option<Code> {
+    fn step(&self) -> Option<Expression> {
         let step = self.plan.step.as_ref()?;
-        let name = match self.plan.dialect {
-            Dialect::C { .. } if step.may_be_expression => Code::atom(format!("({})", step.text)),
-            _ => Code::quoted(&step.text),
-        };
+        let mut name = Expression::quoted(&step.text);
+        // Other casts have parentheses of their own, or no macros.
+        if step.may_be_expression && matches!(self.plan.dialect, Dialect::C { .. }) {
+            name = name.passed_to("");
+        }
         Some(if step.has_count_type {
             name
         } else {
@@ -139,7 +112,7 @@ impl Writer<'_> {
         })
     }
 
-    fn count(&mut self) -> Written<Code> {
+    fn count(&mut self) -> Written<Expression> {
         let Count { multiplier, bias, divisor, .. } = *self.count;
         if let Some(call) = self.spelling.shortcut(self.count).filter(|_| self.plan.step.is_none())
         {
@@ -155,8 +128,8 @@ impl Writer<'_> {
                     .unwrap_or_else(|| digits.binary("+", &step).plus(-1).binary("/", &step))
                     .plus(more - 1),
             },
-            Some(_) => return Err("its threshold does not follow its step"),
-            None => (self.spelling.div_ceil(&digits, &Code::atom(divisor)))
+            Some(_) => return Err(Inexpressible::ThresholdOffStep),
+            None => (self.spelling.div_ceil(&digits, &Expression::atom(divisor)))
                 .filter(|_| divisor > 1 && bias == divisor - 1)
                 .unwrap_or_else(|| digits.plus(bias).scaled("/", divisor as u128)),
         };
@@ -164,7 +137,7 @@ impl Writer<'_> {
             let step = self.plan.levels.step;
             let note =
                 format!("{multiplier} / {divisor} stands in for 1 / {step}, and is exact here.");
-            self.out.lines.push(self.spelling.comment(&note));
+            self.out.push(Statement::Comment(note));
         }
         Ok(self.spelling.limited(formula, self.count, &mut self.out))
     }
@@ -175,40 +148,28 @@ impl Writer<'_> {
     }
 
     /// `amount` in terms of `steps`, with what is positive first, so that unsigned sums stay in range.
-    fn linear(&self, steps: Code, amount: Affine, stride: Option<Code>) -> Code {
+    fn linear(&self, steps: Expression, amount: Affine, stride: Option<Expression>) -> Expression {
         let rest = amount.base - amount.stride * i128::from(self.count.lowest);
         let product = match stride {
             Some(stride) => steps.binary("*", &stride),
             None => steps.scaled("*", amount.stride.unsigned_abs()),
         };
-        if amount.stride >= 0 { product.plus(rest) } else { Code::atom(rest).binary("-", &product) }
+        if amount.stride >= 0 {
+            product.plus(rest)
+        } else {
+            Expression::atom(rest).binary("-", &product)
+        }
     }
 
-    fn converted(&self, code: Code, update: &Update) -> Code {
+    fn converted(&self, code: Expression, update: &Update) -> Expression {
         match &update.type_name {
-            Some(type_name) => self.converted_to(code, type_name, update),
+            Some(type_name) => self.spelling.convert(code, type_name, update),
             None => code,
         }
     }
 
-    fn converted_to(&self, code: Code, type_name: &str, update: &Update) -> Code {
-        self.spelling
-            .masked_to(&code, update)
-            .unwrap_or_else(|| self.spelling.cast(code, type_name))
-    }
-
     fn narrows(&self, update: &Update) -> bool {
         update.type_name.is_some() && self.spelling.is_promoted(update)
-    }
-
-    /// C leaves a left shift of or into the sign bit undefined, which the IR does not show. A whole
-    /// shift is as safe as its rounds only if it starts at zero or above and is not cut between them.
-    fn may_shift_a_sign(&self, update: &Update) -> bool {
-        let is_like_its_rounds =
-            update.start.is_some_and(|start| start >= 0) && !self.narrows(update);
-        update.ty.signed
-            && !is_like_its_rounds
-            && !matches!(self.plan.dialect, Dialect::Rust { .. })
     }
 
     fn overshifts(&self, update: &Update) -> bool {
@@ -216,19 +177,19 @@ impl Writer<'_> {
             if self.plan.levels.radix == Radix::Two && self.extremes(exponent).1 >= i128::from(update.ty.width))
     }
 
-    fn update(&mut self, update: &Update, steps: &Code) -> Written<()> {
+    fn update(&mut self, update: &Update, steps: &Expression) -> Written<()> {
         match (update.outcome, dependence(update)) {
             (Outcome::Constant(value), _) => {
-                self.store(update, "", &self.spelling.constant(value, update))
+                self.store(update, "", self.spelling.constant(value, update))
             }
             (Outcome::Counter { .. }, Some(amount)) => self.counter(update, amount, steps.clone()),
             (_, Some(exponent)) => self.scale(update, exponent, steps)?,
-            _ => return Err("part of its state has no closed form"),
+            _ => return Err(Inexpressible::Stepwise),
         }
         Ok(())
     }
 
-    fn counter(&mut self, update: &Update, amount: Affine, steps: Code) {
+    fn counter(&mut self, update: &Update, amount: Affine, steps: Expression) {
         let has_source = matches!(update.outcome, Outcome::Counter { of: Some(_), .. });
         let in_place = match &update.destination {
             Destination::Modified(name) => !has_source || update.source.as_ref() == Some(name),
@@ -241,14 +202,14 @@ impl Writer<'_> {
         let is_step = amount.stride.unsigned_abs() == u128::from(self.plan.levels.step);
         let code = match &update.stride {
             Some(stride) if self.plan.step.as_ref().is_none_or(|step| step.text != *stride) => {
-                self.linear(self.converted(steps, update), amount, Some(Code::quoted(stride)))
+                self.linear(self.converted(steps, update), amount, Some(Expression::quoted(stride)))
             }
             named if self.spelling.count_holds(least, greatest) => {
                 let stride = self.step().filter(|_| named.is_some() && is_step);
                 let amount = self.linear(steps, amount, stride);
                 match self.spelling.addend_type(update) {
                     _ if !in_place => self.converted(amount, update),
-                    Some(type_name) => self.converted_to(amount, type_name, update),
+                    Some(type_name) => self.spelling.convert(amount, type_name, update),
                     None => amount,
                 }
             }
@@ -263,16 +224,18 @@ impl Writer<'_> {
                 }
             }
         };
-        let (operator, verb) = if subtracts { ("-", "sub") } else { ("+", "add") };
+        let (operator, method) =
+            if subtracts { ("-", "wrapping_sub") } else { ("+", "wrapping_add") };
         let source = match &update.destination {
             Destination::Modified(name) if in_place => Some(name),
             _ => update.source.as_ref().filter(|_| has_source),
         };
-        match source.map(|source| Code::quoted(source)) {
+        match source.map(|source| Expression::quoted(source)) {
             Some(source) if update.wraps => {
-                self.store(update, "", &source.method(&format!("wrapping_{verb}({code})")))
+                self.has_long_call |= code.width() > SHORT_ARGUMENT;
+                self.store(update, "", source.method(method, &[&code]))
             }
-            Some(_) if in_place => self.store(update, operator, &code),
+            Some(_) if in_place => self.store(update, operator, code),
             Some(source) => {
                 let own_type = update.type_name.as_ref().filter(|_| self.narrows(update));
                 let sum = source.binary(operator, &code);
@@ -280,17 +243,17 @@ impl Writer<'_> {
                     Some(type_name) => self.spelling.cast(sum, type_name),
                     None => sum,
                 };
-                self.store(update, "", &sum)
+                self.store(update, "", sum)
             }
-            None => self.store(update, "", &code),
+            None => self.store(update, "", code),
         }
     }
 
-    fn scale(&mut self, update: &Update, exponent: Affine, steps: &Code) -> Written<()> {
+    fn scale(&mut self, update: &Update, exponent: Affine, steps: &Expression) -> Written<()> {
         let is_in_place = matches!(update.destination, Destination::Modified(_));
         let grows = matches!(update.outcome, Outcome::Multiplied(_));
         if !(is_in_place || (grows && update.start == Some(Int::ONE))) {
-            return Err("its result is a power that it never stores");
+            return Err(Inexpressible::UnstoredPower);
         }
         let whole = self.linear(steps.clone(), exponent, self.step());
         let (operator, shift) = match (is_in_place, grows) {
@@ -299,52 +262,50 @@ impl Writer<'_> {
             (true, false) => ("/", ">>"),
         };
         if self.plan.levels.radix == Radix::Ten {
-            let power = self.spelling.power_of_ten(&whole, update, &mut self.out)?;
-            self.store(update, operator, &power);
+            let power = self.spelling.power_of_ten(&whole, update, &mut self.out);
+            self.store(update, operator, power);
         } else if !is_in_place || (self.plan.levels.sign == Sign::Magnitude && !grows) {
-            self.store(update, operator, &self.spelling.power_of_two(&whole, update));
-        } else if grows && self.may_shift_a_sign(update) {
-            return Err("shifting its signed value left in one step could be undefined");
+            self.store(update, operator, self.spelling.power_of_two(&whole, update));
+        } else if grows && self.spelling.may_shift_a_sign(update) {
+            return Err(Inexpressible::SignedShift);
         } else if self.overshifts(update) {
-            self.out.lines.push(
-                self.spelling
-                    .comment("In two halves, because the whole shift can reach the width."),
-            );
-            self.store(update, shift, &whole.clone().scaled("/", 2));
-            self.store(update, shift, &whole.clone().binary("-", &whole.scaled("/", 2)));
+            let note = "In two halves, because the whole shift can reach the width.";
+            self.out.push(Statement::Comment(note.into()));
+            self.store(update, shift, whole.clone().scaled("/", 2));
+            self.store(update, shift, whole.clone().binary("-", &whole.scaled("/", 2)));
         } else {
-            self.store(update, shift, &whole);
+            self.store(update, shift, whole);
         }
         Ok(())
     }
 
-    /// Takes back a Rust `let` that would only be stored at once.
-    fn inlined(&mut self, code: &Code) -> Option<Code> {
-        let (binding, lines) = (format!("let {code} = "), &mut self.out.lines);
-        let first = lines.iter().rposition(|line| line.starts_with("let "))?;
-        let whole = lines[first..].join("\n");
-        let value =
-            whole.strip_prefix(&binding)?.strip_suffix(';').filter(|value| !value.contains(';'))?;
-        lines.truncate(first);
-        self.out.declares = lines.iter().any(|line| line.starts_with("let "));
-        Some(Code::atom(value))
-    }
-
-    fn store(&mut self, update: &Update, operator: &str, code: &Code) {
+    fn store(&mut self, update: &Update, operator: &'static str, mut value: Expression) {
+        // A temporary that would only be stored at once is taken back.
         let is_only_use = self.plan.updates.len() == 1 && !self.overshifts(update);
-        let inlined = is_only_use.then(|| self.inlined(code)).flatten();
-        let code = inlined.as_ref().unwrap_or(code);
-        match &update.destination {
+        if let Some(Statement::Temporary { name, value: named, .. }) = self.out.last()
+            && is_only_use
+            && value == Expression::atom(name)
+        {
+            value = named.clone();
+            self.out.pop();
+        }
+        self.out.push(match &update.destination {
             // gcc warns of a compound assignment that narrows.
             Destination::Modified(target) if !operator.is_empty() && self.narrows(update) => {
-                let whole = self.converted(Code::quoted(target).binary(operator, code), update);
-                self.out.lines.push(format!("{target} = {whole};"));
+                let target = Expression::quoted(target);
+                let value = self.converted(target.binary(operator, &value), update);
+                Statement::Assignment { target, operator: "", value }
             }
             Destination::Modified(target) | Destination::Assigned(target) => {
-                self.out.lines.push(format!("{target} {operator}= {code};"));
+                Statement::Assignment { target: Expression::quoted(target), operator, value }
             }
-            Destination::Returned => self.out.lines.push(format!("return {code};")),
-            Destination::Yielded => self.out.yielded = Some(code.to_string()),
-        }
+            Destination::Declared { name, head } => Statement::Declaration {
+                name: name.clone(),
+                head: Expression::quoted(head),
+                value: Some(value),
+            },
+            Destination::Returned => Statement::Return(value),
+            Destination::Yielded => Statement::Tail(value),
+        });
     }
 }

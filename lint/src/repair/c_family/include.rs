@@ -1,6 +1,6 @@
 //! Finds a legal place for an `#include`.
 
-use shiftlint_fixes::layout::Layout;
+use shiftlint_fixes::Layout;
 use shiftlint_site::Site;
 use shiftlint_syntax::{Directive, Edit, FileKind, line_start, next_line};
 

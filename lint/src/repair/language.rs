@@ -1,0 +1,65 @@
+//! What differs between C or C++ and Rust in the repair of one site.
+
+use shiftlint_fixes::{Dialect, Expression, Statement, Temporaries};
+use shiftlint_recurrence::{Effect, Recurrence};
+use shiftlint_site::{Type, Variable};
+use shiftlint_syntax::{Binding, BindingId, Edit, Span, Use};
+
+use super::attempt::{Assumption, NoRewrite};
+use super::removal::{Leftovers, Removal};
+
+/// One way to write a rewrite that every build of the file accepts.
+#[derive(Clone, Debug)]
+pub(super) struct Style {
+    pub dialect: Dialect,
+    pub include: Option<Edit>,
+    /// The loop stays for compilers that lack the builtin.
+    pub is_guarded: bool,
+    /// A declaration may follow a statement.
+    pub mixes_declarations: bool,
+    pub header: Option<(String, Vec<String>)>,
+    pub assumption: Option<Assumption>,
+}
+
+impl Style {
+    pub fn plain(dialect: Dialect) -> Self {
+        let (include, header, assumption) = Default::default();
+        Self { dialect, include, is_guarded: false, mixes_declarations: true, header, assumption }
+    }
+}
+
+pub(super) trait Language {
+    /// In order of preference.
+    fn styles(&self) -> Result<Vec<Style>, NoRewrite>;
+    /// Names that meet no other in any build. `input` is what is counted.
+    fn temporaries(&self, input: &Variable) -> Temporaries;
+    /// The type of a count, and after it those that a count converts to without a cast or a warning.
+    fn count_types(&self) -> &'static [&'static str];
+    /// Whether the compiler may not know the variable's type yet where the loop stands.
+    fn is_uninferred(&self, variable: &Variable) -> bool;
+
+    /// Whether a local that is no plain counter is also best declared where it gets its value.
+    fn moves_declaration(&self, local: &Binding, effect: &Effect) -> bool;
+    /// Whether a count may be returned as a `ty`, if the function's return type is not known.
+    fn may_return_as(&self, ty: &Type) -> bool;
+    /// Where the statement that the region holds really ends.
+    fn region_end(&self) -> usize;
+
+    /// The loop's own test, if the rewrite may run only when that holds.
+    fn entry_test(&self, recurrence: &Recurrence) -> Option<Expression>;
+    /// Whether statements in braces can stand for an expression.
+    fn has_block_expressions(&self) -> bool;
+    /// Whether these statements need braces of their own among those of a block.
+    fn needs_scope(&self, statements: &[Statement], init: Option<&Span>, style: &Style) -> bool;
+    /// The first index at which the statements take one that is no declaration.
+    fn after_declarations(&self, statements: &[Statement]) -> usize;
+
+    /// Whether every build that has the loop has the code at `offset`, in the loop's function.
+    fn is_in_every_build(&self, offset: usize) -> bool;
+    /// Whether such a mention keeps compilers from calling a local unused.
+    fn counts_as_use(&self, mention: Use) -> bool;
+    /// Whether a local that nothing after the loop mentions may hold a value that only the loop read.
+    fn may_end_unread(&self, binding: BindingId, removal: &Removal) -> bool;
+    /// Adds what the language needs besides the use of its locals.
+    fn tidy(&self, removal: &Removal, leftovers: &mut Leftovers);
+}

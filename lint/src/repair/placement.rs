@@ -1,0 +1,82 @@
+//! Gives statements the braces, parentheses or comma that the loop's place calls for.
+
+use shiftlint_fixes::{Expression, Layout, Placed, Plan, Statement};
+use shiftlint_site::Site;
+use shiftlint_syntax::{NodeKind, Span, Tokens, next_line};
+
+use super::attempt::NoRewrite;
+use super::language::{Language, Style};
+
+/// The code that a rewrite replaces.
+pub(super) struct Place<'p> {
+    pub site: &'p Site<'p>,
+    pub language: &'p dyn Language,
+    pub style: &'p Style,
+    pub span: Span,
+}
+
+impl Place<'_> {
+    /// `init` is the first clause of a `for`, if the statements keep it.
+    pub fn fill(
+        &self,
+        plan: &Plan,
+        mut statements: Vec<Statement>,
+        init: Option<&Span>,
+    ) -> Result<Placed, NoRewrite> {
+        let (body, first, mut span) =
+            (self.site.body, self.site.candidate.first, self.span.clone());
+        let before = body.tokens.before(body.index_at(span.start));
+        let after = body.tokens.text(body.index_at(span.end));
+        let rest_of_line = body.tokens_in(&(span.end..next_line(body.source, span.end)));
+        // After the `#endif` such a word would start a line, and gcc would find that misleading.
+        if self.style.is_guarded
+            && ["if", "else", "for", "while"].iter().any(|it| rest_of_line.has(it))
+        {
+            return Err(NoRewrite::DoesNotFit);
+        }
+        let is_one_line = plan.print(&statements).len() == 1;
+        let mut comma: &[u8] = b"";
+        match &mut statements[..] {
+            all if body.is_in_block(first) && body.nodes[first].kind != NodeKind::Ternary => {
+                if self.language.needs_scope(all, init, self.style) {
+                    statements = self.scoped(statements);
+                }
+            }
+            [Statement::Tail(value)] if is_one_line && before != "else" => {
+                let stands_alone = matches!(before, "=" | "(" | "," | "return" | "|" | "+=" | "[")
+                    && matches!(after, ";" | ")" | "," | "}" | "]");
+                if before == "=>" {
+                    comma = if after == "," { b"" } else { b"," };
+                } else if !stands_alone {
+                    *value = value.passed_to("");
+                }
+            }
+            // The body of a C `if` or the like.
+            [_] if is_one_line && !self.language.has_block_expressions() => {}
+            _ => {
+                statements = vec![Statement::Block(statements)];
+                // rustfmt puts no comma after an arm's block.
+                span.end += usize::from(before == "=>" && body.source.get(span.end) == Some(&b','));
+            }
+        }
+        let (layout, lines) = (Layout::new(body.source, span), plan.print(&statements));
+        let mut placed =
+            if self.style.is_guarded { layout.guard(&lines) } else { layout.replace(&lines) };
+        placed.edit.text.extend(comma);
+        Ok(placed)
+    }
+
+    /// In braces. A declaration of the source stays outside, because its variable must outlive them.
+    fn scoped(&self, mut statements: Vec<Statement>) -> Vec<Statement> {
+        let mut outside = Vec::new();
+        for statement in &mut statements {
+            if let Statement::Declaration { name, head, value: Some(value) } = statement.clone() {
+                let target = Expression::quoted(&name);
+                *statement = Statement::Assignment { target, operator: "", value };
+                outside.push(Statement::Declaration { name, head, value: None });
+            }
+        }
+        outside.push(Statement::Block(statements));
+        outside
+    }
+}

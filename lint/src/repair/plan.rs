@@ -1,0 +1,134 @@
+//! Reads what a plan needs off a site and its recurrence.
+
+use itertools::Itertools;
+use shiftlint_fixes::{Destination, Named, Update, Value};
+use shiftlint_recurrence::{Effect, Outcome, Recurrence, Shape};
+use shiftlint_site::{Site, Variable, Variation};
+use shiftlint_syntax::{Tokens, assigned_by, tokenize};
+
+use super::fold::Fold;
+use super::language::Language;
+
+/// The shift amount, if it is a name.
+pub(super) fn step(site: &Site, language: &dyn Language) -> Option<Named> {
+    let text = site.step_operand()?;
+    let last = text.rsplit("::").next().unwrap_or(&text);
+    let local = site.variables.iter().find(|variable| variable.text == text);
+    let has_count_type = site.environment.get(last).is_some_and(|name| name.has_count_type)
+        || local.is_some_and(|variable| variable.ty.in_source == language.count_types()[0])
+        || text == "CHAR_BIT";
+    let may_be_expression = site.has(Variation::Step) && site.symbols.is_macro(last);
+    local.is_none_or(|variable| !variable.is_written).then_some(Named {
+        text,
+        has_count_type,
+        may_be_expression,
+    })
+}
+
+pub(super) fn value(
+    site: &Site,
+    language: &dyn Language,
+    recurrence: &Recurrence,
+    matched: &[Recurrence],
+) -> Value {
+    let variable = &site.variables[recurrence.input];
+    let underlying = site.underlying_type(recurrence.input);
+    let has_own_width = ["8", "16", "32", "64", "128"].iter().any(|width| {
+        ["u", "i"].iter().any(|sign| underlying == format!("{sign}{width}"))
+            || underlying.ends_with(&format!("int{width}_t"))
+    });
+    Value {
+        text: variable.text.clone(),
+        type_name: variable.ty.in_source.clone(),
+        ty: recurrence.input_type,
+        is_exact: site.environment.get(underlying).is_none()
+            && (has_own_width
+                || underlying.contains("long long")
+                || underlying.contains("__int128")),
+        may_be_wide: matched.iter().any(|other| other.input_type.width > 64),
+        may_be_narrow: matched.iter().any(|other| other.input_type.width < 32),
+        may_be_signed: matched.iter().any(|other| other.input_type.signed),
+        is_confined: site.has(Variation::ConfinedType),
+        is_inferred: variable.is_answered,
+        is_uninferred: language.is_uninferred(variable),
+    }
+}
+
+/// What the loop's only `+=` or `-=` on the variable adds, if that has a name in it.
+fn stride(site: &Site, variable: &Variable) -> Option<String> {
+    let tokens = tokenize(&site.code, site.candidate.region.start, site.body.language);
+    let last = site.body.tokens_in(&variable.span).last()?.text;
+    let updates = (0..tokens.len())
+        .filter(|&index| tokens.before(index) == last && matches!(tokens.text(index), "+=" | "-="));
+    let amount = assigned_by(&tokens, updates.exactly_one().ok()?);
+    let is_constant = amount.iter().all(|token| {
+        site.body.binding_at(token.start).is_none_or(|id| site.body.bindings[id].declared.is_const)
+    });
+    (is_constant && amount.iter().any(|token| token.is_name()))
+        .then(|| site.body.spelling(&amount.span()))
+}
+
+pub(super) fn update(
+    site: &Site,
+    language: &dyn Language,
+    fold: &Fold,
+    recurrence: &Recurrence,
+    effect: &Effect,
+    keeps_names: bool,
+) -> Update {
+    let variable = site.variables.get(effect.slot);
+    let destination = match (variable.map(|variable| variable.text.clone()), fold) {
+        (Some(name), Fold::Declaration { head, .. }) => {
+            Destination::Declared { name, head: head.clone() }
+        }
+        (Some(_), Fold::Return { .. }) => Destination::Returned,
+        (Some(_), Fold::Tail { .. }) => Destination::Yielded,
+        (Some(name), Fold::Init) => Destination::Assigned(name),
+        (Some(name), Fold::None) => match effect.outcome {
+            Outcome::Counter { of: None, start, .. }
+                if start.is_none() || recurrence.shape == Shape::Ladder =>
+            {
+                Destination::Assigned(name)
+            }
+            _ => Destination::Modified(name),
+        },
+        (None, _) if effect.slot == site.return_slot() => Destination::Returned,
+        (None, _) => Destination::Yielded,
+    };
+    let ty = match (fold, variable, &destination) {
+        (Fold::Return { ty, .. }, ..) => ty,
+        (_, Some(variable), _) => &variable.ty,
+        (.., Destination::Returned) => site.return_type.as_ref().expect("a result has a type"),
+        _ => &site.yields.as_ref().expect("a result has a type").ty,
+    };
+    let source = match effect.outcome {
+        Outcome::Counter { of: Some(slot), .. } => site.variables.get(slot),
+        _ => None,
+    };
+    let region = site.body.tokens_in(&site.candidate.region);
+    let wraps = |variable: &Variable| {
+        let last = site.body.tokens_in(&variable.span).last().map_or("", |token| token.text);
+        region.windows(3).any(|run| {
+            run[0].text == last
+                && run[1].text == "."
+                && matches!(run[2].text, "wrapping_add" | "wrapping_sub")
+        })
+    };
+    let sum_type = &source.map_or(ty, |source| &source.ty).in_source;
+    let needs_cast = !language.count_types().contains(&sum_type.trim_start_matches("std::"));
+    Update {
+        wraps: source
+            .or(variable.filter(|_| matches!(destination, Destination::Modified(_))))
+            .is_some_and(wraps),
+        destination,
+        ty: effect.ty,
+        type_name: needs_cast.then(|| sum_type.clone()),
+        outcome: effect.outcome,
+        source: source.map(|source| source.text.clone()),
+        result_type: source
+            .filter(|source| source.ty.in_source != ty.in_source)
+            .map(|_| ty.in_source.clone()),
+        start: effect.start,
+        stride: variable.filter(|_| keeps_names).and_then(|variable| stride(site, variable)),
+    }
+}
