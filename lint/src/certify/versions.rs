@@ -45,7 +45,10 @@ pub(super) fn both(text: &[u8], changes: &[&Change]) -> [MarkedText; 2] {
         let rewrite = &change.edits[change.rewrite];
         let first = edits.partition_point(|edit| edit.span.end < rewrite.span.end);
         let span = new_spans[first].clone();
-        let kept_init = change.init.as_ref().zip(change.kept_init);
+        // A change that is made by hand does not say where the clause is.
+        let search =
+            || memchr::memmem::find(&rewrite.text, &[&text[change.init.clone()?], b";"].concat());
+        let kept_init = change.init.as_ref().zip(change.kept_init.or_else(search));
         let kept_init = kept_init.map(|(init, at)| span.start + at..span.start + at + init.len());
         let init_line = line_at(change.init.as_ref().map_or(0, |init| init.start));
         let sides = [

@@ -1,7 +1,6 @@
 //! What is folded into a rewrite, and what is written beside it.
 
 use shiftlint_lowering::Worker;
-use shiftlint_project::BuildSettings;
 use shiftlint_syntax::apply;
 
 use crate::{Depth, Linter, Options, Source};
@@ -14,8 +13,7 @@ fn fixed(text: &str) -> String {
     let text = text.replace('@', LOOP).replace("u64", "unsigned long long");
     let source = Source::new(folder.path().join("a.c"), text.clone().into_bytes());
     let mut options = Options { no_cache: true, ..Options::default() };
-    options.overrides.build =
-        BuildSettings { clang_flags: vec!["-std=c11".into()], ..Default::default() };
+    options.overrides.clang_flags = vec!["-std=c11".into()];
     let linter = Linter::with_worker(options, Worker::in_process()).unwrap();
     let report = linter.check_sources(vec![source], Depth::Fixes);
     let fix = report.files[0].findings[0].fix.as_ref().unwrap();
