@@ -13,7 +13,8 @@ use crate::config::Resolver;
 use crate::error::Error;
 use crate::finding::Report;
 use crate::options::{Depth, Options, Progress};
-use crate::pipeline::{self, Flagged, Run};
+use crate::pipeline;
+use crate::pipeline::{Flagged, Run};
 use crate::tools::Tools;
 
 /// Files are checked in batches of about this many bytes, which bounds the memory in use.

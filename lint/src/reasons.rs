@@ -4,17 +4,20 @@
 use serde::{Deserialize, Serialize};
 use shiftlint_lowering::Target;
 use shiftlint_recurrence::{Fault, Refutation, Rejection};
-use shiftlint_syntax::MAX_NESTING;
+use shiftlint_site::{Guess, NotInteger, Obstacle};
+use shiftlint_syntax::{MAX_NESTING, Oracle, Twin};
 use thiserror::Error;
 
-use crate::certify::Refusal;
+use crate::certify::{Refusal, Uncompiled};
+use crate::other_builds::Doubt;
+use crate::repair::{Caveat, NoRewrite};
 
 #[derive(Clone, Debug, Error)]
 pub enum SkipReason {
-    #[error("{0}")]
-    OnPurpose(String),
-    #[error("{0}")]
-    NotInteger(String),
+    #[error(transparent)]
+    OnPurpose(Twin),
+    #[error(transparent)]
+    NotInteger(NotInteger),
     #[error(transparent)]
     Rejected(Rejection),
     #[error("`{0}` is not selected")]
@@ -68,12 +71,12 @@ pub struct UnknownType {
 
 #[derive(Clone, Debug, Error)]
 pub enum NoFix {
-    #[error("{0}")]
-    Obstacle(String),
+    #[error(transparent)]
+    Obstacle(Obstacle),
     #[error(transparent)]
     UnknownType(UnknownType),
-    #[error("{0}")]
-    NoRewrite(String),
+    #[error(transparent)]
+    NoRewrite(NoRewrite),
     #[error("it is not proved yet")]
     NotProvedYet,
     #[error("it has too many combinations of definitions to prove a rewrite for each")]
@@ -91,7 +94,7 @@ pub enum NoFix {
     #[error(transparent)]
     Refused(Refusal),
     #[error("its function no longer compiles: {0}")]
-    NoLongerCompiles(String),
+    NoLongerCompiles(Uncompiled),
     #[error("it is no longer proved for every input")]
     NoLongerTotal,
     #[error("it is unconfirmed since the last edit: {0}")]
@@ -110,26 +113,25 @@ pub enum ProofFailure {
 
 #[derive(Clone, Debug, Error)]
 pub enum Assumption {
-    #[error("{0}")]
-    Environment(String),
+    #[error(transparent)]
+    Probe(Guess),
     #[error("`{0}` is a built-in integer type")]
     BuiltInInteger(String),
     #[error("{0} can be written even when the loop runs no round")]
     Writable(String),
     #[error("its function, which does not compile here ({0}), means what it seems to")]
-    NotCompiled(String),
-    #[error("`{0}` keeps the value that another file gives it")]
-    ForeignConstant(String),
+    NotCompiled(Uncompiled),
+
     #[error("no build has the definitions with which the loop does not compile")]
     NoBrokenBuild,
     #[error("`{value}` is never {inputs}, for which the loop {fault}")]
     Excluded { value: String, inputs: String, fault: Fault },
-    #[error("{0}")]
-    NoOracle(String),
+    #[error(transparent)]
+    NoOracle(Oracle),
     #[error("it pays on {target}, where {reason}")]
     Pays { target: Target, reason: String },
-    #[error("{0}")]
-    Rewrite(String),
-    #[error("{0}")]
-    OtherBuilds(String),
+    #[error(transparent)]
+    Rewrite(Caveat),
+    #[error(transparent)]
+    OtherBuilds(Doubt),
 }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 use itertools::Itertools;
 use memchr::memmem::Finder;
-use shiftlint_syntax::{Directive, Language, Text, Tokens, blank_span, without_bom};
+use shiftlint_syntax::{Directive, Language, Text, blank_span, without_bom};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Include {

@@ -18,7 +18,7 @@ mod variants;
 
 pub use environment::{Name, Variation};
 pub use probe::Subject;
-pub use reason::{Obstacle, Unresolved};
+pub use reason::{Guess, NotInteger, Obstacle, Unresolved};
 pub use rust::inference::Inferred;
 pub use rust::{Rust, inference};
 pub use site::{Answers, DEPENDS_ON_CFG, Site, Type, TypeAnswer, Variable, Yield};

@@ -11,7 +11,7 @@ const MAX_VARIABLES: usize = 16;
 
 impl<'a> Site<'a> {
     /// Those of the region that the default build has.
-    pub(crate) fn exprs(&self) -> Vec<ExprId> {
+    pub fn exprs(&self) -> Vec<ExprId> {
         let (body, region) = (self.body, &self.candidate.region);
         let is_present =
             |&id: &ExprId| self.code.as_bytes()[body.exprs[id].span.start - region.start] != b' ';

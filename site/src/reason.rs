@@ -80,8 +80,7 @@ pub enum Obstacle {
     TypeByCfg(String),
     #[error("the type that its value is stored in is not known")]
     StoredType,
-    #[error("the type of `{0}` is not known: {1}")]
-    UnknownType(String, String),
+
     #[error("the function's return type is not known")]
     ReturnType,
 }

@@ -139,10 +139,6 @@ impl<'a> Body<'a> {
         }
     }
 
-    pub fn is_rust(&self) -> bool {
-        self.text.language == Language::Rust
-    }
-
     pub fn code(&self, span: &Span) -> &'a str {
         &self.code[span.start - self.function.header.start..span.end - self.function.header.start]
     }

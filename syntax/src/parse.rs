@@ -12,7 +12,7 @@ use crate::edit::Span;
 use crate::language::Language;
 use crate::rust::Rust;
 use crate::text::Text;
-use crate::tokens::Tokens;
+use crate::tokens::{Token, Tokens};
 use crate::tree::{BindingId, Expr, ExprId, ExprKind, Node, NodeId, NodeKind};
 
 /// Deeper code is left unread, so that the stack holds.
@@ -23,6 +23,11 @@ thread_local! {
 }
 
 impl Language {
+    /// The index of the parenthesis in a function's header that opens the parameters.
+    pub fn parameter_list(self, header: &[Token]) -> Option<usize> {
+        self.grammar().parameter_list(header)
+    }
+
     fn grammar(self) -> &'static dyn Grammar {
         match self {
             Self::C => &CFamily { is_cpp: false },

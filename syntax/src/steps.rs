@@ -94,7 +94,7 @@ fn operand_after<'t, 'a>(tokens: &'t [Token<'a>], index: usize) -> &'t [Token<'a
 }
 
 /// What follows an assignment operator, up to the end of its expression.
-pub fn assigned_by<'t, 'a>(tokens: &'t [Token<'a>], index: usize) -> &'t [Token<'a>] {
+fn assigned_by<'t, 'a>(tokens: &'t [Token<'a>], index: usize) -> &'t [Token<'a>] {
     let rest = &tokens[index + 1..];
     let end = rest.outermost().find(|&end| matches!(rest.text(end), ";" | "," | ")" | "}"));
     &rest[..end.unwrap_or(rest.len())]

@@ -8,9 +8,10 @@ use shiftlint_lowering::clang::Job;
 use shiftlint_project::{Build, TranslationUnit};
 use shiftlint_syntax::{Language, Source, Text, find_word};
 
+use super::certification::{Certification, Refusal, Trial, Uncompiled};
 use super::diagnostics::STRICT;
 use super::versions::MarkedText;
-use super::{Certification, Refusal, Trial, verdicts, versions};
+use super::{verdicts, versions};
 use crate::change::{Change, edits_of};
 use crate::clang_job::job_for;
 use crate::error::Error;
@@ -89,8 +90,7 @@ impl ClangTrial<'_> {
             }
         }
         if !stands_alone && units.next().is_some() {
-            let unseen =
-                Certification::NotCompiled("too many files include it to compile each".to_owned());
+            let unseen = Certification::from(Uncompiled::TooManyIncluders);
             let open = gaps.iter_mut().zip(&alone).filter(|(_, alone)| !is_compiled(alone));
             open.for_each(|(gap, _)| _ = gap.get_or_insert(unseen.clone()));
         }

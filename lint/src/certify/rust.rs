@@ -14,7 +14,8 @@ use shiftlint_project::{
 };
 use shiftlint_syntax::{Edit, Language, Source, find_word};
 
-use super::{Certification, Refusal, Trial, verdicts};
+use super::certification::{Certification, Refusal, Trial, Uncompiled};
+use super::verdicts;
 use crate::cache::Key;
 use crate::change::{Change, edits_of};
 use crate::error::Error;
@@ -32,31 +33,6 @@ const DUPLICATE_ERRORS: [&str; 6] = ["E0428", "E0252", "E0255", "E0201", "E0592"
 /// A copy cannot choose what these mean, as it does for a `cfg`.
 const VARYING_WORDS: [&str; 7] =
     ["c_char", "c_int", "c_uint", "c_long", "c_ulong", "cfg_select", "cfg_attr"];
-
-/// Why no copy speaks for a function.
-#[derive(Debug, thiserror::Error)]
-enum Uncompiled {
-    #[error("it is in no plain function")]
-    NoFunction,
-    #[error("`include!` makes its file a part of another")]
-    Included,
-    #[error("too many `cfg` options bear on it")]
-    TooManyOptions,
-    #[error("`{0}` differs from build to build")]
-    VaryingWord(&'static str),
-    #[error("its fix reaches outside the function")]
-    EditOutside,
-    #[error("other instances of it may differ")]
-    OtherInstances,
-    #[error("{0}")]
-    CompilerError(String),
-}
-
-impl From<Uncompiled> for Certification {
-    fn from(reason: Uncompiled) -> Self {
-        Self::NotCompiled(reason.to_string())
-    }
-}
 
 /// What another crate that shares the file asks of it, and the rewrite was not written for.
 #[derive(Debug, thiserror::Error)]
@@ -232,7 +208,7 @@ impl RustcTrial<'_> {
         if let Some(name) =
             VARYING_WORDS.iter().find(|it| find_word(&plain.text, it).next().is_some())
         {
-            return not_compiled(Uncompiled::VaryingWord(name));
+            return not_compiled(Uncompiled::VaryingWord(name.to_string()));
         }
         let lines_of = |edit: &Edit| {
             plain.edit_lines.iter().find(|it| it.0 == edit.span).map(|it| it.1.clone())

@@ -10,7 +10,8 @@ use shiftlint_recurrence::certificate::Mismatch;
 use shiftlint_recurrence::{Fault, Refutation};
 
 use self::Why::*;
-use super::{Certificate, Certification, Refusal};
+use super::certification::Certificate;
+use super::{Certification, Refusal};
 use crate::change::Change;
 use crate::open_file::BuildContext;
 use crate::{Edit, Linter, Options, Settings, Source};
@@ -38,7 +39,8 @@ fn read(marked: &str) -> (String, Vec<Change>) {
                 .starts_with("for (")
                 .then(|| region.start + 5..region.start + old.find(';').unwrap());
             let (rewrite, edits) = (edits.len() - 1, std::mem::take(&mut edits));
-            changes.push(Change { edits, region, init, rewrite, ..Change::default() });
+            let kept_init = init.clone().and_then(|init| new.find(&format!("{};", &text[init])));
+            changes.push(Change { edits, region, init, kept_init, rewrite, ..Change::default() });
         }
         rest = after;
     }

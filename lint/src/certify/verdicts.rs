@@ -7,14 +7,13 @@ use shiftlint_lowering::comparison::{Comparison, FunctionVerdict};
 use shiftlint_lowering::report::SourceFunction;
 use shiftlint_syntax::Span;
 
+use super::certification::{Certificate, Certification, Refusal, Uncompiled};
+use super::diagnostics;
 use super::diagnostics::{Owner, sites_around};
-use super::{Certificate, Certification, Refusal, diagnostics};
 
 /// Those of the functions' own proofs. A site that has none is not compiled.
 pub(super) fn of_proofs(functions: &[FunctionVerdict], sites: usize) -> Vec<Certification> {
-    let never_reached =
-        Certification::NotCompiled("no input reaches it in the build at hand".to_owned());
-    let mut verdicts = vec![never_reached; sites];
+    let mut verdicts = vec![Certification::from(Uncompiled::Unreached); sites];
     for site in functions.iter().filter_map(|it| it.proofs.as_ref().ok()).flatten() {
         // An empty domain proves nothing.
         if site.proof.pieces > 0 || !site.proof.excluded.is_empty() {
@@ -53,16 +52,15 @@ pub(super) fn of_comparison(comparison: &Comparison, sites: [&[Span]; 2]) -> Vec
         let Certification::NotCompiled(reason) = verdict else { continue };
         let fault = match before.function_at(sites[0][index].start) {
             Some(function) if function.fault.is_none() && function.types.is_empty() => {
-                Some("nothing at hand instantiates it".to_owned())
+                Some(Uncompiled::Uninstantiated)
             }
-            Some(function) => function.fault.clone(),
-            None => Some(before.errors().next().map_or_else(
-                || "the build at hand leaves it out".to_owned(),
-                |error| error.message.clone(),
-            )),
+            Some(function) => function.fault.clone().map(Uncompiled::CompilerError),
+            None => Some(before.errors().next().map_or(Uncompiled::LeftOut, |error| {
+                Uncompiled::CompilerError(error.message.clone())
+            })),
         };
         match (fault, before.missing_headers.first()) {
-            (Some(_), Some(header)) => *reason = format!("the header {header} is missing"),
+            (Some(_), Some(header)) => *reason = Uncompiled::MissingHeader(header.clone()),
             (Some(fault), None) => *reason = fault,
             (None, _) => {}
         }

@@ -24,7 +24,7 @@ fn objection(fix: &Fix, verdict: &Certification) -> Option<NoFix> {
     match verdict {
         Certification::Refused { refusal, .. } => Some(NoFix::Refused(refusal.clone())),
         Certification::NotCompiled(reason) if fix.is_certified => {
-            Some(NoFix::NoLongerCompiles(reason.to_string()))
+            Some(NoFix::NoLongerCompiles(reason.clone()))
         }
         Certification::Certified(certificate)
             if fix.applicability() == Applicability::Safe && !certificate.excluded.is_empty() =>

@@ -21,10 +21,20 @@ pub enum Doubt {
     Directives,
     #[error("no build reads `{0}` differently")]
     Surroundings(String),
+    #[error("`{0}` keeps the value that another file gives it")]
+    ForeignConstant(String),
+    #[error("`{0}`, which the crate turns on, lets it pass")]
+    Lint(&'static str),
+    #[error("`{0}`, which an `#[expect]` names, still fires without the loop")]
+    Expectation(String),
+    #[error("nothing reads what the loop has stored after an overflow panics in it")]
+    Unwinding,
+    #[error("nothing in scope gives `{0}` another meaning")]
+    Captured(String),
 }
 
 impl Doubt {
-    pub(super) fn about(name: &str) -> Self {
+    pub fn about(name: &str) -> Self {
         if name.is_empty() { Self::UnnamedType } else { Self::Meaning(name.to_owned()) }
     }
 }

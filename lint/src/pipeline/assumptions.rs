@@ -11,7 +11,7 @@ use super::prove::Proof;
 use super::weigh::{Weighed, worst};
 use crate::certify::Certification;
 use crate::finding::Fix;
-use crate::other_builds::{Doubts, doubt_about_lints, is_closed};
+use crate::other_builds::Doubts;
 use crate::reasons::Assumption;
 
 fn names_with<'a>(site: &'a Site, variation: Variation) -> impl Iterator<Item = &'a String> {
@@ -22,8 +22,7 @@ fn names_with<'a>(site: &'a Site, variation: Variation) -> impl Iterator<Item = 
 pub fn fix(weighed: &Weighed, proof: Proof, verdict: &Certification, doubts: &Doubts) -> Fix {
     let Resolved { function, site } = &weighed.matched.resolved;
     let (file, family) = (&function.file.open, family(site.body.language));
-    let environment = site.environment.assumptions.iter();
-    let mut all = environment.map(|it| Assumption::Environment(it.to_string())).collect_vec();
+    let mut all = site.environment.assumptions.iter().cloned().map(Assumption::Probe).collect_vec();
     all.extend(names_with(site, Variation::OpenType).cloned().map(Assumption::BuiltInInteger));
     let mut excluded = &proof.excluded;
     match verdict {
@@ -36,24 +35,24 @@ pub fn fix(weighed: &Weighed, proof: Proof, verdict: &Certification, doubts: &Do
                 ));
             }
         }
-        Certification::NotCompiled(reason) if !is_closed(site) => {
-            all.push(Assumption::NotCompiled(reason.to_string()))
+        Certification::NotCompiled(reason) if !family.is_closed(site) => {
+            all.push(Assumption::NotCompiled(reason.clone()))
         }
         _ => {}
     }
-    all.extend(family.dropped_constants(site, &proof.attempt));
+
     let is_certified = matches!(verdict, Certification::Certified(_));
-    let lint = doubt_about_lints(file, &proof.attempt, is_certified);
-    all.extend(lint.map(|it| Assumption::OtherBuilds(it.to_string())));
+    let own = family.doubts(&weighed.matched.resolved, &proof.attempt, is_certified);
+    all.extend(own.into_iter().map(Assumption::OtherBuilds));
     all.extend(proof.has_broken_build.then_some(Assumption::NoBrokenBuild));
     all.extend(exclusion(weighed.matched.value(), excluded));
     let oracle = site.body.oracle_assumption(file.is_test());
-    all.extend(oracle.map(|it| Assumption::NoOracle(it.to_string())));
+    all.extend(oracle.map(Assumption::NoOracle));
     let mixed = worst(&weighed.costs).filter(|cost| cost.verdict == Verdict::Mixed).cloned();
     all.extend(mixed.map(|Cost { target, reason, .. }| Assumption::Pays { target, reason }));
-    all.extend(proof.attempt.assumptions.iter().map(|it| Assumption::Rewrite(it.to_string())));
+    all.extend(proof.attempt.assumptions.iter().cloned().map(Assumption::Rewrite));
     let doubts = doubts.names.iter().chain(&doubts.context);
-    all.extend(doubts.map(|it| Assumption::OtherBuilds(it.to_string())));
+    all.extend(doubts.cloned().map(Assumption::OtherBuilds));
     Fix {
         assumptions: all.into_iter().unique_by(ToString::to_string).collect(),
         proof: in_words(site, &proof, excluded.is_empty(), is_certified),
@@ -74,7 +73,7 @@ fn in_words(site: &Site, proof: &Proof, is_total: bool, is_certified: bool) -> S
     let builds = format!("{} build{}", proof.builds, if proof.builds == 1 { "" } else { "s" });
     let real = if is_certified {
         " Certified in the real function."
-    } else if is_closed(site) {
+    } else if family(site.body.language).is_closed(site) {
         " Its function does not compile here, and the fix relies on none of it."
     } else {
         ""

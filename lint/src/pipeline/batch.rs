@@ -103,6 +103,6 @@ impl Resolved<'_> {
     /// The expressions whose types are only guessed.
     pub fn unknown_types(&self) -> impl Iterator<Item = UnknownType> {
         let open = self.site.open.iter();
-        open.map(|it| UnknownType { expression: it.0.clone(), cause: it.1.to_string() })
+        open.map(|it| UnknownType { expression: it.0.clone(), cause: it.1.clone() })
     }
 }

@@ -86,7 +86,7 @@ fn certify_file<'a>(run: Run, sites: Vec<(Weighed<'a>, Proof)>) -> Batch<Offer<'
         }
         let fix = assumptions::fix(&weighed, proof, verdict, &doubts);
         // That the function does not compile is itself one assumption about the context.
-        let about_context = doubts.context.iter().map(ToString::to_string).unique().count();
+        let about_context = doubts.context.iter().unique().count();
         let about_context = if fix.is_certified { about_context } else { 1 };
         let blames_context = about_context > 0 && fix.assumptions.len() == about_context;
         Offer::new(weighed, Ok(fix), blames_context)

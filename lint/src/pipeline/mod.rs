@@ -20,8 +20,9 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use crate::finding::Report;
-pub use batch::Run;
 use batch::Then;
+
+pub use batch::Run;
 pub use parse::Flagged;
 
 pub fn check(run: Run, flagged: Vec<Flagged>) -> Report {

@@ -15,7 +15,7 @@ pub fn resolve<'a>(run: Run, functions: &'a [Function<'a>]) -> Batch<Resolved<'a
     let resolve = |function: &'a Function<'a>| {
         function.candidates.par_iter().map(|candidate| match function.body.twin_reason(candidate) {
             Some(twin) => {
-                let reason = SkipReason::OnPurpose(twin.to_string());
+                let reason = SkipReason::OnPurpose(twin);
                 Err(function.file.skipped(&candidate.shown, reason, None, None))
             }
             None => site(function, candidate, &Answers::new()),
@@ -58,7 +58,7 @@ fn site<'a>(
     match Site::new(body, &file.open.symbols, candidate.clone(), &hidden, answers) {
         Ok(site) => Ok(Resolved { function, site }),
         Err(Unresolved::NotInteger(reason)) => {
-            Err(file.skipped(shown, SkipReason::NotInteger(reason.to_string()), None, None))
+            Err(file.skipped(shown, SkipReason::NotInteger(reason), None, None))
         }
         Err(Unresolved::Unknown(name)) => Err(file.unconfirmed(shown, Cause::Undefined(name))),
     }

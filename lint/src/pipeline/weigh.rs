@@ -54,7 +54,7 @@ fn rank<'a>(tools: &Tools, matched: Matched<'a>) -> Result<Weighed<'a>, Error> {
     let Matched { resolved, rule, recurrences, .. } = &matched;
     let (file, site) = (&resolved.function.file.open, &resolved.site);
     let planned = match (&site.obstacle, resolved.unknown_types().next()) {
-        (Some(obstacle), _) => Err(NoFix::Obstacle(obstacle.to_string())),
+        (Some(obstacle), _) => Err(NoFix::Obstacle(obstacle.clone())),
         (None, Some(unknown)) => Err(NoFix::UnknownType(unknown)),
         (None, None) => (rule.plan)(site, file, recurrences, file.rustc_version()?),
     };

@@ -14,8 +14,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use shiftlint_recurrence::Recurrence;
 
-pub use rule::Rule;
-pub(crate) use rule::Trigger;
+pub use rule::{Rule, Trigger};
 
 impl Rule {
     pub const ALL: &[Self] = &[

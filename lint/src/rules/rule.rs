@@ -5,7 +5,8 @@ use shiftlint_site::Site;
 
 use crate::open_file::OpenFile;
 use crate::reasons::NoFix;
-use crate::repair::{self, Attempt};
+use crate::repair;
+use crate::repair::Attempt;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Rule {
@@ -34,8 +35,7 @@ type Plan = fn(&Site, &OpenFile, &[Recurrence], u32) -> Result<Vec<Attempt>, NoF
 
 /// Replaces the code with a formula for its staircase.
 pub const CLOSED_FORM: Plan = |site, file, recurrences, rustc_version| {
-    let attempts = repair::attempts(site, file, recurrences, rustc_version);
-    attempts.map_err(|reason| NoFix::NoRewrite(reason.to_string()))
+    repair::attempts(site, file, recurrences, rustc_version).map_err(NoFix::NoRewrite)
 };
 
 impl Rule {

@@ -1,6 +1,6 @@
 //! The small C functions whose machine code is counted. Each is named `SAMPLE`.
 
-use shiftlint_fixes::{Destination, Dialect, Plan, Update, Value, ZeroCounter};
+use shiftlint_fixes::{Destination, Dialect, Line, Plan, Temporaries, Update, Value, ZeroCounter};
 use shiftlint_recurrence::{Affine, Count, Int, IntType, Outcome, Shape, Sign};
 
 use super::query::CostQuery;
@@ -51,7 +51,7 @@ pub(super) fn closed_form(query: &CostQuery, width: u32) -> String {
 }
 
 fn statements(plan: &Plan, count: &Count) -> Option<String> {
-    Some(plan.rewrite(count).ok()?.lines.join("\n"))
+    Some(Line::joined(&plan.print(&plan.rewrite(count).ok()?)))
 }
 
 /// The plan of a fix that returns the count of `x`, in C and with the builtin.
@@ -85,8 +85,7 @@ fn plan(query: &CostQuery, input: IntType) -> Plan {
             stride: None,
             wraps: false,
         }],
-        prefix: String::new(),
-        taken: Vec::new(),
+        names: Temporaries::new("", |_| false),
     }
 }
 

@@ -11,9 +11,8 @@ use shiftlint_syntax::{Directive, find_word};
 use super::family::{Family, per_site};
 use crate::error::Error;
 use crate::open_file::BuildContext;
+use crate::other_builds::is_closed_in_c;
 use crate::pipeline::batch::{Function, Resolved, Run};
-use crate::reasons::Assumption;
-use crate::repair::Attempt;
 use crate::type_questions::TypeQuestion;
 
 const WIDE_TYPES: [&str; 3] = ["__int128", "__int128_t", "__uint128_t"];
@@ -66,9 +65,8 @@ impl Family for CFamily {
         true
     }
 
-    /// `other_builds` judges them, from clang's reading of each name.
-    fn dropped_constants(&self, _: &Site, _: &Attempt) -> Vec<Assumption> {
-        Vec::new()
+    fn is_closed(&self, site: &Site) -> bool {
+        is_closed_in_c(site)
     }
 }
 

@@ -6,8 +6,8 @@ use shiftlint_lowering::probe::Model;
 use shiftlint_site::{Answers, Site, TypeAnswer};
 
 use crate::error::Error;
+use crate::other_builds::Doubt;
 use crate::pipeline::batch::{Function, Resolved, Run};
-use crate::reasons::Assumption;
 use crate::repair::Attempt;
 
 pub trait Family: Sync {
@@ -30,8 +30,13 @@ pub trait Family: Sync {
     /// Whether a store that the loop would not have made can fault or race.
     fn may_store_fault(&self, site: &Site) -> bool;
 
-    /// What a rewrite assumes of the constants that it works into its own numbers.
-    fn dropped_constants(&self, site: &Site, attempt: &Attempt) -> Vec<Assumption>;
+    /// Whether its fix is safe although its function does not compile.
+    fn is_closed(&self, site: &Site) -> bool;
+
+    /// What a fix assumes, beyond the doubts that come with the compiler's reading of its function.
+    fn doubts(&self, _: &Resolved, _: &Attempt, _is_compiled: bool) -> Vec<Doubt> {
+        Vec::new()
+    }
 }
 
 /// Deals out the answers to all open expressions of `sites`, in their order.

@@ -6,14 +6,14 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use shiftlint_lowering::probe::Model;
 use shiftlint_lowering::rustc;
-use shiftlint_site::{Answers, Inferred, Site, TypeAnswer, inference};
-use shiftlint_syntax::{Language, Tokens, find_word};
+use shiftlint_site::{Answers, DEPENDS_ON_CFG, Inferred, Site, TypeAnswer, inference};
+use shiftlint_syntax::{Language, Tokens};
 
 use super::family::{Family, per_site};
 use crate::error::Error;
+use crate::other_builds::{Doubt, is_closed_in_rust, rust_doubts};
 use crate::pipeline::batch::{Function, Resolved, Run};
 use crate::pipeline::compile::remembered;
-use crate::reasons::Assumption;
 use crate::repair::Attempt;
 
 const FUNCTIONS_PER_RUN: usize = 200;
@@ -67,23 +67,23 @@ impl Family for Rust {
         site.body.header.has("unsafe") || site.body.tokens.has("unsafe")
     }
 
-    /// A rewrite may drop a constant only if that is the file's own.
-    fn dropped_constants(&self, site: &Site, attempt: &Attempt) -> Vec<Assumption> {
-        let (kept, own) = (attempt.replacement.code.as_bytes(), &site.symbols.own.source.path);
-        let constants = site.environment.names.iter().filter(|it| it.warns_if_unused);
-        let dropped = constants.filter(|it| find_word(kept, &it.name).next().is_none());
-        let in_loop = site.body.tokens_in(&site.candidate.region);
-        if !dropped.clone().any(|it| in_loop.has(&it.name)) {
-            return Vec::new();
-        }
-        let foreign = dropped.filter(|it| it.origins.iter().any(|origin| origin.0 != *own));
-        foreign.map(|it| Assumption::ForeignConstant(it.name.clone())).collect()
+    fn is_closed(&self, site: &Site) -> bool {
+        is_closed_in_rust(site)
+    }
+
+    fn doubts(
+        &self,
+        Resolved { function, site }: &Resolved,
+        attempt: &Attempt,
+        is_compiled: bool,
+    ) -> Vec<Doubt> {
+        rust_doubts(&function.file.open, site, attempt, is_compiled)
     }
 }
 
 fn type_of(inferred: Option<&Inferred>, number: usize, depends_on_cfg: bool) -> TypeAnswer {
     let name = inferred.ok_or("rustc failed")?.get(&number);
     let name = name.ok_or("it rests on code outside the function and the crate's plain items")?;
-    let mark = depends_on_cfg.then(|| inference::DEPENDS_ON_CFG.to_owned());
+    let mark = depends_on_cfg.then(|| DEPENDS_ON_CFG.to_owned());
     Ok([name.clone()].into_iter().chain(mark).collect())
 }

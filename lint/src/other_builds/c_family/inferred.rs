@@ -1,0 +1,73 @@
+//! Whether another build may deduce another type for `auto` or `decltype`.
+//!
+//! Overloads, base classes, operators and `using` all bear on the type of an expression without
+//! being named in it. So a type that comes from the project's own declarations is settled only
+//! where the project has just one build.
+
+use std::collections::BTreeSet;
+
+use shiftlint_lowering::report::{Definition, DefinitionId, DefinitionKind as Kind};
+use shiftlint_project::IndexedFile;
+use shiftlint_syntax::{ExprKind, Tokens};
+
+use super::inquiry::Inquiry;
+use super::mention::Mention;
+use crate::other_builds::doubt::Doubt;
+
+const DEDUCING_WORDS: [&str; 5] = ["auto", "__auto_type", "decltype", "__typeof__", "typeof"];
+
+impl Inquiry<'_> {
+    /// `own` are the definitions that the loop uses, directly or not.
+    pub(super) fn doubt_about_deduction(&self, own: &BTreeSet<DefinitionId>) -> Option<Doubt> {
+        let definitions = &self.report.definitions;
+        let is_found_by_lookup = |id: DefinitionId| {
+            let used = &definitions[id];
+            self.home(used).is_some()
+                && matches!(
+                    used.kind,
+                    Kind::Class | Kind::DependentClass | Kind::Variable | Kind::Other
+                )
+        };
+        let may_vary = |&&id: &&DefinitionId| {
+            self.is_deduced(&definitions[id])
+                && self.closure(definitions[id].uses.clone()).into_iter().any(is_found_by_lookup)
+        };
+        let deduced = own.iter().find(may_vary).filter(|_| !self.has_one_build())?;
+        Some(Doubt::DeducedType(definitions[*deduced].name.clone()))
+    }
+
+    fn is_deduced(&self, definition: &Definition) -> bool {
+        let body = self.site.body;
+        let local = body
+            .bindings
+            .iter()
+            .find(|it| definition.kind == Kind::Local && it.name.start == definition.offset);
+        let init = local.and_then(|it| body.sole_expr(it.init.as_ref()?));
+        let Some(file) = self.home(definition).and_then(|home| self.indexed(home)) else {
+            return false;
+        };
+        let Mention { tokens, index } = Mention::in_code(file.text(), definition.offset);
+        // A cast says the type, whatever its operand is.
+        let words = match init.map(|it| &body.exprs[it].kind) {
+            Some(ExprKind::Cast(to)) if tokens.before(index) == "auto" => body.tokens_in(to),
+            _ if definition.kind == Kind::Alias => &tokens,
+            _ => &tokens[..index],
+        };
+        let behind =
+            self.site.symbols.names_behind_macros(words.iter().map(|it| it.text.to_owned()));
+        DEDUCING_WORDS.iter().any(|word| words.has(word) || behind.contains(*word))
+    }
+
+    /// Whether every build reads the same text of the project, and clang has read all of it.
+    fn has_one_build(&self) -> bool {
+        let is_unconditional = |file: &IndexedFile| {
+            let text = file.text();
+            self.reading.has_read(&file.source.path)
+                && text.branches.len() <= usize::from(text.include_guard().is_some())
+        };
+        let mut own_files = (0..self.report.files.len()).filter(|&id| self.is_own_file(id));
+        self.reading.file.neighbours().all(is_unconditional)
+            && !self.follows_unknown_header()
+            && own_files.all(|id| self.is_always_included(id))
+    }
+}

@@ -1,0 +1,17 @@
+//! Holds clang's reading of the build at hand against our own reading of all builds.
+
+mod closed;
+mod context;
+mod includes;
+mod inferred;
+mod inquiry;
+mod macros;
+mod mention;
+mod names;
+mod namesakes;
+mod pasting;
+mod standing;
+mod templates;
+
+pub use closed::is_closed_in_c;
+pub use inquiry::Reading;
