@@ -32,7 +32,7 @@ pub enum Statement {
     Tail(Expression),
     /// Uses a value, so that no compiler calls it unused.
     Discard(Expression),
-    /// The same for a type, or for code that must not run.
+    /// The same for a type.
     DiscardType(Expression),
     Comment(String),
     /// A comment of the loop, byte for byte.

@@ -82,7 +82,7 @@ impl<'a> Inquiry<'a> {
         if let Some(brace) = text.braces_around(definition.offset).next()
             && scope_of(text, brace) == Scope::Enum
         {
-            span = text.lead_up_to(brace.span.start).start..brace.span.end;
+            span = text.header_of(brace).span().start..brace.span.end;
         }
         if definition.kind == Kind::Constant && own.before(own.len()) == "{" {
             span.end = text.braces_around(span.end).next().map_or(span.end, |it| it.span.end);

@@ -1,23 +1,16 @@
-//! Keeps the constants, typedefs and macros in use that only the removed code is certain to use.
+//! Keeps the constants and local typedefs in use that only the removed code is certain to use.
 
 use itertools::Itertools;
 use shiftlint_fixes::{Expression, Statement};
 use shiftlint_project::{Symbol, SymbolKind};
 use shiftlint_site::Site;
-use shiftlint_syntax::{
-    ASSIGNMENTS, Language, Token, Tokens, find_word, function_around, is_unit, names_integer,
-    tokenize,
-};
+use shiftlint_syntax::{Token, Tokens, find_word, function_around};
 
 use crate::repair::attempt::Caveat;
 use crate::repair::removal::{Leftovers, Removal, discard};
 
 /// No declarator follows these. `*`, `&`, `>` and `>>` may end a type.
 const BEFORE_OPERAND: &str = "= == != < <= >= << + - / % | ^ += -= *= /= %= |= &= <<= >>= return";
-/// A macro with one of these is no plain expression.
-const STATEMENT_WORDS: [&str; 10] =
-    [";", "{", "++", "--", "if", "else", "while", "for", "break", "return"];
-
 /// Whether the code at `offset` is under no `#if` that the loop is not under.
 pub(super) fn is_unconditional(site: &Site, offset: usize) -> bool {
     let mut branches = site.body.text.branches_around(offset);
@@ -32,70 +25,24 @@ pub(super) fn keep_definitions(removal: &Removal, leftovers: &mut Leftovers) {
         if !used.insert(name.to_owned()) {
             continue;
         }
-        let path = body.spelling(&removal.path_to(index).span());
-        if !symbols.is_macro(name) {
-            leftovers.before_stores.extend(unused(removal, name).map(|symbol| match symbol.kind {
-                SymbolKind::Type(_) => Statement::DiscardType(Expression::quoted(&path)),
-                _ => discard(&path),
-            }));
-            continue;
+        let own = (name.to_owned(), body.spelling(&removal.path_to(index).span()));
+        let behind =
+            symbols.names_behind_macros([name.to_owned()].into_iter()).into_iter().sorted();
+        let hidden = behind.filter(|it| used.insert(it.clone())).map(|it| (it.clone(), it));
+        for (index, (name, path)) in [own].into_iter().chain(hidden).enumerate() {
+            match unused(removal, &name) {
+                None => {}
+                // A build whose macro does not name it may not have it.
+                Some(symbol) if index > 0 && !is_unconditional(removal.site, symbol.offset) => {
+                    leftovers.assumptions.push(Caveat::LeftUnused(path))
+                }
+                Some(Symbol { kind: SymbolKind::Type(_), .. }) => {
+                    leftovers.before_stores.push(Statement::DiscardType(Expression::quoted(&path)))
+                }
+                Some(_) => leftovers.before_stores.push(discard(&path)),
+            }
         }
-        let behind = symbols.names_behind_macros([name.to_owned()].into_iter());
-        let newly_used = behind.iter().sorted().filter(|it| used.insert((*it).clone()));
-        let hidden = newly_used.filter_map(|it| Some((unused(removal, it)?, it))).collect_vec();
-        if hidden.is_empty() && unused(removal, name).is_none() {
-            continue;
-        }
-        let Some(statement) = macro_use(removal, index, &behind.iter().collect_vec()) else {
-            leftovers.assumptions.push(Caveat::LeftUnused(path));
-            continue;
-        };
-        // To clang, a constant that stands only in a `sizeof` is not needed.
-        if matches!(statement, Statement::DiscardType(_)) {
-            let constants =
-                hidden.iter().filter(|it| matches!(it.0.kind, SymbolKind::Constant { .. }));
-            leftovers.before_stores.extend(constants.map(|it| discard(it.1)));
-        }
-        leftovers.before_stores.push(statement);
     }
-}
-
-/// A statement that expands the macro at this token index and has no effect.
-fn macro_use(removal: &Removal, index: usize, behind: &[&String]) -> Option<Statement> {
-    let (site, tokens) = (removal.site, &removal.site.body.tokens);
-    let name = site.environment.get(tokens[index].text)?.name.as_str();
-    let own = site.symbols.macro_texts(name);
-    let is_called = own.iter().any(|text| text.starts_with('('));
-    let call = &tokens[index..=if is_called { tokens.closing(index + 1) } else { index }];
-    let inner = behind.iter().flat_map(|name| site.symbols.macro_texts(name));
-    let expansion = own.iter().cloned().chain(inner).join(" ");
-    let expansion = tokenize(&expansion, 0, Language::C);
-    let acts = |word: &&str| call.has(word) || expansion.has(word);
-    let loses_scope = |token: &Token| {
-        site.body.binding_at(token.start).is_some_and(|id| {
-            removal.undeclared.contains(&id)
-                || removal.span.contains(&site.body.bindings[id].name.start)
-        })
-    };
-    if own.iter().any(|text| text.trim().is_empty())
-        || ASSIGNMENTS.iter().chain(&STATEMENT_WORDS).any(acts)
-        || call.iter().any(loses_scope)
-    {
-        return None;
-    }
-    let names_type = |token: &Token| {
-        names_integer(token.text)
-            || site.environment.get(token.text).is_some_and(|it| it.aliased.is_some())
-    };
-    let call = Expression::quoted(&site.body.spelling(&call.span()));
-    let is_unevaluated = is_called
-        || expansion.first().is_some_and(names_type)
-        || expansion.last().is_some_and(names_type);
-    Some(if is_unevaluated {
-        Statement::DiscardType(call)
-    } else {
-        Statement::Discard(call.passed_to(""))
-    })
 }
 
 /// The file's definition of the name, if some build may warn that nothing uses it any more.
@@ -105,7 +52,7 @@ fn unused(removal: &Removal, name: &str) -> Option<Symbol> {
     let is_warned_of = |symbol: &&Symbol| match symbol.kind {
         SymbolKind::Constant { .. } => true,
         SymbolKind::Type(_) => symbol.block.is_some(),
-        SymbolKind::Macro { .. } => is_unit(&site.symbols.own.source.path),
+
         _ => false,
     };
     let symbol = definitions.iter().find(is_warned_of)?;
