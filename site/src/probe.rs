@@ -68,9 +68,14 @@ impl Site<'_> {
 
     fn result(&self, value: &str, ty: &Type, slot: usize) -> String {
         const NAME: &str = "shiftlint_result";
+        let value = if self.body.has_block_values() {
+            format!("{{ {value} }}")
+        } else {
+            format!("({value})")
+        };
         format!(
             "{} {}",
-            self.language.variable(NAME, &ty.in_probe, value),
+            self.language.variable(NAME, &ty.in_probe, &value),
             self.language.output(slot, NAME)
         )
     }

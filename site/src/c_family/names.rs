@@ -132,7 +132,7 @@ impl ProbeLanguage for CFamily {
     }
 
     fn variable(&self, name: &str, type_name: &str, value: &str) -> String {
-        format!("{type_name} {name} = ({value});")
+        format!("{type_name} {name} = {value};")
     }
 
     fn any_value(&self, type_name: &str) -> String {

@@ -82,7 +82,7 @@ impl ProbeLanguage for Rust {
     }
 
     fn variable(&self, name: &str, type_name: &str, value: &str) -> String {
-        format!("let mut {name}: {type_name} = {{ {value} }};")
+        format!("let mut {name}: {type_name} = {value};")
     }
 
     fn any_value(&self, type_name: &str) -> String {
