@@ -1,4 +1,4 @@
-//! The invariants of docs/architecture.md that the compiler does not check.
+//! No modules of a crate import each other in a circle.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;

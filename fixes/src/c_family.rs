@@ -28,6 +28,13 @@ fn choose(condition: &Expression, then: &Expression, otherwise: &Expression) -> 
 }
 
 impl CFamily<'_> {
+    /// Whether the value can go to a function of `<bit>` without a cast.
+    fn suits_bit_header(&self) -> bool {
+        let value = &self.plan.value;
+        *self.counter == ZeroCounter::Standard
+            && !(value.may_be_signed || value.may_be_wide || value.may_be_character)
+    }
+
     fn is_constexpr(&self) -> bool {
         matches!(self.plan.dialect, Dialect::Cpp { is_constexpr: true, .. })
     }
@@ -239,8 +246,7 @@ impl Spelling for CFamily<'_> {
         let (value, operand) = (&self.plan.value, count.operand);
         let is_plain = (count.radix, count.divisor, operand.minus_one, operand.divisor)
             == (Radix::Two, 1, false, 1);
-        let is_unsigned = !value.may_be_signed && !value.may_be_wide;
-        (*self.counter == ZeroCounter::Standard && is_plain && is_unsigned).then(|| {
+        (is_plain && self.suits_bit_header()).then(|| {
             // Its result has the argument's type in older libraries.
             let operand = Self::masked(Expression::quoted(&value.text), operand.mask, "u");
             self.cast(operand.passed_to("std::bit_width"), "int").plus(count.bias.into())
@@ -249,10 +255,7 @@ impl Spelling for CFamily<'_> {
 
     fn next_power_of_two(&self, update: &Update) -> Option<Expression> {
         let value = &self.plan.value;
-        let same_type = update.type_name.as_ref() == Some(&value.type_name)
-            && !value.may_be_signed
-            && !value.may_be_wide;
-        (*self.counter == ZeroCounter::Standard && same_type)
+        (update.type_name.as_ref() == Some(&value.type_name) && self.suits_bit_header())
             .then(|| Expression::quoted(&value.text).passed_to("std::bit_ceil"))
     }
 

@@ -31,8 +31,8 @@ impl Plan {
             Dialect::C { counter, .. } | Dialect::Cpp { counter, .. } => {
                 Box::new(CFamily { plan: self, counter })
             }
-            &Dialect::Rust { version, is_const, room } => {
-                Box::new(Rust { plan: self, version, is_const, room })
+            &Dialect::Rust { version, is_const, has_extremes, room } => {
+                Box::new(Rust { plan: self, version, is_const, has_extremes, room })
             }
         }
     }

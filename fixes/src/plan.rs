@@ -64,6 +64,8 @@ pub enum Dialect {
     Rust {
         version: u32,
         is_const: bool,
+        /// No trait of the project has a `min` or a `max`, and the prelude is there.
+        has_extremes: bool,
         room: usize,
     },
 }
@@ -95,6 +97,9 @@ pub struct Value {
     /// Some build has fewer than 32 bits.
     pub may_be_narrow: bool,
     pub may_be_signed: bool,
+    /// Some build defines a name otherwise, so the type may be one of characters, which `<bit>` refuses.
+    pub may_be_character: bool,
+
     /// It is a template's, and the standard library's traits confine it.
     pub is_confined: bool,
     /// Its type is not written beside it, so a spelling that names none is better.

@@ -1,6 +1,7 @@
 //! Spellings for Rust, laid out as rustfmt would.
 
 use shiftlint_recurrence::{Count, Int, Radix, Sign};
+use shiftlint_syntax::PRIMITIVES;
 
 use crate::expression::{Expression, Precedence, literal};
 use crate::plan::{Destination, Plan, Update};
@@ -8,6 +9,7 @@ use crate::spelling::{Inexpressible, Out, Spelling, Written, bind};
 use crate::statement::Statement;
 
 /// The minor version from which each item is stable, in `const fn` too.
+const POW: u32 = 50;
 const UNSIGNED_ABS: u32 = 51;
 const BITS: u32 = 53;
 const ILOG: u32 = 67;
@@ -26,6 +28,7 @@ pub(crate) struct Rust<'a> {
     pub plan: &'a Plan,
     pub version: u32,
     pub is_const: bool,
+    pub has_extremes: bool,
     pub room: usize,
 }
 
@@ -109,7 +112,7 @@ impl Rust<'_> {
         limit: &Expression,
         out: &mut Out,
     ) -> Expression {
-        if !self.is_const {
+        if !self.is_const && self.has_extremes {
             return code.method(which, &[limit]);
         }
         let names = &self.plan.names;
@@ -120,6 +123,10 @@ impl Rust<'_> {
             code = bind(name, code, out);
         }
         bind(name, choose(&code.binary(operator, limit), &code, limit), out)
+    }
+
+    fn has_powers(&self) -> bool {
+        !self.is_const || self.version >= POW
     }
 
     /// One level is kept free, because the rewrite may get braces of its own.
@@ -211,7 +218,7 @@ impl Spelling for Rust<'_> {
         let same_type = update.type_name.as_deref().unwrap_or("u32") == value.type_name;
         // rustc would warn of the start value that nothing reads.
         let keeps_start = matches!(update.destination, Destination::Modified(_));
-        (same_type && !value.may_be_signed && !keeps_start)
+        (same_type && !value.may_be_signed && !keeps_start && self.has_powers())
             .then(|| self.size(Sign::NeverNegative).method("next_power_of_two", &[]))
     }
 
@@ -222,7 +229,15 @@ impl Spelling for Rust<'_> {
     fn power_of_two(&self, exponent: &Expression, update: &Update) -> Expression {
         match update.destination {
             Destination::Modified(_) => Expression::atom(1).binary("<<", exponent),
-            _ => power(2, exponent, update),
+            _ if self.has_powers() => power(2, exponent, update),
+            _ => {
+                let type_name = update.type_name.as_deref().unwrap_or("u32");
+                let one = match PRIMITIVES.contains(&type_name) {
+                    true => Expression::atom(format!("1{type_name}")),
+                    false => self.cast(Expression::atom(1), type_name),
+                };
+                one.binary("<<", exponent)
+            }
         }
     }
 

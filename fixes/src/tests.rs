@@ -7,7 +7,7 @@ use crate::*;
 
 const C: Dialect = Dialect::C { counter: ZeroCounter::Builtin, avoids_casts: false };
 const CPP: Dialect = Dialect::Cpp { counter: ZeroCounter::Standard, is_constexpr: false };
-const RUST: Dialect = Dialect::Rust { version: 80, is_const: false, room: 96 };
+const RUST: Dialect = Dialect::Rust { version: 80, is_const: false, has_extremes: true, room: 96 };
 
 /// The varint size of the 64-bit `v`, stored in `destination`.
 fn varint(dialect: Dialect, type_name: &str, destination: Destination) -> Plan {
@@ -23,6 +23,7 @@ fn varint(dialect: Dialect, type_name: &str, destination: Destination) -> Plan {
             may_be_wide: false,
             may_be_narrow: false,
             may_be_signed: false,
+            may_be_character: false,
             is_confined: false,
             is_inferred: false,
             is_uninferred: false,
@@ -103,7 +104,7 @@ fn a_value_is_not_cast_twice_to_one_type() {
 
 #[test]
 fn long_rust_gets_temporaries_with_free_names() {
-    let narrow = Dialect::Rust { version: 80, is_const: false, room: 60 };
+    let narrow = Dialect::Rust { version: 80, is_const: false, has_extremes: true, room: 60 };
     let mut plan = varint(narrow, "u64", Destination::Yielded);
     plan.names = Temporaries::new("", |name| ["bits", "bits2"].contains(&name));
     let text = printed(RUST, &rewrite(&plan));
@@ -112,7 +113,7 @@ fn long_rust_gets_temporaries_with_free_names() {
 
 #[test]
 fn old_rust_cannot_count_decimal_digits() {
-    let old = Dialect::Rust { version: 60, is_const: false, room: 96 };
+    let old = Dialect::Rust { version: 60, is_const: false, has_extremes: true, room: 96 };
     let mut plan = varint(old, "u64", Destination::Returned);
     plan.levels = Levels { radix: Radix::Ten, step: 1, exponent: 1, top: 19, ..plan.levels };
     assert_eq!(plan.rewrite(&plan.counts()[0]), Err(Inexpressible::NoIlog10));

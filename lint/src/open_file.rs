@@ -140,6 +140,10 @@ impl<'l> OpenFile<'l> {
         self.raised_lints.get_or_init(|| self.tools.projects.raised_lints(self.source()))
     }
 
+    pub fn clippy_settings(&self) -> Option<String> {
+        self.tools.projects.clippy_settings(&self.source().path)
+    }
+
     pub fn may_have_macro(&self, name: &str) -> bool {
         self.symbols.is_macro(name) || self.siblings().iter().any(|it| it.defines_macro(name))
     }

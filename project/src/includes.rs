@@ -17,7 +17,7 @@ use crate::projects::Projects;
 use crate::scan;
 use crate::scan::Include;
 use crate::snapshot::{Resolution, Snapshot};
-use crate::tree::{FileTree, TRUSTED_FOR, file_name};
+use crate::tree::{FileTree, TRUSTED_FOR, file_name, is_c_family};
 
 const MAX_HEADERS: usize = 4000;
 
@@ -94,7 +94,11 @@ impl<'a> Includes<'a> {
     /// The files that may include `header` themselves, nearest first.
     pub fn direct_includers(&self, header: &Path) -> Vec<PathBuf> {
         let Some(tree) = self.tree() else { return Vec::new() };
-        let is_only_one = tree.ending_with(file_name(header).as_ref()).count() == 1;
+        // A template such as `a.h.in` is included by the name of what is made of it.
+        let made = header.with_extension("");
+        let header = if is_c_family(&made) && !is_c_family(header) { &made } else { header };
+        let is_only_one = tree.ending_with(file_name(header).as_ref()).count() <= 1;
+
         let means_header = |&(from, include): &(&Path, &Include)| {
             if is_only_one && header.ends_with(&include.name) {
                 return include.quoted || !is_system_header(&include.name);

@@ -144,6 +144,12 @@ impl Projects {
         table(package, &["lints"]).into_iter().chain(inherited).collect()
     }
 
+    /// The text of the nearest `clippy.toml`.
+    pub fn clippy_settings(&self, file: &Path) -> Option<String> {
+        let in_folder = |it: &Path| ["clippy.toml", ".clippy.toml"].map(|name| it.join(name));
+        own_folders(folder_of(file)).flat_map(in_folder).find_map(|it| read_text(&it).ok())
+    }
+
     /// A field of `[package]`, which may be inherited from the workspace.
     fn package_field(&self, package: &Path, key: &str) -> Result<Option<String>, FileError> {
         let manifest = package.join(MANIFEST);

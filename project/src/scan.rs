@@ -20,7 +20,7 @@ pub fn includes(text: &[u8]) -> Vec<Include> {
     static KEYWORD: LazyLock<Finder> = LazyLock::new(|| Finder::new("include"));
     let text = without_bom(text);
     let include_at = |at: usize| {
-        let before = trim_blanks(trim_blanks(&text[..at]).strip_suffix(b"#")?);
+        let before = trim_gap_end(trim_gap_end(&text[..at]).strip_suffix(b"#")?);
         if !matches!(before.last(), None | Some(b'\n' | b'\r')) {
             return None;
         }
@@ -30,13 +30,23 @@ pub fn includes(text: &[u8]) -> Vec<Include> {
     KEYWORD.find_iter(text).filter_map(include_at).collect()
 }
 
-fn trim_blanks(text: &[u8]) -> &[u8] {
-    &text[..text.iter().rposition(|byte| !b" \t".contains(byte)).map_or(0, |last| last + 1)]
+/// Takes off the blanks, block comments and line splices, which may stand anywhere in a directive.
+fn trim_gap_end(mut text: &[u8]) -> &[u8] {
+    loop {
+        text = match text {
+            [rest @ .., b' ' | b'\t'] | [rest @ .., b'\\', b'\n'] => rest,
+            [rest @ .., b'\\', b'\r', b'\n'] => rest,
+            [rest @ .., b'*', b'/'] => &rest[..rest.rfind("/*").unwrap_or(0)],
+            _ => return text,
+        }
+    }
 }
 
 fn header_name(text: &[u8]) -> Option<Include> {
     let (&open, rest) = text.trim_ascii_start().split_first()?;
     let close = match open {
+        b'\\' => return header_name(rest),
+        b'/' => return header_name(rest.strip_prefix(b"*")?.split_once_str("*/")?.1),
         b'"' => b'"',
         b'<' => b'>',
         _ => return None,
@@ -110,10 +120,11 @@ mod tests {
     #[test]
     fn finds_includes_in_any_layout() {
         let text = "\u{feff}#include <a.h>\r\n  #  include\"b\\c.h\" // d\r\n// #include <e.h>\n\
-                    #include NAME\n#include <open\n#include_next <f.h>";
+                    #include NAME\n#include <open\n#include_next <f.h>\n\
+                    /* g */ # /* h */ include /* i */ \\\n <j.h>";
         let found = includes(text.as_bytes());
         let found: Vec<_> = found.iter().map(|found| (&*found.name, found.quoted)).collect();
-        assert_eq!(found, [("a.h", false), ("b/c.h", true), ("f.h", false)]);
+        assert_eq!(found, [("a.h", false), ("b/c.h", true), ("f.h", false), ("j.h", false)]);
     }
 
     #[test]

@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use ignore::{WalkState, overrides::OverrideBuilder};
+use itertools::Itertools;
 use shiftlint_syntax::FileKind;
 
 use crate::memo::{Memo, Stamp};
@@ -62,20 +63,26 @@ impl FileTree {
         same_name.map(|(index, include)| (&*self.files[*index], include))
     }
 
+    /// A file of any other name is read too if one of these includes it.
     fn read_includes(&self) -> IncludesByName {
-        let sources = self.files.iter().enumerate().filter(|(_, file)| may_include(file));
-        let (indices, sources): (Vec<usize>, Vec<&Path>) =
-            sources.map(|(index, file)| (index, &**file)).unzip();
+        let mut is_read = self.files.iter().map(|file| may_include(file)).collect_vec();
+        let mut pending = is_read.iter().positions(|&it| it).collect_vec();
         let found = Mutex::new(IncludesByName::new());
-        any_text(&sources, |position, text| {
-            let includes = scan::includes(text);
-            let mut found = found.lock().unwrap();
-            for include in includes {
-                let name = file_name(Path::new(&include.name)).to_owned();
-                found.entry(name).or_default().push((indices[position], include));
-            }
-            false
-        });
+        while !pending.is_empty() {
+            let paths = pending.iter().map(|&index| &*self.files[index]).collect_vec();
+            any_text(&paths, |position, text| {
+                let includes = scan::includes(text);
+                let mut found = found.lock().unwrap();
+                for include in includes {
+                    let name = file_name(Path::new(&include.name)).to_owned();
+                    found.entry(name).or_default().push((pending[position], include));
+                }
+                false
+            });
+            let found = found.lock().unwrap();
+            let named = found.keys().filter_map(|name| self.by_name.get(name)).flatten().copied();
+            pending = named.filter(|&it| !std::mem::replace(&mut is_read[it], true)).collect();
+        }
         let mut found = found.into_inner().unwrap();
         found.values_mut().for_each(|includes| includes.sort_by_key(|(index, _)| *index));
         found

@@ -206,8 +206,8 @@ impl Text {
 
     fn is_include_guard(&self, branch: &Branch) -> bool {
         let is_blank = |code: &str| code.trim_start().is_empty();
-        let defines =
-            self.directives.get(branch.directive + 1).filter(|next| next.name() == "define");
+        let is_define = |directive: &Directive| directive.name() == "define";
+        let defines = self.directives.get(branch.directive + 1).filter(|next| is_define(next));
         branch.group == 0
             && defines.is_some_and(|define| {
                 let words = define.tokens();
@@ -217,6 +217,7 @@ impl Text {
             })
             && is_blank(&self.code[..branch.span.start])
             && is_blank(&self.code[branch.span.end..])
+            && !self.directives_in(&(branch.span.end..self.code.len())).iter().any(is_define)
     }
 }
 

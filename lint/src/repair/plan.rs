@@ -48,6 +48,7 @@ pub(super) fn value(
         may_be_wide: matched.iter().any(|other| other.input_type.width > 64),
         may_be_narrow: matched.iter().any(|other| other.input_type.width < 32),
         may_be_signed: matched.iter().any(|other| other.input_type.signed),
+        may_be_character: site.environment.names.iter().any(|name| name.origins.len() > 1),
         is_confined: site.has(Variation::ConfinedType),
         is_inferred: variable.is_answered,
         is_uninferred: language.is_uninferred(variable),

@@ -67,6 +67,7 @@ fn plan(query: &CostQuery, input: IntType) -> Plan {
             may_be_wide: input.width > 64,
             may_be_narrow: input.width < 32,
             may_be_signed: input.signed,
+            may_be_character: false,
             is_confined: false,
             is_inferred: false,
             is_uninferred: false,

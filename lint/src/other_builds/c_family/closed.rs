@@ -91,5 +91,6 @@ pub(super) fn may_be_declared_again(
             || (before == ">" && matches!(tokens.text(index + 1), "=" | ";" | "{" | "(" | ":"))
     };
     let mut between = body.index_at(first)..body.index_at(start);
-    between.any(|index| may_declare(index) && is_unsure(tokens[index].start))
+    body.text.directives_in(&(home.min(start)..start)).iter().any(|it| it.name() == "include")
+        || between.any(|index| may_declare(index) && is_unsure(tokens[index].start))
 }

@@ -62,6 +62,10 @@ impl<'a> Inquiry<'a> {
             {
                 continue;
             }
+            // Code that uses what looks like an include guard shows it to be an option's default.
+            if file.text().include_guard() == Some(name) {
+                return None;
+            }
             let directives =
                 file.text().directives.iter().filter(|it| matches!(it.name(), "define" | "undef"));
             let own = directives

@@ -93,15 +93,12 @@ impl<'a> Mention<'a> {
     fn may_declare_type(&self, lead: &[Token]) -> bool {
         let (before, after) = (lead.before(lead.len()), self.tokens.text(self.index + 1));
         let is_first_word = type_tokens(lead).is_empty();
-        let is_followed_by_declarator = self.tokens.get(self.index + 1).is_some_and(|next| {
-            next.is_name() && next.text.contains(char::is_lowercase) && !after.starts_with("__")
-        });
         // Only a declarator ends a statement, with `typedef` in plain sight or not.
         let is_last = matches!(after, ";" | "") && !lead.has("=");
         match before {
             "using" | "struct" | "class" | "union" | "enum" | "typename" => true,
-            _ if is_followed_by_declarator => false,
-            _ => is_last || (lead.has("typedef") && !is_first_word && !matches!(after, ">" | ">>")),
+            _ if lead.has("typedef") && !is_first_word && !matches!(after, ">" | ">>") => true,
+            _ => is_last,
         }
     }
 }

@@ -17,6 +17,8 @@ use super::mention::{Effect, Mention, Role};
 struct Search<'s, 'a> {
     inquiry: &'s Inquiry<'a>,
     role: Role,
+    is_qualified: bool,
+
     /// What every build has in other scopes counts too: some build may look names up there.
     counts_all: bool,
     /// The scope that holds the definition.
@@ -40,12 +42,15 @@ impl<'a> Inquiry<'a> {
             // C has one scope outside functions, where a second definition does not compile.
             _ => body.language == Language::C && !self.reading.file.portability().also_cpp,
         };
+        let is_qualified = self.is_qualified(&definition.name);
         let search = Search {
             inquiry: self,
+            is_qualified,
             role: if is_type { Role::Type } else { Role::Value },
             counts_all: matches!(definition.kind, Kind::Alias | Kind::Constant | Kind::Variable),
             is_hidden_only_from_within: is_in_own_scope
-                && !self.is_qualified(&definition.name)
+                && !is_qualified
+                && !body.tokens.has("using")
                 && self.conditions(file, definition.offset).next().is_none(),
             home,
         };
@@ -142,8 +147,8 @@ impl<'a> Search<'_, 'a> {
             _ if is_in_other_function() || !self.inquiry.may_come_first(file, at) => false,
             (Scope::Class { names, .. }, _) if is_own_class(&names) => true,
             _ if self.is_hidden_only_from_within => false,
-            // Of two classes, only one that is derived or nested can hide the other's member.
-            (Scope::Class { .. }, Scope::Class { .. }) => {
+            // In `A::name`, only a class that is derived or nested can hide the other's member.
+            (Scope::Class { .. }, Scope::Class { .. }) if self.is_qualified => {
                 let mut classes = text.braces_around(at).filter(|it| is_class(text, it));
                 classes.next().is_some_and(|it| text.header_of(it).has(":"))
                     || classes.next().is_some()

@@ -60,16 +60,24 @@ fn is_plain_statement(site: &Site) -> bool {
     let braces = body.text.braces_around(region.start);
     braces.take_while(|it| it.span.start > body.function.body.start).all(is_plain_block)
         && matches!(body.tokens.before(body.index_at(region.start)), "{" | "}" | ";")
-        && body.tokens.text(body.index_at(region.end)) != ";"
 }
 
 /// Whether the first thing that happens to a Rust local after the loop is plainly a read. Any macro
 /// may drop its arguments, since a crate can define a `println!` of its own.
 fn is_read_next(site: &Site, name: &str) -> bool {
     let (body, tokens) = (site.body, &site.body.tokens[..]);
-    let mut later = body.index_at(site.candidate.region.end)..tokens.len();
+    let first = body.index_at(site.candidate.region.end);
+    let mut later = first..tokens.len();
+    // A call in a block that the read is outside of may never return.
+    let leaves_block = |close: usize| {
+        body.brackets_around(first - 1).any(|open| open < first && tokens.closing(open) == close)
+            && tokens[first..close].iter().any(|it| matches!(it.text, "(" | "!" | "loop"))
+    };
+
     let ends_search = |&index: &usize| match tokens.text(index) {
         "break" | "continue" => true,
+        "}" => leaves_block(index),
+
         "return" => !tokens[index..].split_at_each(";")[0].has(name),
         word => word == name,
     };

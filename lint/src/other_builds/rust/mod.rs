@@ -3,6 +3,7 @@
 
 mod closed;
 mod expectations;
+mod idioms;
 mod lints;
 mod uncompiled;
 mod unwinding;
@@ -25,7 +26,9 @@ pub fn rust_doubts(
 ) -> Vec<Doubt> {
     let (body, change) = (site.body, &attempt.change);
     let written = &change.edits[change.rewrite].text;
-    let first = lints::doubt(file, &String::from_utf8_lossy(written), is_compiled)
+    let code = String::from_utf8_lossy(written);
+    let first = lints::doubt(file, &code, is_compiled)
+        .or_else(|| idioms::doubt(file, site, &code))
         .or_else(|| {
             expectations::doubt(file, &(body.function.header.start..body.function.body.end))
         })

@@ -12,7 +12,9 @@ use crate::open_file::OpenFile;
 
 /// Macros of these names would capture a call into `<bit>`, or break the header itself.
 const NAMES_IN_HEADER: &str = "std countl_zero countr_zero bit_width bit_ceil bit_floor bit_cast \
-    popcount rotl rotr max min endian native big little byteswap constexpr noexcept swap move forward type value";
+    popcount rotl rotr max min endian native big little byteswap swap move forward type value \
+    auto bool char class concept const constexpr decltype false inline int long namespace noexcept nullptr \
+    requires signed static static_assert static_cast template true typename unsigned using void";
 
 fn pattern(text: &str) -> Regex {
     Regex::new(&format!("(?-u){text}")).expect("a valid pattern")

@@ -164,5 +164,6 @@ impl Repairer for CFamily<'_> {
 
     fn tidy(&self, removal: &Removal, leftovers: &mut Leftovers) {
         unused::keep_definitions(removal, leftovers);
+        unused::keep_stores_read(self, removal, leftovers);
     }
 }

@@ -4,9 +4,10 @@ use itertools::Itertools;
 use shiftlint_fixes::{Expression, Statement};
 use shiftlint_project::{Symbol, SymbolKind};
 use shiftlint_site::Site;
-use shiftlint_syntax::{Token, Tokens, find_word, function_around};
+use shiftlint_syntax::{Token, Tokens, Use, find_word, function_around};
 
 use crate::repair::attempt::Caveat;
+use crate::repair::language::Repairer;
 use crate::repair::removal::{Leftovers, Removal, discard};
 
 /// No declarator follows these. `*`, `&`, `>` and `>>` may end a type.
@@ -41,6 +42,24 @@ pub(super) fn keep_definitions(removal: &Removal, leftovers: &mut Leftovers) {
                 }
                 Some(_) => leftovers.before_stores.push(discard(&path)),
             }
+        }
+    }
+}
+
+/// The loop's test may have been the only read that every build has of a local that it sets.
+pub(super) fn keep_stores_read(
+    language: &dyn Repairer,
+    removal: &Removal,
+    leftovers: &mut Leftovers,
+) {
+    let body = removal.site.body;
+    for variable in removal.site.variables.iter().filter(|it| it.is_written && it.is_live) {
+        let Some(binding) = variable.binding.filter(|_| !variable.escapes) else { continue };
+        let outside = body.bindings[binding].mentions.iter().map(|&it| (body.tokens[it].start, it));
+        let reads = outside.filter(|it| !removal.span.contains(&it.0));
+        let reads = reads.filter(|it| body.use_at(it.1) != Use::Overwritten).collect_vec();
+        if !reads.is_empty() && !reads.iter().any(|it| language.is_in_every_build(it.0)) {
+            leftovers.after_stores.push(discard(&variable.text));
         }
     }
 }

@@ -1,6 +1,10 @@
 //! What encloses a place in a Rust function: attributes, macros and inner items.
 
+use std::sync::LazyLock;
+
 use itertools::Itertools;
+use regex::bytes::Regex;
+
 use shiftlint_site::Site;
 use shiftlint_syntax::{Body, Text, Token, Tokens, find_word, is_in_foreign_macro};
 
@@ -71,6 +75,14 @@ pub(super) fn may_be_dropped_by_macro(site: &Site, offset: usize) -> bool {
     };
     is_in_foreign_macro(&site.body.tokens, site.body.index_at(offset))
         || macros_around(site.body, offset).any(is_redefined)
+}
+
+/// `min` and `max` come from a trait, so another trait can make a call of them ambiguous.
+pub(super) fn may_hide_extremes(site: &Site) -> bool {
+    static RIVAL: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?-u)\bfn\s+(min|max)\b|no_implicit_prelude").expect("a valid pattern")
+    });
+    site.symbols.files().any(|file| RIVAL.is_match(&file.source.text))
 }
 
 /// Whether a `use` in the file binds the name.

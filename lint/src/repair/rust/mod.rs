@@ -33,7 +33,8 @@ impl Repairer for Rust<'_> {
         let limit = self.file.line_limit.get_or_init(|| line_limit(&self.file.source().path));
         let (is_const, room) =
             (context::may_be_const(body, region.start), limit.saturating_sub(columns));
-        Ok(vec![Style::plain(Dialect::Rust { version: self.version, is_const, room })])
+        let (version, has_extremes) = (self.version, !context::may_hide_extremes(self.site));
+        Ok(vec![Style::plain(Dialect::Rust { version, is_const, has_extremes, room })])
     }
 
     /// A `let` hides any name from outside its function, but for a constant or a static.
