@@ -8,7 +8,7 @@ use anyhow::{Context, bail, ensure};
 use bstr::ByteSlice;
 use clap::Args;
 use itertools::Itertools;
-use shiftlint_lint::{Linter, Location, Span};
+use shiftlint_lint::{Linter, Location, Source, Span};
 
 use crate::audit::site::source_lines;
 use crate::exit::Status;
@@ -79,7 +79,10 @@ pub fn run(arguments: &ExplainArguments) -> anyhow::Result<Status> {
     let subjects = file.into_iter().flat_map(Item::all_in);
     let subjects = subjects.filter(|item| !matches!(item, Item::Notice(_))).collect_vec();
     let explanation = match choose(&subjects, place, &line) {
-        Some(subject) => explain(arguments, &linter, subject, &name, &text)?,
+        Some(subject) => {
+            let source = Source::new(roots[0].clone(), text.clone());
+            explain(arguments, &linter, subject, &name, &source)?
+        }
         None if starts_loop(&text[line]) => not_a_candidate(&name, place.line),
         None => {
             let lines = subjects.iter().map(|it| it.location().line).sorted().dedup();
@@ -130,8 +133,10 @@ fn explain(
     linter: &Linter,
     subject: Item,
     name: &str,
-    text: &[u8],
+    source: &Source,
 ) -> anyhow::Result<String> {
+    let text = &source.text[..];
+
     let location = subject.location();
     let headline = format!("{}: {}", subject.code(), subject.headline());
     let code = source_lines(text, location);
@@ -151,7 +156,9 @@ fn explain(
         Item::Unconfirmed(unconfirmed) => page.add("Remedy", &unconfirmed.cause.remedy()),
         Item::Notice(_) => {}
     }
+    page.build(source)?;
     page.targets(subject.costs())?;
+
     if let Some(fix) = fix {
         page.diff(name, text, fix);
     }

@@ -5,6 +5,7 @@ pub mod message;
 pub mod reasons;
 pub mod suppression;
 
+mod build_facts;
 mod cache;
 mod certify;
 mod change;
@@ -21,9 +22,11 @@ mod remembered;
 mod repair;
 mod rules;
 mod settings;
+mod targets;
 mod tools;
 mod type_questions;
 
+pub use build_facts::BuildFact;
 pub use error::Error;
 pub use finding::{
     Applicability, FileReport, Finding, Fix, Notice, Probe, Report, Skipped, Staircase, Unconfirmed,
@@ -34,5 +37,6 @@ pub use options::{Depth, Options, Progress};
 pub use rules::{Rule, Selector};
 pub use settings::Settings;
 pub use shiftlint_lowering::{Cost, Language, Target, Verdict};
+pub use shiftlint_project::Origin;
 pub use shiftlint_syntax::{Edit, Location, Source, Span};
 pub use tools::Tools;

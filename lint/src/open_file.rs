@@ -3,12 +3,12 @@
 use std::collections::{BTreeSet, HashSet};
 use std::sync::{Arc, OnceLock};
 
-use shiftlint_lowering::Target;
 use shiftlint_project::{Build, Crate, IndexedFile, Portability, SymbolTable};
-use shiftlint_syntax::{FileKind, Hit, Language, Source, is_test_path};
+use shiftlint_syntax::{Body, FileKind, Hit, Language, Source, is_test_path};
 
 use crate::error::Error;
 use crate::settings::Settings;
+use crate::targets::FileTarget;
 use crate::tools::Tools;
 
 #[derive(Clone)]
@@ -21,7 +21,11 @@ impl BuildContext {
     pub fn of(tools: &Tools, source: &Source, settings: &Settings) -> Result<Self, Error> {
         Ok(match FileKind::of(&source.path) {
             Some(FileKind::Rust) => Self::Rust(tools.projects.rust_crate(source, &settings.build)?),
-            _ => Self::C(tools.projects.build(source, &settings.build)?),
+            _ => {
+                let mut build = tools.projects.build(source, &settings.build)?;
+                tools.drop_unknown_machine(&mut build, &settings.build.clang_flags);
+                Self::C(build)
+            }
         })
     }
 }
@@ -32,6 +36,7 @@ pub struct OpenFile<'l> {
     pub settings: Arc<Settings>,
     pub context: BuildContext,
     pub hits: Vec<Hit>,
+    targets: OnceLock<Vec<FileTarget>>,
     portability: OnceLock<Portability>,
     includers: OnceLock<Option<Vec<Arc<IndexedFile>>>>,
     siblings: OnceLock<Vec<Arc<IndexedFile>>>,
@@ -71,6 +76,7 @@ impl<'l> OpenFile<'l> {
             settings,
             context,
             hits,
+            targets: OnceLock::new(),
             portability: OnceLock::new(),
             includers: OnceLock::new(),
             siblings: OnceLock::new(),
@@ -93,8 +99,7 @@ impl<'l> OpenFile<'l> {
     pub fn portability(&self) -> &Portability {
         self.portability.get_or_init(|| match &self.context {
             BuildContext::C(build) => {
-                let triples =
-                    self.settings.targets.iter().map(|it| &*it.triple).collect::<Vec<_>>();
+                let triples = self.targets().iter().map(|it| &*it.named.triple).collect::<Vec<_>>();
                 self.tools.projects.portability(
                     self.source(),
                     build,
@@ -148,12 +153,32 @@ impl<'l> OpenFile<'l> {
         self.symbols.is_macro(name) || self.siblings().iter().any(|it| it.defines_macro(name))
     }
 
-    pub fn targets(&self) -> Vec<Target> {
-        match &self.context {
-            _ if !self.settings.targets.is_empty() => self.settings.targets.clone(),
-            BuildContext::C(build) => vec![Target::from_flags(&build.flags)],
-            BuildContext::Rust(_) => vec![Target::host()],
-        }
+    /// Whether CUDA, OpenCL or the like may compile the function.
+    pub fn may_run_on_device(&self, body: &Body) -> bool {
+        const MARKS: [&str; 5] =
+            ["__device__", "__global__", "__kernel", "__OPENCL_VERSION__", "__METAL_VERSION__"];
+        let words = body.text.tokens(&body.text.lead_up_to(body.function.body.start));
+        let names =
+            words.iter().chain(&body.header).filter(|it| it.is_name()).map(|it| it.text.to_owned());
+        let behind = self.symbols.names_behind_macros(names.clone());
+        self.portability().device_includer.is_some()
+            || names.chain(behind).any(|name| MARKS.contains(&name.as_str()))
+            || body
+                .text
+                .directives
+                .iter()
+                .any(|it| MARKS[3..].iter().any(|mark| it.code.contains(mark)))
+    }
+
+    pub fn targets(&self) -> &[FileTarget] {
+        let (projects, path) = (&self.tools.projects, &self.source().path);
+        self.targets.get_or_init(|| match &self.context {
+            _ if !self.settings.targets.is_empty() => {
+                self.settings.targets.iter().map(FileTarget::typed).collect()
+            }
+            BuildContext::C(build) => self.tools.targets_of(projects.machines(path, build)),
+            BuildContext::Rust(_) => self.tools.targets_of(projects.rust_machines(path)),
+        })
     }
 
     /// The minor version of the rustc at hand, or 0 for a file that rustc does not build.

@@ -128,7 +128,9 @@ pub enum Assumption {
     Excluded { value: String, inputs: String, fault: Fault },
     #[error(transparent)]
     NoOracle(Oracle),
-    #[error("it pays on {target}, where {reason}")]
+    #[error(
+        "it pays on {target}, where {reason}. The `targets` setting names the machines that count"
+    )]
     Pays { target: Target, reason: String },
     #[error(transparent)]
     Rewrite(Caveat),

@@ -13,7 +13,7 @@ use tower_lsp_server::ls_types::{
 
 const COMPILE_DATABASE: &str = "compile_commands.json";
 
-const NAMES: [&str; 11] = [
+const NAMES: [&str; 14] = [
     "shiftlint.toml",
     COMPILE_DATABASE,
     "compile_flags.txt",
@@ -25,6 +25,9 @@ const NAMES: [&str; 11] = [
     "clippy.toml",
     ".clippy.toml",
     "rust-toolchain.toml",
+    "rust-toolchain",
+    ".cargo/config.toml",
+    ".bazelrc",
 ];
 
 pub fn is_build_file(path: &Path) -> bool {

@@ -8,10 +8,11 @@ use itertools::Itertools;
 use shiftlint_syntax::{FileKind, Language, Source, is_unit};
 
 use crate::build_files::oldest;
-use crate::configuration::{Build, BuildSettings, Standards};
+use crate::configuration::{Build, BuildSettings, Machine, Standards};
 use crate::database::{Command, Commands, Database, forced_language};
 use crate::files::{FileError, absolute};
 use crate::includes::Includes;
+use crate::origin::Origin;
 use crate::projects::Projects;
 use crate::{flags, scan};
 
@@ -27,7 +28,7 @@ impl Projects {
         let database = self.databases.for_file(&source.path, settings.build_dir.as_deref())?;
         let (shared_flags, mut commands) = match database.as_deref() {
             None => (&[][..], Vec::new()),
-            Some(Database::Flags(flags)) => (&flags[..], Vec::new()),
+            Some(Database::Flags(flags, _)) => (&flags[..], Vec::new()),
             Some(Database::Commands(all)) => (&[][..], self.commands_of(&source.path, all)?),
         };
         let given_flags = [shared_flags, &user_flags].concat();
@@ -52,13 +53,21 @@ impl Projects {
                 uses_default: years.contains(&None),
             }
         };
+        let origin = match database.as_deref() {
+            Some(Database::Flags(_, path)) => Origin::File(path.clone()),
+            _ => own.or(commands.first()).map(|it| it.origin.clone()).unwrap_or_default(),
+        };
+        let mut all_flags = commands.iter().flat_map(|it| &it.flags).chain(&given_flags);
         Ok(Build {
             language,
+            machines: machines(&commands, shared_flags, &user_flags, &origin),
+            database: origin,
+            names_draft: all_flags.any(|it| it.starts_with("-std=") && flags::names_draft(it)),
             flags,
             c: standards(Language::C, settings.c_standard),
             cpp: standards(Language::Cpp, settings.cpp_standard),
             built_as_cpp: commands.iter().any(|command| command.language == Language::Cpp),
-            built_by_msvc: commands.iter().any(|command| command.msvc),
+            has_other_compiler: commands.iter().any(|command| !command.has_builtins),
         })
     }
 
@@ -71,7 +80,14 @@ impl Projects {
             let includes = Includes::new(self, file, &[]);
             let files = iter::once(file.into()).chain(includes.including_units().take(MAX_UNITS));
             let commands: Vec<_> = files.map(|file| all.of(&file)).flatten_ok().try_collect()?;
-            let kind = |it: &Command| (it.language, it.msvc, last_standard(&it.flags, it.language));
+            let kind = |it: &Command| {
+                let standard = it
+                    .flags
+                    .iter()
+                    .rfind(|flag| flag.starts_with("-std=") || *flag == "-ansi")
+                    .cloned();
+                (it.language, it.has_builtins, standard, machine_flags(&it.flags))
+            };
             Ok(commands.into_iter().unique_by(kind).collect())
         })
     }
@@ -108,6 +124,29 @@ impl Projects {
             }
         }
     }
+}
+
+fn machine_flags(all: &[String]) -> Vec<String> {
+    all.iter().filter(|flag| flags::selects_machine(flag)).cloned().collect()
+}
+
+/// One for each command, or one for the flags alone if they select anything.
+fn machines(
+    commands: &[Command],
+    shared: &[String],
+    user: &[String],
+    database: &Origin,
+) -> Vec<Machine> {
+    let is_typed = user.iter().any(|flag| flags::selects_machine(flag) && flag.contains('='));
+    let machine = |own: &[String], origin: &Origin| Machine {
+        flags: machine_flags(&[own, user].concat()),
+        origin: if is_typed || *origin == Origin::Default { Origin::User } else { origin.clone() },
+        is_optional: false,
+    };
+    let alone =
+        Some(machine(shared, database)).filter(|it| commands.is_empty() && !it.flags.is_empty());
+    let all = commands.iter().map(|it| machine(&it.flags, &it.origin)).chain(alone);
+    all.unique_by(|it| it.flags.clone()).collect()
 }
 
 /// Whether clang takes the flag for a file of that language, which is given apart from the flags.

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use shiftlint_syntax::Language;
 
+use crate::origin::Origin;
+
 /// What the user has said of it.
 #[derive(Clone, Debug, Default)]
 pub struct BuildSettings {
@@ -13,8 +15,8 @@ pub struct BuildSettings {
     pub cpp_standard: Option<u16>,
     /// The lowest minor version of Rust.
     pub rust_version: Option<u32>,
-    /// Whether MSVC must build the code; `None` if the settings do not say.
-    pub msvc: Option<bool>,
+    /// Whether a compiler without the GNU builtins must build the code; `None` if the settings do not say.
+    pub lacks_builtins: Option<bool>,
     /// Those of the settings file, filtered, then those after `--`.
     pub clang_flags: Vec<String>,
     pub build_dir: Option<PathBuf>,
@@ -31,7 +33,14 @@ pub struct Build {
     pub(crate) c: Standards,
     pub(crate) cpp: Standards,
     pub(crate) built_as_cpp: bool,
-    pub(crate) built_by_msvc: bool,
+    /// The database runs a compiler that is not known to have the GNU builtins.
+    pub(crate) has_other_compiler: bool,
+    /// Some command has `-std=c++2a`, which compilers took years before they had `<bit>`.
+    pub(crate) names_draft: bool,
+    /// The database's entry.
+    pub(crate) database: Origin,
+    /// What the database and the user say of each machine that the file is compiled for.
+    pub(crate) machines: Vec<Machine>,
 }
 
 /// What flags and settings say of the standard of one language.
@@ -49,11 +58,27 @@ pub(crate) struct Standards {
 pub struct Portability {
     /// The year of the lowest standard of `Build::language`; the oldest if none is declared.
     pub standard: u16,
+    pub standard_origin: Origin,
     /// A header that C++ includes too.
     pub also_cpp: bool,
-    pub msvc: bool,
+    /// Some compiler, such as MSVC, has no `__builtin_clzll`.
+    pub lacks_builtins: bool,
+    pub compilers_origin: Origin,
+    /// A file in CUDA, OpenCL or the like that includes this one.
+    pub device_includer: Option<Origin>,
+
     /// `<bit>` in C++, `<stdbit.h>` in C: known to exist in every build.
     pub has_bit_header: bool,
+}
+
+/// What some build of a file is compiled for.
+#[derive(Clone, Debug, Default)]
+pub struct Machine {
+    /// As a compiler takes them. None select the host.
+    pub flags: Vec<String>,
+    pub origin: Origin,
+    /// Only a build that somebody must ask for has it.
+    pub is_optional: bool,
 }
 
 /// The crate of a Rust file.
@@ -62,6 +87,7 @@ pub struct Crate {
     pub edition: u16,
     /// The lowest minor version that is declared.
     pub rust_version: Option<u32>,
+    pub version_origin: Origin,
     /// The file is a test, or a module that only tests compile.
     pub is_test_code: bool,
 }

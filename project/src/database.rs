@@ -1,6 +1,6 @@
 //! compile_commands.json and compile_flags.txt.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,10 +9,12 @@ use itertools::Itertools;
 use serde::Deserialize;
 use shiftlint_syntax::{FileKind, Language};
 
+use crate::compilers::{cross_triple, has_builtins, takes_cl_options};
 use crate::files::{FileError, absolute, real_path};
 use crate::flags;
 use crate::layout::{folder_of, nearness, own_folders};
 use crate::memo::{Memo, read_text};
+use crate::origin::Origin;
 use crate::tree::file_name;
 
 const COMMANDS: &str = "compile_commands.json";
@@ -21,7 +23,7 @@ const LAUNCHERS: &[&str] = &["ccache", "sccache", "distcc", "icecc", "buildcache
 
 pub enum Database {
     /// The same filtered flags for every file.
-    Flags(Vec<String>),
+    Flags(Vec<String>, PathBuf),
     Commands(Commands),
 }
 
@@ -39,6 +41,11 @@ struct Entry {
     file: PathBuf,
     command: Option<String>,
     arguments: Option<Vec<String>>,
+    /// `file` as it stands in the database, in quotes.
+    #[serde(skip)]
+    spelling: String,
+    #[serde(skip)]
+    is_on_windows: bool,
 }
 
 /// One compilation of a file.
@@ -47,7 +54,8 @@ pub struct Command {
     pub language: Language,
     /// Filtered.
     pub flags: Vec<String>,
-    pub msvc: bool,
+    pub has_builtins: bool,
+    pub origin: Origin,
 }
 
 type Loaded = Result<Arc<Database>, FileError>;
@@ -125,7 +133,7 @@ fn load(path: &Path) -> Loaded {
     let folder = folder_of(path);
     if path.ends_with(FLAGS) {
         let lines: Vec<_> = text.lines().map(|line| line.trim().to_owned()).collect();
-        return Ok(Arc::new(Database::Flags(flags::filter(&lines, folder))));
+        return Ok(Arc::new(Database::Flags(flags::filter(&lines, folder), path.into())));
     }
     let mut entries: Vec<Entry> =
         serde_json::from_str(&text).map_err(|cause| malformed(path, &cause.to_string()))?;
@@ -135,6 +143,8 @@ fn load(path: &Path) -> Loaded {
             let cause = format!("entry {} has neither `command` nor `arguments`", index + 1);
             return Err(malformed(path, &cause));
         }
+        entry.spelling = serde_json::to_string(&entry.file).unwrap_or_default();
+        entry.is_on_windows = entry.directory.to_string_lossy().get(1..2) == Some(":");
         entry.directory = folder.join(&entry.directory);
         entry.file = absolute(&entry.directory.join(&entry.file));
         by_name.entry(file_name(&entry.file).to_owned()).or_default().push(index);
@@ -169,14 +179,19 @@ impl Commands {
     }
 
     fn command(&self, entry: &Entry) -> Result<Command, FileError> {
-        let arguments = entry.arguments.clone().or_else(|| split(entry.command.as_deref()?));
+        let (command, first) = (entry.command.as_deref(), entry.arguments.iter().flatten().next());
+        let is_windows = entry.is_on_windows
+            || first.map(String::as_str).or(command).is_some_and(starts_with_windows_program);
+        let arguments = entry.arguments.clone().or_else(|| split(command?, is_windows));
         let arguments = arguments.ok_or_else(|| {
             let file = entry.file.display();
             malformed(&self.path, &format!("the command for {file} has an unclosed quote"))
         })?;
         let compiler = compiler_name(&arguments);
-        let arguments: Vec<_> =
-            arguments.into_iter().flat_map(|word| expand(word, &entry.directory)).collect();
+        let mut arguments = expand(arguments, &entry.directory, is_windows, &mut HashSet::new());
+        // To GCC, `-MT` is an option with a value.
+        arguments.retain(|word| word != "-MT" || !takes_cl_options(&compiler));
+
         let mut flags = flags::filter(&arguments, &entry.directory);
         if let Some(triple) = cross_triple(&compiler) {
             flags.insert(0, format!("--target={triple}"));
@@ -184,7 +199,8 @@ impl Commands {
         let is_c = FileKind::of(&entry.file) == Some(FileKind::C) && !compiler.contains("++");
         let implied = if is_c { Language::C } else { Language::Cpp };
         let language = forced_language(&flags).unwrap_or(implied);
-        Ok(Command { language, flags, msvc: compiler == "cl" })
+        let origin = Origin::Text(self.path.clone(), entry.spelling.clone());
+        Ok(Command { language, flags, has_builtins: has_builtins(&compiler), origin })
     }
 }
 
@@ -194,18 +210,41 @@ pub fn forced_language(flags: &[String]) -> Option<Language> {
     Some(if name == "c" { Language::C } else { Language::Cpp })
 }
 
-fn split(command: &str) -> Option<Vec<String>> {
+fn starts_with_windows_program(command: &str) -> bool {
+    let program = match command.trim_start().strip_prefix('"') {
+        Some(quoted) => quoted.split('"').next(),
+        None => command.split_whitespace().next(),
+    };
+    program.is_some_and(|it| {
+        it.contains(":\\") || it.to_lowercase().ends_with(".exe") || takes_cl_options(it)
+    })
+}
+
+fn split(command: &str, is_windows: bool) -> Option<Vec<String>> {
     // On Windows a backslash separates folders, and escapes only a quote.
-    if command.contains(":\\") || command.contains(".exe") {
+    if is_windows {
         return shlex::split(&command.replace('\\', "/").replace("/\"", "\\\""));
     }
     shlex::split(command)
 }
 
-/// The words of a response file, or the argument itself.
-fn expand(argument: String, directory: &Path) -> Vec<String> {
-    let words = |name| split(&read_text(&directory.join(name)).ok()?.replace('\r', ""));
-    argument.strip_prefix('@').and_then(words).unwrap_or_else(|| vec![argument])
+/// Puts the words of each response file in its place. One that is named again is not read again.
+fn expand(
+    arguments: Vec<String>,
+    directory: &Path,
+    is_windows: bool,
+    seen: &mut HashSet<PathBuf>,
+) -> Vec<String> {
+    let mut all = Vec::new();
+    for argument in arguments {
+        let path = argument.strip_prefix('@').map(|name| real_path(&directory.join(name)));
+        let text = path.filter(|path| seen.insert(path.clone())).and_then(|it| read_text(&it).ok());
+        match text.and_then(|text| split(&text.replace('\r', ""), is_windows)) {
+            Some(words) => all.extend(expand(words, directory, is_windows, seen)),
+            None => all.push(argument),
+        }
+    }
+    all
 }
 
 fn compiler_name(arguments: &[String]) -> String {
@@ -214,15 +253,4 @@ fn compiler_name(arguments: &[String]) -> String {
         name.trim_end_matches(".exe").to_owned()
     });
     programs.into_iter().find(|name| !LAUNCHERS.contains(&&**name)).unwrap_or_default()
-}
-
-/// The target in the name of a cross compiler, such as `arm-none-eabi-gcc`, if clang knows it.
-fn cross_triple(compiler: &str) -> Option<&str> {
-    const ARCHITECTURES: &str = "aarch64 arm avr i686 loongarch64 mips mips64 mipsel msp430 \
-        powerpc powerpc64 powerpc64le riscv32 riscv64 s390x wasm32 x86_64";
-    let tools = ["-gcc", "-g++", "-clang", "-c++", "-cc"];
-    let (triple, _) = tools.iter().find_map(|tool| compiler.split_once(tool))?;
-    let architecture = triple.split('-').next()?;
-    let is_plain = triple.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c));
-    (is_plain && ARCHITECTURES.split(' ').any(|known| known == architecture)).then_some(triple)
 }

@@ -57,7 +57,7 @@ const FEATURES: &str = "lzcnt popcnt bmi bmi2 mmx sse sse2 sse3 ssse3 sse4 sse4a
 
 /// Options that are dropped together with the next argument, which may look like a flag.
 const DROPPED_WITH_VALUE: &str = "-o -MF -MT -MQ -MJ -B -mllvm -include-pch -isystem-after \
-    -ivfsoverlay -wrapper --config --param -specs -arch -Xclang -Xpreprocessor -Xassembler \
+    -ivfsoverlay -wrapper --config --param -specs -arch -Xassembler \
     -Xlinker -Xanalyzer -Xcompiler -Xopenmp-target -Xcuda-ptxas -Xcuda-fatbinary";
 
 /// Keeps the flags that affect parsing and the target, with paths made absolute from `directory`.
@@ -67,7 +67,8 @@ const DROPPED_WITH_VALUE: &str = "-o -MF -MT -MQ -MJ -B -mllvm -include-pch -isy
 /// `-std=c11`, `-xc++`, `--target=avr`. Filtering twice changes nothing.
 pub fn filter(arguments: &[String], directory: &Path) -> Vec<String> {
     let mut kept = Vec::new();
-    let mut arguments = arguments.iter().map(String::as_str);
+    let mut arguments = arguments.iter().flat_map(|argument| unwrapped(argument));
+
     while let Some(argument) = arguments.next() {
         if lists(DROPPED_WITH_VALUE, argument) || argument.starts_with("-Xarch_") {
             arguments.next();
@@ -80,6 +81,30 @@ pub fn filter(arguments: &[String], directory: &Path) -> Vec<String> {
         }
     }
     kept
+}
+
+/// What an argument hands on to the preprocessor or the front end, or else the argument itself.
+fn unwrapped(argument: &str) -> Vec<&str> {
+    match argument.strip_prefix("-Wp,") {
+        Some(list) => list.split(',').collect(),
+        None if matches!(argument, "-Xclang" | "-Xpreprocessor") => Vec::new(),
+        None => vec![
+            argument
+                .strip_prefix("/clang:")
+                .or(argument.strip_prefix("-clang:"))
+                .unwrap_or(argument),
+        ],
+    }
+}
+
+/// Whether a filtered flag names an architecture, a CPU or a part of one.
+pub fn selects_machine(flag: &str) -> bool {
+    flag.starts_with("--target=") || flag.starts_with("-m")
+}
+
+/// Whether a word has the name that C++20 had before it was finished.
+pub fn names_draft(word: &str) -> bool {
+    word.contains("++2a")
 }
 
 /// The language and year of a standard, named as after `-std=`.
@@ -196,6 +221,16 @@ mod tests {
     }
 
     #[test]
+    fn keeps_what_is_handed_on() {
+        assert_eq!(
+            filtered(
+                "-Xclang -include -Xclang a.h -Wp,-DA=1,-UB,-MD,a.d -Xpreprocessor -DC /clang:-DD"
+            ),
+            "-includea.h -DA=1 -UB -DC -DD"
+        );
+    }
+
+    #[test]
     fn keeps_the_target() {
         assert_eq!(
             filtered("-target armv7-none-eabi -mcpu=cortex-m3 -mthumb -mno-lzcnt -funsigned-char"),
@@ -214,7 +249,7 @@ mod tests {
     #[test]
     fn drops_what_runs_loads_or_writes() {
         for line in [
-            "-fplugin=a.so -fpass-plugin=a.so -Xclang -load -Xclang a.so -Xclang -DX",
+            "-fplugin=a.so -fpass-plugin=a.so -Xclang -load -Xclang a.so",
             "-B tools -Btools --config a.cfg --config=a.cfg @more.rsp -wrapper sh -specs=a",
             "-o -DX -MD -MF a.d -MJ a.json -save-temps -ftime-trace -Wp,-MD,a.d -mllvm -Ix",
             "-fmodules -fmodules-cache-path=m -include-pch a.pch -include -pch --target @a",

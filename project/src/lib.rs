@@ -2,6 +2,7 @@
 
 mod build;
 mod build_files;
+mod compilers;
 mod configuration;
 mod crate_copy;
 mod database;
@@ -12,7 +13,9 @@ mod headers;
 mod includes;
 mod layout;
 mod lints;
+mod machines;
 mod memo;
+mod origin;
 mod portability;
 mod projects;
 mod rust;
@@ -26,11 +29,12 @@ mod tests;
 mod tree;
 mod unit;
 
-pub use configuration::{Build, BuildSettings, Crate, Portability};
+pub use configuration::{Build, BuildSettings, Crate, Machine, Portability};
 pub use crate_copy::{Breadth, CopyOptions, CrateTree, ItemId, PrintedCopy, Selection};
 pub use files::{FileError, absolute};
 pub use includes::{Includes, is_system_header};
 pub use memo::Stamp;
+pub use origin::Origin;
 pub use projects::Projects;
 pub use scan::includes;
 pub use symbols::{IndexedFile, Symbol, SymbolKind, SymbolTable, free_names};

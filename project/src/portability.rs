@@ -1,23 +1,19 @@
 //! The other builds that a fix must hold in.
 
-use std::path::Path;
-use std::sync::LazyLock;
-
 use bstr::ByteSlice;
 use itertools::Itertools;
-use regex::bytes::Regex;
 use shiftlint_syntax::{Language, Source, is_unit};
 
-use crate::build_files::{is_cmake_or_meson, is_freestanding_flag, is_makefile, oldest};
+use crate::build_files::{is_freestanding_flag, oldest};
 use crate::configuration::{Build, BuildSettings, Portability};
-use crate::files::is_vendored_folder;
-use crate::layout::{folder_of, is_side_project, is_vendored_apart};
+use crate::layout::is_side_project;
+use crate::origin::Origin;
 use crate::projects::Projects;
 use crate::scan;
-use crate::tree::{any_text, file_name, is_c_family};
+use crate::tree::any_text;
 
 impl Projects {
-    /// Asked only for files with a finding. `triples` are the targets that the user has named.
+    /// Asked only for files with a finding. `triples` are those of its targets.
     pub fn portability(
         &self,
         source: &Source,
@@ -25,8 +21,9 @@ impl Projects {
         settings: &BuildSettings,
         triples: &[&str],
     ) -> Portability {
-        let declared = self.lowest_standard(&source.path, build, build.language);
-        let standard = declared.unwrap_or(oldest(build.language));
+        let declared = self.declared_standard(&source.path, build, build.language);
+        let (standard, standard_origin) =
+            declared.unwrap_or((oldest(build.language), Origin::Default));
         let also_cpp = self.is_also_cpp(source, build);
         let has_bit_header = if build.language == Language::C {
             standard >= 2023 && !also_cpp && self.always_includes_stdbit(source)
@@ -35,10 +32,16 @@ impl Projects {
                 && !self.may_lack_library(source, build, triples)
                 && !self.may_be_built_before_cpp20(source, build)
         };
-        let msvc = settings.msvc.unwrap_or_else(|| {
-            build.built_by_msvc || mentions_msvc(&source.text) || self.supports_msvc(&source.path)
-        });
-        Portability { standard, also_cpp, msvc, has_bit_header }
+        let (lacks_builtins, compilers_origin) = self.lacks_builtins(source, build, settings);
+        Portability {
+            standard,
+            standard_origin,
+            also_cpp,
+            lacks_builtins,
+            compilers_origin,
+            device_includer: self.device_includer(&source.path),
+            has_bit_header,
+        }
     }
 
     /// In doubt it is: only a header of a project with no C++, outside `include`, is C alone.
@@ -53,10 +56,9 @@ impl Projects {
     }
 
     fn may_lack_library(&self, source: &Source, build: &Build, triples: &[&str]) -> bool {
-        let in_flags = build.flags.iter().filter_map(|flag| flag.strip_prefix("--target="));
-        let mut triples = in_flags.chain(triples.iter().copied());
         // The usual toolchains of these ship no C++ library.
-        triples.any(|triple| triple.starts_with("avr") || triple.starts_with("bpf"))
+        triples.iter().any(|triple| triple.starts_with("avr") || triple.starts_with("bpf"))
+            || build.names_draft
             || build.flags.iter().any(|flag| is_freestanding_flag(flag))
             || self.is_declared_freestanding(&source.path)
     }
@@ -71,39 +73,4 @@ impl Projects {
         };
         scan::always_includes(&source.text, NAME) || in_project().unwrap_or(false)
     }
-
-    /// Whether the project, or a vendored part that holds `file`, mentions MSVC.
-    fn supports_msvc(&self, file: &Path) -> bool {
-        let Some(root) = self.root_of(file) else { return false };
-        // Files see the same evidence if the same vendored folders hold them.
-        let below_root = folder_of(file).ancestors().take_while(|folder| *folder != root);
-        let is_vendor = |folder: &Path| file_name(folder).to_str().is_some_and(is_vendored_folder);
-        let mut parts = below_root.filter(|it| is_vendor(it) || is_vendor(folder_of(it)));
-        let part = parts.next().unwrap_or(&root);
-        self.msvc.get(part, || {
-            let tree = self.trees.get(&root);
-            let own = |wanted: fn(&Path) -> bool| {
-                let files = tree.files.iter().map(|path| &**path);
-                files.filter(|path| wanted(path) && !is_vendored_apart(path, part)).collect_vec()
-            };
-            let mention_in = |paths: Vec<&Path>| any_text(&paths, |_, text| mentions_msvc(text));
-            !own(is_visual_studio_file).is_empty()
-                || mention_in(own(|path| is_cmake_or_meson(path) || is_makefile(path)))
-                || mention_in(own(is_c_family))
-        })
-    }
-}
-
-fn is_visual_studio_file(path: &Path) -> bool {
-    path.extension().is_some_and(|it| it == "vcxproj" || it == "vcproj" || it == "sln")
-}
-
-/// Other compilers that lack the GNU builtins count as MSVC does.
-fn mentions_msvc(text: &[u8]) -> bool {
-    static SIGNS: LazyLock<Regex> = LazyLock::new(|| {
-        let macros = "__(TINYC|SDCC|WATCOMC|BORLANDC|IAR_SYSTEMS_ICC|SUNPRO_C)";
-        Regex::new(&format!("(?-u)_MSC_(FULL_)?VER|MSVC|'msvc'|{macros}|CC *[:?]?= *(tcc|sdcc)"))
-            .expect("a valid pattern")
-    });
-    SIGNS.is_match(text)
 }

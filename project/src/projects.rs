@@ -9,6 +9,7 @@ use crate::build_files::BuildFiles;
 use crate::database::Databases;
 use crate::layout::plain_suffix;
 use crate::memo::{Document, Memo};
+use crate::origin::Origin;
 use crate::snapshot::Snapshots;
 use crate::symbols::IndexCache;
 use crate::tree::{FileTree, FileTrees};
@@ -24,7 +25,7 @@ pub struct Projects {
     pub(crate) snapshots: Snapshots,
     pub(crate) databases: Databases,
     pub(crate) build_files: Memo<BuildFiles>,
-    pub(crate) msvc: Memo<bool>,
+    pub(crate) other_compilers: Memo<Option<Origin>>,
     pub(crate) generated: Memo<bool>,
     pub(crate) documents: Memo<Document>,
 }

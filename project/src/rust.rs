@@ -13,6 +13,7 @@ use crate::configuration::{BuildSettings, Crate};
 use crate::files::{FileError, absolute};
 use crate::layout::{folder_of, nearness, own_folders};
 use crate::memo::{Document, read_text};
+use crate::origin::Origin;
 use crate::projects::Projects;
 
 const MANIFEST: &str = "Cargo.toml";
@@ -31,15 +32,22 @@ impl Projects {
         let edition = package.map(|it| self.package_edition(it)).transpose()?;
         let manifest = package.map(|it| self.package_field(it, "rust-version")).transpose()?;
         let pinned = package.into_iter().flat_map(|it| self.pinned_versions(it));
-        let versions = manifest.flatten().into_iter().chain(pinned);
+        let in_manifest =
+            |package: &Path| Origin::Text(package.join(MANIFEST), "rust-version".into());
+        let versions = manifest.flatten().zip(package.map(in_manifest)).into_iter().chain(pinned);
+
         let versions = versions.chain(self.versions_in_attributes(source));
-        let declared = versions.filter_map(|version| minor_version(&version)).min();
+        let declared = versions.filter_map(|(text, origin)| Some((minor_version(&text)?, origin)));
+        let chosen = settings.rust_version.map(|version| (version, Origin::User));
+        let (rust_version, origin) = chosen.or(declared.min_by_key(|it| it.0)).unzip();
+
         let in_tests = package.is_some_and(|package| {
             ["tests", "benches"].iter().any(|name| source.path.starts_with(package.join(name)))
         });
         Ok(Crate {
             edition: edition.unwrap_or(LONE_FILE_EDITION),
-            rust_version: settings.rust_version.or(declared),
+            rust_version,
+            version_origin: origin.unwrap_or_default(),
             is_test_code: in_tests || self.is_test_module(source),
         })
     }
@@ -96,7 +104,7 @@ impl Projects {
     }
 
     /// Each `#[clippy::msrv]` in the file, or in that of a module above it.
-    fn versions_in_attributes(&self, source: &Source) -> Vec<String> {
+    fn versions_in_attributes(&self, source: &Source) -> Vec<(String, Origin)> {
         static MSRV: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r#"(?-u)clippy\s*::\s*msrv\s*=\s*"([^"]*)""#).expect("a valid pattern")
         });
@@ -105,7 +113,12 @@ impl Projects {
         let files = folders.flat_map(|it| self.files_of_module(it)).chain([source.clone()]);
         let versions = |file: Source| {
             let found = MSRV.captures_iter(&file.text);
-            found.map(|it| String::from_utf8_lossy(&it[1]).into_owned()).collect_vec()
+            let origin = |offset| Origin::at(&file.path, &file.text, offset);
+            found
+                .map(|it| {
+                    (String::from_utf8_lossy(&it[1]).into_owned(), origin(it.get_match().start()))
+                })
+                .collect_vec()
         };
         files.flat_map(versions).collect()
     }
@@ -170,22 +183,26 @@ impl Projects {
     }
 
     /// Versions that other tools' files promise or pin. Those files are theirs to find fault with.
-    fn pinned_versions(&self, package: &Path) -> Vec<String> {
+    fn pinned_versions(&self, package: &Path) -> Vec<(String, Origin)> {
         let places: [(&str, &[&str]); 3] = [
             ("clippy.toml", &["msrv"]),
             (".clippy.toml", &["msrv"]),
             ("rust-toolchain.toml", &["toolchain", "channel"]),
         ];
-        let nearest = |(name, keys): (&str, &[&str])| {
-            own_folders(package).find_map(|it| text_of(self.value(&it.join(name), keys).ok()?))
+        let paths = |name: &'static str| own_folders(package).map(move |it| it.join(name));
+        let nearest = |(name, keys): (&'static str, &[&str])| {
+            paths(name).find_map(|path| Some((text_of(self.value(&path, keys).ok()?)?, path)))
         };
         // This one holds either TOML or the bare version.
-        let bare = own_folders(package).find_map(|it| read_text(&it.join("rust-toolchain")).ok());
-        let words = bare.iter().flat_map(|it| it.split(['"', '\r', '\n'])).map(str::to_owned);
-        places.into_iter().filter_map(nearest).chain(words).collect()
+        let bare = paths("rust-toolchain").find_map(|path| Some((read_text(&path).ok()?, path)));
+        let words = bare.iter().flat_map(|(text, path)| {
+            text.split(['"', '\r', '\n']).map(|word| (word.to_owned(), path.clone()))
+        });
+        let found = places.into_iter().filter_map(nearest).chain(words);
+        found.map(|(version, path)| (version.clone(), Origin::Text(path, version))).collect()
     }
 
-    fn value(&self, path: &Path, keys: &[&str]) -> Result<Option<Value>, FileError> {
+    pub(crate) fn value(&self, path: &Path, keys: &[&str]) -> Result<Option<Value>, FileError> {
         let Some(document) = self.document(path)? else { return Ok(None) };
         let top = document.get(keys[0]);
         Ok(keys[1..].iter().fold(top, |value, key| value?.get(key)).cloned())

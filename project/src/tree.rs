@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -106,16 +106,20 @@ fn may_include(file: &Path) -> bool {
         || file.file_stem().is_some_and(|stem| is_c_family(stem.as_ref()))
 }
 
-/// Reads files on all cores until `test` holds for the index and text of one.
 pub fn any_text(paths: &[&Path], test: impl Fn(usize, &[u8]) -> bool + Sync) -> bool {
-    let (next, found) = (AtomicUsize::new(0), AtomicBool::new(false));
+    first_text(paths, test).is_some()
+}
+
+/// Reads files on all cores until `test` holds for the index and text of one.
+pub fn first_text(paths: &[&Path], test: impl Fn(usize, &[u8]) -> bool + Sync) -> Option<usize> {
+    let (next, first) = (AtomicUsize::new(0), AtomicUsize::new(paths.len()));
     let work = || {
         let mut text = Vec::new();
-        while !found.load(Relaxed) {
-            let index = next.fetch_add(1, Relaxed);
-            let Some(path) = paths.get(index) else { break };
-            if files::read_into(path, &mut text).is_ok() && test(index, &text) {
-                found.store(true, Relaxed);
+        while let index = next.fetch_add(1, Relaxed)
+            && index < first.load(Relaxed)
+        {
+            if files::read_into(paths[index], &mut text).is_ok() && test(index, &text) {
+                first.fetch_min(index, Relaxed);
             }
         }
     };
@@ -125,7 +129,7 @@ pub fn any_text(paths: &[&Path], test: impl Fn(usize, &[u8]) -> bool + Sync) -> 
         (1..threads).for_each(|_| _ = scope.spawn(work));
         work();
     });
-    found.into_inner()
+    Some(first.into_inner()).filter(|&index| index < paths.len())
 }
 
 struct Listing {

@@ -7,10 +7,10 @@ use itertools::Itertools;
 use shiftlint_syntax::{FileKind, Language, Source, is_unit};
 
 use crate::build::{last_standard, suits};
+use crate::build_files::COMPILER_DEFAULT;
 use crate::configuration::Build;
 use crate::includes::Includes;
 use crate::projects::Projects;
-use crate::standards::COMPILER_DEFAULT;
 
 const NEWEST_STANDARD: u16 = 2023;
 

@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 use itertools::Itertools;
 use shiftlint_lint::reasons::NoFix;
-use shiftlint_lint::{Cost, Fix, Linter, Probe};
+use shiftlint_lint::{BuildFact, Cost, Fix, Linter, Origin, Probe, Source};
 use shiftlint_lowering::probe::ProbeSetup;
 use shiftlint_recurrence::{Convention, Radix, Recurrence, Shape, Stair};
 use similar::TextDiff;
@@ -12,7 +12,8 @@ use crate::audit::form::Form;
 use crate::audit::matrix::{self, Judged};
 use crate::audit::site::Status;
 use crate::audit::table::Table;
-use crate::measure;
+use crate::terminal::printable;
+use crate::{measure, paths};
 
 pub fn section(title: &str, body: &str) -> String {
     let lines = body.lines().map(|line| format!("{}\n", format!("  {line}").trim_end()));
@@ -89,6 +90,23 @@ impl Sections<'_> {
             }
         };
         self.add("Proof", &body);
+    }
+
+    pub fn build(&mut self, source: &Source) -> anyhow::Result<()> {
+        let line = |BuildFact { topic, value, origin }| {
+            let shown = |path| printable(&paths::relative(path).to_string_lossy()).to_string();
+            let source = match origin.place() {
+                Some((path, Some(line))) => format!("from {}:{line}", shown(path)),
+                Some((path, None)) => format!("from {}", shown(path)),
+                None if origin == Origin::User => {
+                    "from the settings or the command line".to_owned()
+                }
+                None => "as nothing says otherwise".to_owned(),
+            };
+            format!("{topic}: {value}, {source}")
+        };
+        self.add("Build", &self.linter.build_facts(source)?.into_iter().map(line).join("\n"));
+        Ok(())
     }
 
     /// The usual five, after those of `costs` that are not among them.

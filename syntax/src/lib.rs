@@ -35,7 +35,7 @@ pub use lexer::{Lexeme, is_name_byte};
 pub use lines::{LineIndex, Location, content_start, line_start, next_line, without_bom};
 pub use parse::{MAX_NESTING, function_around};
 pub use prefilter::Hit;
-pub use purpose::{Oracle, Twin, is_test_path};
+pub use purpose::{Oracle, RUNTIME_HELPER, Twin, is_test_path};
 pub use rust::is_in_foreign_macro;
 pub use scope::{Scope, rust_owners, scope_of, without_templates};
 pub use source::{FileKind, Source, is_unit};

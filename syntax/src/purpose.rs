@@ -17,6 +17,12 @@ static BIT_SCAN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(names).expect("a valid pattern")
 });
 
+/// What compilers call where the machine has no instruction for a count, a division or a shift.
+pub static RUNTIME_HELPER: LazyLock<Regex> = LazyLock::new(|| {
+    let names = r"(?-u)\b__((clz|u?div|u?mod|u?divmod|mul|lshr|ash[lr])[hsdt]i[234]|aeabi_(u?[il]div\w*|l(mul|ls[lr]|asr)))\b";
+    Regex::new(names).expect("a valid pattern")
+});
+
 /// Words in a function's name that say it stands beside a faster one.
 const TWIN_WORDS: [&str; 10] = [
     "fallback",
@@ -40,6 +46,8 @@ pub enum Twin {
     CompileTime,
     #[error("its name marks it as the twin of a bit-counting builtin")]
     Named,
+    #[error("it is the compiler's own runtime helper, which the rewrite may call")]
+    RuntimeHelper,
 }
 
 /// What a fix assumes of a loop that may be there on purpose.
@@ -104,7 +112,9 @@ impl Body<'_> {
 
     /// Why the candidate is the portable or compile-time twin of a builtin, if it is.
     pub fn twin_reason(&self, candidate: &Candidate) -> Option<Twin> {
-        if self.has_conditional_twin(candidate) {
+        if RUNTIME_HELPER.is_match(self.name()) {
+            Some(Twin::RuntimeHelper)
+        } else if self.has_conditional_twin(candidate) {
             Some(Twin::PortableBranch)
         } else if self.header.has("consteval") || self.has_twin_statement(candidate) {
             Some(Twin::CompileTime)

@@ -39,6 +39,24 @@ fn any_line_of_the_loop_and_any_way_to_save_it_give_the_same() {
 }
 
 #[test]
+fn the_build_comes_with_what_decided_it() {
+    let makefile = "CFLAGS = -std=c11\nCC = aarch64-linux-gnu-gcc\nifdef TINY\nCC = tcc\nendif\n";
+    let sandbox = Sandbox::with(&[("a.c", VARINT), ("Makefile", makefile)]);
+    let parts = [
+        "Standard: C11, from Makefile:1",
+        "Target: aarch64-linux-gnu, from Makefile:2",
+        "Compilers: some without the GNU builtins, from Makefile:4",
+    ];
+    assert_has(&sandbox.lint("explain a.c:3").exits(0).stdout, &parts);
+
+    let database = r#"[{"directory": ".", "file": "a.c", "command": "gcc -march=znver99 a.c"}]"#;
+    sandbox.write("compile_commands.json", database);
+    let parts = ["LLVM does not know all of", "from compile_commands.json:1", "Certified"];
+    assert_has(&sandbox.lint("explain a.c:3").exits(0).stdout, &parts);
+    sandbox.lint("a.c -- -march=znver99").fails_with("unknown CPU `znver99`");
+}
+
+#[test]
 fn a_column_chooses_between_loops() {
     let two = "int f(unsigned long long a, unsigned long long b) { int n = 0;\n\
         while (a) { a >>= 4; n++; } while (b) { b >>= 3; n++; }\nreturn n; }\n";

@@ -55,12 +55,17 @@ pub(super) struct SettingsFile {
     clz_helper: Option<Helper>,
 }
 
-#[derive(PartialEq, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 enum Compiler {
     Clang,
     Gcc,
     Msvc,
+    Tcc,
+    Sdcc,
+    Iar,
+    Keil,
+    Other,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -114,7 +119,9 @@ impl SettingsFile {
                 c_standard: self.c_standard.map(|Parsed(CStandard(year))| year),
                 cpp_standard: self.cpp_standard.map(|Parsed(CppStandard(year))| year),
                 rust_version: self.rust_version.map(|Parsed(RustVersion(minor))| minor),
-                msvc: self.compilers.map(|compilers| compilers.contains(&Compiler::Msvc)),
+                lacks_builtins: self
+                    .compilers
+                    .map(|all| all.iter().any(|it| !matches!(it, Compiler::Clang | Compiler::Gcc))),
                 clang_flags: flags::filter(&self.clang_flags, folder),
                 build_dir: self.build_dir.map(|build_dir| folder.join(build_dir)),
             },

@@ -25,6 +25,11 @@ pub enum Doubt {
     ForeignConstant(String),
     #[error("`{0}`, which the crate turns on, lets it pass")]
     Lint(&'static str),
+    #[error("no compiler for CUDA, OpenCL or the like builds it, where the builtins differ")]
+    DeviceCode,
+    #[error("`{0}`, which the rewrite may compile to a call of, does not rely on it")]
+    RuntimeHelper(String),
+
     #[error("`{0}`, which an `#[expect]` names, still fires without the loop")]
     Expectation(String),
     #[error("nothing reads what the loop has stored after an overflow panics in it")]

@@ -6,6 +6,6 @@ mod closed;
 mod doubt;
 mod rust;
 
-pub use c_family::{Reading, is_closed_in_c};
+pub use c_family::{Reading, is_closed_in_c, toolchain_doubts};
 pub use doubt::{Doubt, Doubts};
 pub use rust::{is_closed_in_rust, rust_doubts};

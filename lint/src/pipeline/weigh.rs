@@ -11,6 +11,7 @@ use crate::cache::Key;
 use crate::error::Error;
 use crate::reasons::{Cause, NoFix, SkipReason};
 use crate::repair::Attempt;
+use crate::targets::FileTarget;
 use crate::tools::Tools;
 
 pub struct Weighed<'a> {
@@ -83,10 +84,12 @@ fn costs(tools: &Tools, matched: &Matched, count: Count) -> Result<Vec<Cost>, Er
         is_pointer_sized: site.is_pointer_sized(recurrence.input),
         ..CostQuery::new(recurrence, count)
     };
-    let cost = |target| {
+    let cost = |own: &FileTarget| {
+        let target = own.measured();
+
         let key = Key::of(&("cost", &target, &query));
         let ask = || tools.worker.cost(&target, &query).inspect(|cost| tools.cache.put(key, cost));
-        tools.cache.get(key).map_or_else(ask, Ok)
+        tools.cache.get(key).map_or_else(ask, Ok).map(|cost| own.judge(cost))
     };
-    Ok(function.file.open.targets().into_iter().map(cost).try_collect()?)
+    Ok(function.file.open.targets().iter().map(cost).flatten_ok().try_collect()?)
 }

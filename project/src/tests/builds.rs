@@ -1,3 +1,4 @@
+use itertools::Itertools;
 use shiftlint_syntax::Language;
 
 use super::Fixture;
@@ -110,7 +111,7 @@ fn cmake_declares_the_lowest_standard() {
         ("if(A)\nset(CMAKE_CXX_STANDARD 20)\nelse()\nset(CMAKE_CXX_STANDARD 14)\nendif()", 2014),
         ("if(MODERN)\nset(CMAKE_CXX_STANDARD 20)\nendif()", 2017),
         ("set(STD 20)\nset(CMAKE_CXX_STANDARD ${STD})", 2020),
-        ("set(CMAKE_CXX_FLAGS \"${CMAKE_CXX_FLAGS} -std=gnu++2a\")", 2020),
+        ("set(CMAKE_CXX_FLAGS \"${CMAKE_CXX_FLAGS} -std=gnu++20\")", 2020),
         ("check_cxx_compiler_flag(-std=c++20 HAS_20)", 2017),
         ("add_library(a a.cc)\ntarget_compile_features(a PUBLIC cxx_std_20)", 2020),
         ("add_library(a a.cc)\nset_target_properties(a PROPERTIES\n CXX_STANDARD 23)", 2023),
@@ -167,7 +168,7 @@ fn build_files_count_even_if_git_ignores_their_name() {
 fn msvc_is_supported_if_the_project_mentions_it() {
     let msvc = |name, text, asked| {
         let fixture = Fixture::new(&[(name, text), (asked, "")]);
-        fixture.portability(asked).msvc
+        fixture.portability(asked).lacks_builtins
     };
     assert!(msvc("CMakeLists.txt", "if(MSVC)\nendif()", "a.c"));
     assert!(msvc("port/port.h", "#ifdef _MSC_VER", "src/a.c"));
@@ -177,9 +178,9 @@ fn msvc_is_supported_if_the_project_mentions_it() {
     assert!(!msvc("vendor/x/port.h", "#ifdef _MSC_VER", "a.c"));
     assert!(!msvc("b/CMakeFiles/CompilerId.c", "#ifdef _MSC_VER", "a.c"));
     let mut fixture = Fixture::new(&[("a.c", "#ifdef _MSC_VER")]);
-    assert!(fixture.portability("a.c").msvc);
-    fixture.settings.msvc = Some(false);
-    assert!(!fixture.portability("a.c").msvc);
+    assert!(fixture.portability("a.c").lacks_builtins);
+    fixture.settings.lacks_builtins = Some(false);
+    assert!(!fixture.portability("a.c").lacks_builtins);
 }
 
 #[test]
@@ -194,4 +195,100 @@ fn a_bit_header_must_be_known_to_exist() {
     assert!(has("-std=c23", "a.c", "#include <stdbit.h>"));
     assert!(!has("-std=c23", "a.c", "#if HAVE_STDBIT\n#include <stdbit.h>\n#endif"));
     assert!(!has("-std=c17", "a.c", "#include <stdbit.h>"));
+}
+
+#[test]
+fn only_plain_cmake_forms_give_cpp20() {
+    let set = "set(CMAKE_CXX_STANDARD 20)";
+    let library = |visibility| {
+        format!("add_library(a a.cc)\ntarget_compile_features(a {visibility} cxx_std_20)")
+    };
+    for (text, of_source, of_header) in [
+        (format!("{set}\nadd_library(a a.cc)"), true, true),
+        (format!("add_library(a a.cc)\n{set}"), false, false),
+        (format!("add_subdirectory(x)\n{set}"), false, false),
+        (format!("function(f)\n{set}\nendfunction()"), false, false),
+        (format!("{set}\nunset(CMAKE_CXX_STANDARD)"), false, false),
+        ("set(CMAKE_CXX_STANDARD 20 CACHE STRING \"\")".into(), false, false),
+        ("if(A)\nset(STD 20)\nendif()\nset(CMAKE_CXX_STANDARD ${STD})".into(), false, false),
+        ("add_compile_options($<$<BOOL:${NEW}>:-std=c++20>)".into(), false, false),
+        ("add_compile_options(-std=c++2a)".into(), false, false),
+        (library("PUBLIC"), true, true),
+        (library("PRIVATE"), true, false),
+        (library("INTERFACE"), false, false),
+        (library("INTERFACE").replace("a a.cc", "a INTERFACE"), false, true),
+        (library("PUBLIC") + "\nadd_executable(b b.cc)", false, false),
+        (library("PUBLIC") + "\nadd_executable(b b.cc)\ntarget_link_libraries(b a)", true, true),
+    ] {
+        let has = |name| standard(&[("CMakeLists.txt", &text)], name) == 2020;
+        assert_eq!((has("a.cc"), has("a.hpp")), (of_source, of_header), "{text}");
+    }
+    assert_eq!(standard(&[("CMakeLists.txt", ""), ("cmake/unused.cmake", set)], "a.cc"), 2017);
+    let bazel = [("CMakeLists.txt", set), (".bazelrc", "build --cxxopt=-std=c++14")];
+    assert_eq!(standard(&bazel, "a.cc"), 2014);
+    let shared = [("lib/CMakeLists.txt", set), ("app/main.cc", "#include \"../lib/a.hpp\"")];
+    assert_eq!(standard(&shared, "lib/a.hpp"), 2017);
+}
+
+#[test]
+fn other_compilers_show_by_their_files_and_names() {
+    for (name, text, lacks) in [
+        ("Makefile.msc", "", true),
+        ("a.slnx", "", true),
+        ("fw.uvprojx", "", true),
+        ("Makefile", "CC := sdcc\n", true),
+        ("Makefile", "CC = clang\nCCFLAGS = cl\n", false),
+        ("CMakeLists.txt", "set(CMAKE_C_COMPILER /opt/iar/iccarm)", true),
+        (
+            "compile_commands.json",
+            r#"[{"directory": ".", "file": "a.c", "command": "foo51 a.c"}]"#,
+            true,
+        ),
+        (
+            "compile_commands.json",
+            r#"[{"directory": ".", "file": "a.c", "command": "gcc-12 a.c"}]"#,
+            false,
+        ),
+    ] {
+        let fixture = Fixture::new(&[(name, text), ("a.c", "")]);
+        assert_eq!(fixture.portability("a.c").lacks_builtins, lacks, "{name}: {text}");
+    }
+}
+
+#[test]
+fn build_files_name_machines() {
+    for (name, text, expected) in [
+        ("Makefile", "CC = gcc\nCFLAGS = -O2 -march=native", ""),
+        ("Makefile", "CC=avr-gcc\nCFLAGS=-mmcu=atmega8", "--target=avr -mmcu=atmega8"),
+        ("Makefile", "CROSS ?= arm-none-eabi-\nCC = $(CROSS)gcc", "--target=arm-none-eabi"),
+        ("Makefile", "ifdef RV\nCC = riscv32-elf-gcc\nendif", ", maybe --target=riscv32-elf"),
+        ("Makefile", "fw:\n\tor1k-elf-gcc a.c\ntest-gcc:", ", maybe --target=or1k-elf"),
+        ("cmake/avr.cmake", "set(CMAKE_C_COMPILER /usr/bin/avr-gcc)", ", maybe --target=avr"),
+    ] {
+        let fixture = Fixture::new(&[(name, text), ("a.c", "")]);
+        let machines = fixture.projects.machines(&fixture.path("a.c"), &fixture.build("a.c"));
+        let mut shown = machines.iter().map(|it| {
+            format!("{}{}", if it.is_optional { "maybe " } else { "" }, it.flags.join(" "))
+        });
+        assert_eq!(shown.join(", "), expected, "{text}");
+    }
+}
+
+#[test]
+fn commands_are_split_as_their_compiler_would() {
+    for (command, expected) in [
+        ("cl -MT -DA a.c", "-DA"),
+        (r#"gcc -DNAME=\"a.exe\" -DB=a\ b a.c"#, r#"-DNAME="a.exe" -DB=a b"#),
+        (r"C:\bin\cl.exe /Ione\two a.c", "-Ione/two"),
+        ("gcc @outer.rsp a.c", "-DA -DB"),
+    ] {
+        let entries = serde_json::json!([{"directory": ".", "file": "a.c", "command": command}]);
+        let fixture = Fixture::new(&[
+            ("compile_commands.json", &entries.to_string()),
+            ("outer.rsp", "-DA @inner.rsp"),
+            ("inner.rsp", "-DB @outer.rsp"),
+            ("a.c", ""),
+        ]);
+        assert_eq!(flags(&fixture, "a.c"), expected, "{command}");
+    }
 }

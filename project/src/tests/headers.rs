@@ -48,7 +48,7 @@ fn a_lone_file_searches_no_tree() {
         ("src/unrelated/c.h", "_MSC_VER"),
     ]);
     assert_eq!(headers(&fixture, "src/a.c"), ["src/a.h", "include/b.h"]);
-    assert!(!fixture.portability("src/a.c").msvc);
+    assert!(!fixture.portability("src/a.c").lacks_builtins);
 }
 
 #[test]

@@ -12,6 +12,8 @@ mod namesakes;
 mod pasting;
 mod standing;
 mod templates;
+mod toolchains;
 
 pub use closed::is_closed_in_c;
 pub use inquiry::Reading;
+pub use toolchains::toolchain_doubts;

@@ -11,8 +11,9 @@ use shiftlint_syntax::{Directive, find_word};
 use super::family::{Family, per_site};
 use crate::error::Error;
 use crate::open_file::BuildContext;
-use crate::other_builds::is_closed_in_c;
+use crate::other_builds::{Doubt, is_closed_in_c, toolchain_doubts};
 use crate::pipeline::batch::{Function, Resolved, Run};
+use crate::repair::Attempt;
 use crate::type_questions::TypeQuestion;
 
 const WIDE_TYPES: [&str; 3] = ["__int128", "__int128_t", "__uint128_t"];
@@ -63,6 +64,10 @@ impl Family for CFamily {
 
     fn may_store_fault(&self, _: &Site) -> bool {
         true
+    }
+
+    fn doubts(&self, Resolved { function, site }: &Resolved, _: &Attempt, _: bool) -> Vec<Doubt> {
+        toolchain_doubts(&function.file.open, site)
     }
 
     fn is_closed(&self, site: &Site) -> bool {

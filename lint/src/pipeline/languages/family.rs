@@ -34,9 +34,7 @@ pub trait Family: Sync {
     fn is_closed(&self, site: &Site) -> bool;
 
     /// What a fix assumes, beyond the doubts that come with the compiler's reading of its function.
-    fn doubts(&self, _: &Resolved, _: &Attempt, _is_compiled: bool) -> Vec<Doubt> {
-        Vec::new()
-    }
+    fn doubts(&self, resolved: &Resolved, attempt: &Attempt, is_compiled: bool) -> Vec<Doubt>;
 }
 
 /// Deals out the answers to all open expressions of `sites`, in their order.

@@ -25,7 +25,7 @@ pub(super) fn all(site: &Site, file: &OpenFile, build: &Build) -> Result<Vec<Sty
                     .ancestors(site.candidate.first)
                     .any(|id| body.nodes[id].kind == NodeKind::Lambda));
     let style = |counter: ZeroCounter, include: Option<Edit>| Style {
-        is_guarded: counter == ZeroCounter::Builtin && portability.msvc,
+        is_guarded: counter == ZeroCounter::Builtin && portability.lacks_builtins,
         include,
         mixes_declarations: body.language == Language::Cpp
             || (portability.standard >= 1999 && !keeps_declarations_first(site)),
@@ -56,7 +56,9 @@ pub(super) fn all(site: &Site, file: &OpenFile, build: &Build) -> Result<Vec<Sty
         ),
         _ => (ZeroCounter::Standard, "<bit>"),
     };
+    // nvcc compiles `std::countl_zero` in device code to a wrong constant, and says nothing.
     if portability.has_bit_header
+        && !file.may_run_on_device(body)
         && *file.has_standard_names.get_or_init(|| has_standard_names(file))
     {
         let is_harmless = |include: &Option<Edit>| include.is_none() || may_add_bit_header(file);
@@ -73,7 +75,7 @@ pub(super) fn all(site: &Site, file: &OpenFile, build: &Build) -> Result<Vec<Sty
             })
         })
     });
-    let is_captured = !portability.msvc && file.may_have_macro("__builtin_clzll");
+    let is_captured = !portability.lacks_builtins && file.may_have_macro("__builtin_clzll");
     if !is_poisoned && !is_captured {
         let builtin = style(ZeroCounter::Builtin, None);
         let dialect = Dialect::C { counter: ZeroCounter::Builtin, avoids_casts: true };

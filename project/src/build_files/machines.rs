@@ -1,0 +1,71 @@
+//! The cross compilers and machine flags that a makefile or a CMake file names.
+
+use std::path::Path;
+
+use super::words::offset_in;
+use crate::{compilers, flags};
+
+/// What one line says of the machine.
+#[derive(Debug)]
+pub struct MachineLine {
+    /// Filtered.
+    pub flags: Vec<String>,
+    /// It is no recipe, and under no condition.
+    pub is_plain: bool,
+    pub offset: usize,
+}
+
+pub(super) fn read(text: &str) -> Vec<MachineLine> {
+    let (mut found, mut depth, mut is_continued, mut is_recipe) =
+        (Vec::new(), 0usize, false, false);
+    for line in text.lines() {
+        let code = line.split('#').next().unwrap_or_default();
+        if !std::mem::replace(&mut is_continued, code.ends_with('\\')) {
+            is_recipe = line.starts_with('\t');
+        }
+        let is_gap = |c: char| c.is_whitespace() || "()\"';".contains(c);
+        let words: Vec<&str> = code.split(is_gap).filter(|it| !it.is_empty()).collect();
+        match words.first().map(|it| it.to_lowercase()).as_deref() {
+            _ if is_recipe && code.starts_with("\tif ") => {}
+            Some(
+                "if" | "ifeq" | "ifneq" | "ifdef" | "ifndef" | "function" | "macro" | "define",
+            ) => depth += 1,
+            Some("endif" | "endfunction" | "endmacro" | "endef") => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        let flags = flags_in(&words);
+        // `target: CFLAGS += ...` and a test of a flag hold for no more than themselves.
+        let lead = code.split('=').next().unwrap_or_default().trim_end_matches(':');
+        let is_partial = lead.contains(':') || code.to_lowercase().contains("check");
+        let is_plain = depth == 0 && !is_recipe && !is_partial;
+        found.extend((!flags.is_empty()).then(|| MachineLine {
+            flags,
+            is_plain,
+            offset: offset_in(text, line),
+        }));
+    }
+    found
+}
+
+fn flags_in(words: &[&str]) -> Vec<String> {
+    let mut arguments = Vec::new();
+    for (index, word) in words.iter().enumerate() {
+        let value = if word.starts_with('-') {
+            word
+        } else {
+            word.rsplit_once("=").map_or(*word, |it| it.1)
+        };
+        let value = word.find("=-").map_or(value, |at| &word[at + 1..]);
+        let name = value.rsplit(['/', '}']).next().unwrap_or(value).trim_start_matches('@');
+        // A prefix such as `CROSS_COMPILE = arm-none-eabi-`.
+        let program = if name.ends_with('-') { format!("{name}gcc") } else { name.to_owned() };
+        let is_target = index > 0 && words[index - 1].ends_with("_COMPILER_TARGET");
+        match compilers::cross_triple(&program).or(is_target.then_some(value)) {
+            Some(triple) => arguments.push(format!("--target={triple}")),
+            None => arguments.push(value.to_owned()),
+        }
+    }
+    let mut kept = flags::filter(&arguments, Path::new("/"));
+    kept.retain(|flag| flags::selects_machine(flag) && !flag.ends_with("=native"));
+    kept
+}

@@ -1,0 +1,170 @@
+//! Reads standards and machines off CMake files, Meson files and makefiles, without evaluating them.
+
+mod cmake;
+mod machines;
+mod words;
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use itertools::Itertools;
+use shiftlint_syntax::Language;
+
+use crate::flags;
+use crate::memo::read_text;
+use crate::origin::Origin;
+use crate::tree::file_name;
+pub use machines::MachineLine;
+use words::{calls, flag_standard, lex, offset_in, words};
+
+/// What compilers assume unasked. Anything newer brings a header that a fix would rely on, so it
+/// counts only if every build is known to ask for it.
+pub const COMPILER_DEFAULT: u16 = 2017;
+
+/// The files of a project that declare something.
+pub type BuildFiles = Arc<Vec<BuildFile>>;
+
+pub struct BuildFile {
+    pub path: PathBuf,
+    pub text: String,
+    pub declarations: Declarations,
+}
+
+#[derive(Debug, Default)]
+pub struct Declarations {
+    pub standards: Vec<Standard>,
+    pub machines: Vec<MachineLine>,
+    /// The stems of the CMake files that it always includes, before it makes any target.
+    pub includes: Vec<OsString>,
+    pub is_freestanding: bool,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Standard {
+    pub language: Language,
+    pub year: u16,
+    pub reach: Reach,
+    pub offset: usize,
+}
+
+/// The code that a standard holds for under no condition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    Unsure,
+    /// All that is compiled in the file's folder and below.
+    Folder,
+    /// That of the file's own targets: their sources, or their headers whoever includes them.
+    Targets {
+        sources: bool,
+        headers: bool,
+    },
+}
+
+impl BuildFile {
+    /// `None` if the file declares nothing.
+    pub fn read(path: &Path) -> Option<Self> {
+        let text = read_text(path).ok()?;
+        let mentions = |hints: &[&str]| hints.iter().any(|hint| text.contains(hint));
+        let mut found = match file_name(path) {
+            _ if !mentions(&["STANDARD", "_std", "std=", "std:", "include(", "include ("]) => {
+                Declarations::default()
+            }
+            name if name == "meson.build" => {
+                Declarations { standards: meson(&text), ..Default::default() }
+            }
+            _ if is_cmake_or_meson(path) => cmake::read(&text),
+            _ => Declarations { standards: in_flags(&text, lex(&text)), ..Default::default() },
+        };
+        found.is_freestanding = mentions(&["-nostd", "-ffreestanding"])
+            && lex(&text).flat_map(words).any(is_freestanding_flag);
+        if mentions(&[
+            "-march", "-mcpu", "-mmcu", "-mthumb", "-target", "_TARGET", "gcc", "g++", "CROSS",
+            "PREFIX", "elf-", "eabi-",
+        ]) {
+            found.machines = machines::read(&text);
+        }
+        let is_empty =
+            found.standards.is_empty() && found.machines.is_empty() && found.includes.is_empty();
+        (!is_empty || found.is_freestanding).then(|| Self {
+            path: path.into(),
+            text,
+            declarations: found,
+        })
+    }
+
+    pub fn origin(&self, offset: usize) -> Origin {
+        Origin::at(&self.path, self.text.as_bytes(), offset)
+    }
+}
+
+/// The year of the language's first standard.
+pub fn oldest(language: Language) -> u16 {
+    if language == Language::C { 1989 } else { 1998 }
+}
+
+pub fn is_cmake_or_meson(path: &Path) -> bool {
+    let name = file_name(path).as_encoded_bytes();
+    name == b"CMakeLists.txt" || name == b"meson.build" || name.ends_with(b".cmake")
+}
+
+pub fn is_makefile(path: &Path) -> bool {
+    let name = file_name(path).as_encoded_bytes();
+    matches!(name, b"Makefile" | b"makefile" | b"GNUmakefile" | b"Makefile.am" | b"configure.ac")
+}
+
+/// Whether its flags are read, as a makefile's are.
+pub fn is_read(path: &Path) -> bool {
+    let name = file_name(path).to_string_lossy();
+    is_cmake_or_meson(path)
+        || is_makefile(path)
+        || [".mk", ".mak", ".bazelrc"].iter().any(|end| name.ends_with(end))
+        || name.starts_with("Makefile.")
+        || (name.ends_with(".sh")
+            && ["build", "make", "compile"].iter().any(|it| name.starts_with(it)))
+}
+
+/// Of any build system, also one whose files are not understood.
+pub fn is_build_file(path: &Path) -> bool {
+    const NAMES: &str = "BUILD BUCK CMakePresets.json SConstruct SConscript setup.py wscript Package.swift premake5.lua xmake.lua conanfile.py";
+    const EXTENSIONS: &str = "bazel bzl bp gn gni gyp gypi pro pri podspec vcxproj props";
+    let is_in = |list: &str, name: &OsStr| list.split(' ').any(|listed| name == listed);
+    is_read(path)
+        || is_in(NAMES, file_name(path))
+        || path.extension().is_some_and(|it| is_in(EXTENSIONS, it))
+}
+
+pub fn is_freestanding_flag(flag: &str) -> bool {
+    matches!(flag, "-ffreestanding" | "-nostdinc" | "-nostdinc++" | "-nostdlibinc")
+}
+
+/// The `-std=` flags among the tokens of `text`.
+fn in_flags<'a>(text: &str, tokens: impl Iterator<Item = &'a str>) -> Vec<Standard> {
+    let standard = |token| {
+        let (language, year) = flag_standard(token)?;
+        Some(Standard { language, year, reach: Reach::Unsure, offset: offset_in(text, token) })
+    };
+    tokens.filter_map(standard).collect()
+}
+
+fn meson(text: &str) -> Vec<Standard> {
+    let mut found = Vec::new();
+    for call in calls(text) {
+        let words: Vec<_> = call.arguments.iter().flat_map(|token| words(token)).collect();
+        for at in words.iter().positions(|word| matches!(*word, "c_std" | "cpp_std")) {
+            // A list names fallbacks: `cpp_std=c++20,vc++17,none`.
+            found.extend(words[at + 1..].iter().map_while(|word| {
+                let (language, year) = match *word {
+                    "none" if words[at] == "c_std" => (Language::C, oldest(Language::C)),
+                    "none" => (Language::Cpp, oldest(Language::Cpp)),
+                    _ => flags::standard(word.trim_start_matches('v'))?,
+                };
+                let is_firm = call.name == "project" && !flags::names_draft(word);
+                let reach = if is_firm { Reach::Folder } else { Reach::Unsure };
+                Some(Standard { language, year, reach, offset: offset_in(text, word) })
+            }));
+        }
+        found.extend(in_flags(text, call.arguments.into_iter()));
+    }
+    found
+}

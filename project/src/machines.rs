@@ -1,0 +1,76 @@
+//! The machines that a project compiles a file for.
+
+use std::path::Path;
+
+use itertools::Itertools;
+use toml::Value;
+
+use crate::build_files::{BuildFile, MachineLine, is_makefile};
+use crate::configuration::{Build, Machine};
+use crate::layout::{folder_of, is_side_project, own_folders};
+use crate::origin::Origin;
+use crate::projects::Projects;
+use crate::standards::governs;
+
+impl Projects {
+    /// The database and the user's flags know better than the build files, which are only read.
+    pub fn machines(&self, file: &Path, build: &Build) -> Vec<Machine> {
+        if !build.machines.is_empty() {
+            return build.machines.clone();
+        }
+        let (mut usual, mut others) = (Machine::default(), Vec::new());
+        let all = self.build_files(file);
+        let bears = |it: &&BuildFile| {
+            !is_side_project(&it.path, file) && (governs(&it.path, file) || it.text.contains("../"))
+        };
+        for declaring in all.iter().filter(bears).sorted_by_key(|it| it.path.iter().count()) {
+            let path = &declaring.path;
+            let is_main =
+                governs(path, file) && (is_makefile(path) || path.ends_with("CMakeLists.txt"));
+            for MachineLine { flags, is_plain, offset } in &declaring.declarations.machines {
+                let origin = declaring.origin(*offset);
+                if !(is_main && *is_plain) {
+                    others
+                        .push((path, Machine { flags: flags.clone(), origin, is_optional: true }));
+                    continue;
+                }
+                if usual.flags.is_empty() {
+                    usual.origin = origin;
+                }
+                usual.flags.extend_from_slice(flags);
+            }
+        }
+        // A line such as `-march=rv32i` goes with the compiler that its file names last before it.
+        let mut compiler = None;
+        let others = others.into_iter().map(|(path, machine)| {
+            let own = machine.flags.iter().find(|it| it.starts_with("--target="));
+            compiler = own
+                .map(|it| (path, it.clone()))
+                .or(compiler.take().filter(|it: &(_, _)| it.0 == path));
+            let flags =
+                usual.flags.iter().chain(compiler.as_ref().map(|it| &it.1)).chain(&machine.flags);
+            Machine { flags: flags.dedup().cloned().collect(), ..machine }
+        });
+        let others = others.collect_vec();
+        [usual].into_iter().chain(others).unique_by(|it| it.flags.clone()).collect()
+    }
+
+    /// The `build.target` of the nearest Cargo configuration that has one.
+    pub fn rust_machines(&self, file: &Path) -> Vec<Machine> {
+        let in_folder =
+            |it: &Path| [".cargo/config.toml", ".cargo/config"].map(|name| it.join(name));
+        let configured = own_folders(folder_of(file)).flat_map(in_folder).find_map(|path| {
+            let targets = match self.value(&path, &["build", "target"]).ok()?? {
+                Value::Array(targets) => targets,
+                target => vec![target],
+            };
+            let machine = |triple: &str| Machine {
+                flags: vec![format!("--target={triple}")],
+                origin: Origin::Text(path.clone(), triple.into()),
+                is_optional: false,
+            };
+            Some(targets.iter().filter_map(Value::as_str).map(machine).collect_vec())
+        });
+        configured.filter(|it| !it.is_empty()).unwrap_or_else(|| vec![Machine::default()])
+    }
+}
