@@ -58,7 +58,7 @@ fn has_template(tree: &FileTree, header: &Path) -> bool {
 /// Whether it is the target of a rule, or a later operand of a command that writes files.
 fn is_written_by_a_build(tree: &FileTree, header: &Path) -> bool {
     let name = regex::escape(&file_name(header).to_string_lossy());
-    let writing = r"(?i:\b(cp|ln|mv|copy\w*|configure_file|create_link))\W+\S+\s.*|(?i:\boutput|AC_CONFIG_\w+|file\s*\(\s*write)\W+|\s>\s*";
+    let writing = r"(?i:\b(cp|ln|mv|copy\w*|configure_file|create_link))\W+\S+\s.*|(?i:\boutput|AC_CONFIG_(HEADERS?|FILES|LINKS|COMMANDS)|file\s*\(\s*write)\W+|\s>\s*";
     let pattern = format!(r"(?m-u)^(\S*/)?{name}\s*:|({writing})(\S*[/\x22'\[])?\b{name}\b");
     let Ok(writes) = Regex::new(&pattern) else { return true };
     let is_script = |path: &&Path| {
