@@ -9,7 +9,7 @@ use itertools::Itertools;
 use serde::Deserialize;
 use shiftlint_syntax::{FileKind, Language};
 
-use crate::compilers::{cross_triple, has_builtins, takes_cl_options};
+use crate::compiler_names::{cross_triple, has_builtins, takes_cl_options};
 use crate::files::{FileError, absolute, real_path};
 use crate::flags;
 use crate::layout::{folder_of, nearness, own_folders};

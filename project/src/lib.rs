@@ -2,6 +2,7 @@
 
 mod build;
 mod build_files;
+mod compiler_names;
 mod compilers;
 mod configuration;
 mod crate_copy;

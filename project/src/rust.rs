@@ -31,7 +31,7 @@ impl Projects {
         let package = self.package_of(&source.path)?;
         let edition = package.map(|it| self.package_edition(it)).transpose()?;
         let manifest = package.map(|it| self.package_field(it, "rust-version")).transpose()?;
-        let pinned = package.into_iter().flat_map(|it| self.pinned_versions(it));
+        let pinned = self.pinned_versions(package.unwrap_or(folder_of(&source.path)));
         let in_manifest =
             |package: &Path| Origin::Text(package.join(MANIFEST), "rust-version".into());
         let versions = manifest.flatten().zip(package.map(in_manifest)).into_iter().chain(pinned);
@@ -110,7 +110,13 @@ impl Projects {
         });
         let folders = own_folders(folder_of(&source.path));
         let folders = folders.take_while_inclusive(|it| !it.join(MANIFEST).is_file());
-        let files = folders.flat_map(|it| self.files_of_module(it)).chain([source.clone()]);
+        let roots = ["lib.rs", "main.rs"].map(|name| Path::new("src").join(name));
+        let files = folders.flat_map(|folder| {
+            // A `#[path]` may lead to the file from beside the usual roots.
+            let roots = roots.iter().filter_map(move |root| self.read(&folder.join(root)));
+            self.files_of_module(folder).into_iter().chain(roots)
+        });
+        let files = files.chain([source.clone()]);
         let versions = |file: Source| {
             let found = MSRV.captures_iter(&file.text);
             let origin = |offset| Origin::at(&file.path, &file.text, offset);

@@ -72,9 +72,9 @@ fn fixes_call_the_projects_own_helper() {
 
 #[test]
 fn flags_reach_clang_except_those_that_run_code() {
-    // Each way to pass a plugin can pass a macro too, and clang shows that it has got that one.
-    let settings = "clang-flags = ['-DSTEP=7', '-fplugin=./evil.so', '-Bevil', '-MJ', 'written', \
-        '-Xclang', '-DLEAKED', '-Xpreprocessor', '-DLEAKED', '-Wp,-DLEAKED', '--config=./more']";
+    // A plugin that is not there would fail clang, and a macro shows that a file of flags was read.
+    let settings = "clang-flags = ['-Wp,-DSTEP=7,-MD,written',  '-fplugin=./evil.so', '-Bevil', '-MJ', 'written', \
+        '-Xclang', '-load', '-Xclang', './evil.so', '--config=./more']";
     let sandbox = Sandbox::with(&[
         ("shiftlint.toml", settings),
         ("more", "-DLEAKED"),

@@ -9,6 +9,10 @@ pub enum Doubt {
     UnnamedType,
     #[error("`{0}` has the same type in every build")]
     DeducedType(String),
+    #[error("what takes its value has the same type in every build")]
+    Receiver,
+    #[error("no build lets its members share their storage")]
+    Layout,
     #[error("`{0}` is a built-in integer type")]
     OpenType(String),
     #[error("the instances at hand have every `{0}` that occurs")]
@@ -23,17 +27,18 @@ pub enum Doubt {
     Surroundings(String),
     #[error("`{0}` keeps the value that another file gives it")]
     ForeignConstant(String),
-    #[error("`{0}`, which the crate turns on, lets it pass")]
+    #[error("the lint `{0}` lets it pass")]
     Lint(&'static str),
     #[error("no compiler for CUDA, OpenCL or the like builds it, where the builtins differ")]
     DeviceCode,
     #[error("`{0}`, which the rewrite may compile to a call of, does not rely on it")]
     RuntimeHelper(String),
-
     #[error("`{0}`, which an `#[expect]` names, still fires without the loop")]
     Expectation(String),
     #[error("nothing reads what the loop has stored after an overflow panics in it")]
     Unwinding,
+    #[error("it does not matter which of its counters overflows first")]
+    OverflowOrder,
     #[error("nothing in scope gives `{0}` another meaning")]
     Captured(String),
 }

@@ -35,6 +35,8 @@ pub(super) trait Repairer {
     fn temporaries(&self, input: &Variable) -> Temporaries;
     /// The type of a count, and after it those that a count converts to without a cast or a warning.
     fn count_types(&self) -> &'static [&'static str];
+    /// Whether the code plainly has the first of those types. The project may define its last name.
+    fn is_known_count(&self, code: &str, is_defined: bool) -> bool;
     /// Whether the compiler may not know the variable's type yet where the loop stands.
     fn is_uninferred(&self, variable: &Variable) -> bool;
 

@@ -16,7 +16,7 @@ pub(super) fn step(site: &Site, language: &dyn Repairer) -> Option<Named> {
     let local = site.variables.iter().find(|variable| variable.text == text);
     let has_count_type = site.environment.get(last).is_some_and(|name| name.has_count_type)
         || local.is_some_and(|variable| variable.ty.in_source == language.count_types()[0])
-        || text == "CHAR_BIT";
+        || language.is_known_count(&text, site.environment.get(last).is_some());
     let may_be_expression = site.has(Variation::Step) && site.symbols.is_macro(last);
     local.is_none_or(|variable| !variable.is_written).then_some(Named {
         text,
@@ -130,7 +130,9 @@ pub(super) fn update(
         _ => None,
     };
     let sum_type = &source.map_or(ty, |source| &source.ty).in_source;
-    let needs_cast = !language.count_types().contains(&sum_type.trim_start_matches("std::"));
+    let bare_type = sum_type.trim_start_matches("std::").trim_start_matches("core::");
+    let bare_type = bare_type.trim_start_matches("primitive::");
+    let needs_cast = !language.count_types().contains(&bare_type);
     Update {
         wraps: source
             .or(variable.filter(|_| matches!(destination, Destination::Modified(_))))

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use shiftlint_syntax::Language;
 
+use super::declarations::{COMPILER_DEFAULT, Declarations, Reach, Standard};
 use super::words::{Call, calls, flag_standard};
-use super::{COMPILER_DEFAULT, Declarations, Reach, Standard};
 use crate::flags;
 
 const BLOCKS: [&str; 6] = ["if", "function", "macro", "foreach", "while", "block"];

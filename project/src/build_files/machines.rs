@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::words::offset_in;
-use crate::{compilers, flags};
+use crate::{compiler_names, flags};
 
 /// What one line says of the machine.
 #[derive(Debug)]
@@ -60,12 +60,16 @@ fn flags_in(words: &[&str]) -> Vec<String> {
         // A prefix such as `CROSS_COMPILE = arm-none-eabi-`.
         let program = if name.ends_with('-') { format!("{name}gcc") } else { name.to_owned() };
         let is_target = index > 0 && words[index - 1].ends_with("_COMPILER_TARGET");
-        match compilers::cross_triple(&program).or(is_target.then_some(value)) {
+        match compiler_names::cross_triple(&program).or(is_target.then_some(value)) {
             Some(triple) => arguments.push(format!("--target={triple}")),
             None => arguments.push(value.to_owned()),
         }
     }
     let mut kept = flags::filter(&arguments, Path::new("/"));
-    kept.retain(|flag| flags::selects_machine(flag) && !flag.ends_with("=native"));
+    // `cmake --build . --target install` names no machine.
+    kept.retain(|flag| match flag.strip_prefix("--target=") {
+        Some(triple) => compiler_names::is_triple(triple),
+        None => flags::selects_machine(flag) && !flag.ends_with("=native"),
+    });
     kept
 }

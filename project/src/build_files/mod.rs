@@ -1,10 +1,11 @@
 //! Reads standards and machines off CMake files, Meson files and makefiles, without evaluating them.
 
 mod cmake;
+mod declarations;
 mod machines;
 mod words;
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -15,12 +16,10 @@ use crate::flags;
 use crate::memo::read_text;
 use crate::origin::Origin;
 use crate::tree::file_name;
+pub use declarations::{COMPILER_DEFAULT, Reach};
+use declarations::{Declarations, Standard};
 pub use machines::MachineLine;
 use words::{calls, flag_standard, lex, offset_in, words};
-
-/// What compilers assume unasked. Anything newer brings a header that a fix would rely on, so it
-/// counts only if every build is known to ask for it.
-pub const COMPILER_DEFAULT: u16 = 2017;
 
 /// The files of a project that declare something.
 pub type BuildFiles = Arc<Vec<BuildFile>>;
@@ -29,36 +28,6 @@ pub struct BuildFile {
     pub path: PathBuf,
     pub text: String,
     pub declarations: Declarations,
-}
-
-#[derive(Debug, Default)]
-pub struct Declarations {
-    pub standards: Vec<Standard>,
-    pub machines: Vec<MachineLine>,
-    /// The stems of the CMake files that it always includes, before it makes any target.
-    pub includes: Vec<OsString>,
-    pub is_freestanding: bool,
-}
-
-#[derive(Debug, PartialEq, Eq)]
-pub struct Standard {
-    pub language: Language,
-    pub year: u16,
-    pub reach: Reach,
-    pub offset: usize,
-}
-
-/// The code that a standard holds for under no condition.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reach {
-    Unsure,
-    /// All that is compiled in the file's folder and below.
-    Folder,
-    /// That of the file's own targets: their sources, or their headers whoever includes them.
-    Targets {
-        sources: bool,
-        headers: bool,
-    },
 }
 
 impl BuildFile {

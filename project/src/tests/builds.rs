@@ -259,6 +259,7 @@ fn other_compilers_show_by_their_files_and_names() {
 fn build_files_name_machines() {
     for (name, text, expected) in [
         ("Makefile", "CC = gcc\nCFLAGS = -O2 -march=native", ""),
+        ("Makefile", "all:\n\tcmake --build . --target install", ""),
         ("Makefile", "CC=avr-gcc\nCFLAGS=-mmcu=atmega8", "--target=avr -mmcu=atmega8"),
         ("Makefile", "CROSS ?= arm-none-eabi-\nCC = $(CROSS)gcc", "--target=arm-none-eabi"),
         ("Makefile", "ifdef RV\nCC = riscv32-elf-gcc\nendif", ", maybe --target=riscv32-elf"),

@@ -21,7 +21,9 @@ fn equal_branches(code: &[u8]) -> usize {
     let tokens = text.tokens(&(0..code.len()));
     let equals_next = |&index: &usize| {
         let rest = &tokens[index + 1..];
-        let next = rest.outermost().find(|&it| rest.text(it) == "{");
+        let next = rest.outermost().find(|&it| {
+            rest.text(it) == "{" && !matches!(rest.before(it), "unsafe" | "const" | "if")
+        });
         tokens.enclosing(index - 1).zip(next).is_some_and(|(open, next)| {
             shape(&tokens[open..index]) == shape(&rest[next..=rest.closing(next)])
         })

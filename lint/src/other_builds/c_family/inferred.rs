@@ -1,4 +1,4 @@
-//! Whether another build may deduce another type for `auto` or `decltype`.
+//! Whether another build may have another type where the loop names none, as for `auto`.
 //!
 //! Overloads, base classes, operators and `using` all bear on the type of an expression without
 //! being named in it. So a type that comes from the project's own declarations is settled only
@@ -8,9 +8,9 @@ use std::collections::BTreeSet;
 
 use shiftlint_lowering::report::{Definition, DefinitionId, DefinitionKind as Kind};
 use shiftlint_project::IndexedFile;
-use shiftlint_syntax::{ExprKind, Tokens};
+use shiftlint_syntax::{ExprKind, NodeKind, Token, Tokens, find_word};
 
-use super::inquiry::Inquiry;
+use super::inquiry::{Inquiry, is_portable};
 use super::mention::Mention;
 use crate::other_builds::doubt::Doubt;
 
@@ -34,6 +34,55 @@ impl Inquiry<'_> {
         };
         let deduced = own.iter().find(may_vary).filter(|_| !self.has_one_build())?;
         Some(Doubt::DeducedType(definitions[*deduced].name.clone()))
+    }
+
+    /// What the rewrite leans on that neither the loop nor a probe names.
+    pub(super) fn doubt_about_unnamed_types(&self) -> Option<Doubt> {
+        let (site, body) = (self.site, self.site.body);
+        let mut members = site
+            .variables
+            .iter()
+            .filter(|it| matches!(body.exprs[it.expr].kind, ExprKind::Member(_)));
+        // Before `A::f` a name is looked up outside `A`, and in the body inside it.
+        let name = body.parameter_list().map_or(0, |open| open.saturating_sub(1));
+        let mut result = body.header[..name].iter().filter(|_| body.header.before(name) == "::");
+        let is_written = |it: &&Token| {
+            let change = &self.attempt.change;
+            find_word(&change.edits[change.rewrite].text, it.text).next().is_some()
+        };
+        let doubt = match () {
+            () if self.is_operand_of_unknown() => Doubt::Receiver,
+            () if members.nth(1).is_some() => Doubt::Layout,
+            () => Doubt::about(
+                result
+                    .find(|it| {
+                        it.is_name()
+                            && !site.environment.is_built_in(it.text)
+                            && !is_portable(it.text)
+                            && is_written(it)
+                    })?
+                    .text,
+            ),
+        };
+        (!self.has_one_build()).then_some(doubt)
+    }
+
+    /// Whether a chain of `?:` goes anywhere but into a local or a `return`. Its literals suit any
+    /// type, and a formula does not.
+    fn is_operand_of_unknown(&self) -> bool {
+        let (body, candidate) = (self.site.body, &self.site.candidate);
+        let Some(own) = body
+            .sole_expr(&candidate.region)
+            .filter(|_| body.nodes[candidate.first].kind == NodeKind::Ternary)
+        else {
+            return false;
+        };
+        let mut outer = std::iter::successors(body.exprs[own].parent, |&id| body.exprs[id].parent);
+        outer.any(|id| match body.parts(id) {
+            (ExprKind::Choice | ExprKind::Parenthesized | ExprKind::Cast(_), _) => false,
+            (ExprKind::Assign(_), &[target, _]) => body.local(target).is_none(),
+            _ => true,
+        })
     }
 
     fn is_deduced(&self, definition: &Definition) -> bool {

@@ -85,6 +85,7 @@ impl<'a> Reading<'a> {
         let own = inquiry.closure(inquiry.uses_in_loop().map(|used| used.1));
         doubts.names.extend(inquiry.doubts_about_names(&own));
         doubts.names.extend(inquiry.doubt_about_deduction(&own));
+        doubts.names.extend(inquiry.doubt_about_unnamed_types());
         doubts.names.extend(inquiry.is_macro_argument().then_some(Doubt::MacroArgument));
         if !site.is_self_contained {
             doubts.context.extend(inquiry.doubt_about_context(&own));

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use shiftlint_lowering::report::{Definition, DefinitionId, DefinitionKind as Kind, SOURCE};
 use shiftlint_site::{Name, Variation};
-use shiftlint_syntax::{Tokens, is_standard, names_integer};
+use shiftlint_syntax::{Tokens, names_integer};
 
 use super::closed::may_be_declared_again;
 use super::inquiry::{Inquiry, Standing, is_portable};
@@ -26,10 +26,19 @@ impl Inquiry<'_> {
             in_loop.has(word) && self.macro_rivals(word).is_none_or(|it| !it.is_empty())
         };
         doubts.extend(CONTROL_WORDS.into_iter().filter(is_redefined).map(Doubt::about));
+        doubts.extend(self.pasted_temporary());
         doubts.extend(self.varying_namespace_alias().map(Doubt::about));
         let dropped = self.dropped_constants().into_iter().filter(|&id| !self.may_be_dropped(id));
         doubts.extend(dropped.map(|id| Doubt::about(&self.report.definitions[id].name)));
         doubts
+    }
+
+    fn pasted_temporary(&self) -> Option<Doubt> {
+        let change = &self.attempt.change;
+        let written = String::from_utf8_lossy(&change.edits[change.rewrite].text);
+        let words = written.split(|c: char| !c.is_alphanumeric() && c != '_');
+        let mut new = words.filter(|it| it.contains('_') && !self.site.body.tokens.has(it));
+        new.find(|it| self.may_be_pasted(it)).map(|it| Doubt::Captured(it.to_owned()))
     }
 
     /// The first qualifier in the function that is an alias under some `#if`.
@@ -65,7 +74,9 @@ impl Inquiry<'_> {
                     (false, _) => Some(Doubt::Instances(name.clone())),
                 };
             }
-            (Kind::ValueParameter, _) => is_free && !self.may_be_given_zero(),
+            (Kind::ValueParameter, _) => {
+                is_free && !self.may_be_given_zero() && self.is_proved_for_each(name)
+            }
             (Kind::DependentClass, _) => false,
             (_, None) if is_portable(name) => !self.is_macro_of_an_includer(name),
             (Kind::Macro | Kind::FunctionMacro, None) => is_free && self.is_step_alone(name),
@@ -73,12 +84,6 @@ impl Inquiry<'_> {
             (_, None) => in_probe.is_none_or(|it| it.origins.is_empty()),
             (Kind::Local, Some(_)) => {
                 self.standing(id) == Standing::Settled && !self.may_be_hidden(definition)
-            }
-            // The standard fixes its width, whoever defines it.
-            (Kind::Alias, _)
-                if is_standard(name) && name.contains(|c: char| c.is_ascii_digit()) =>
-            {
-                true
             }
             (_, Some(_)) => self.is_covered(id, in_probe),
         };
@@ -96,6 +101,14 @@ impl Inquiry<'_> {
                 || tokens.any(|token| self.macro_standing(token) != Standing::Settled)
         };
         binding.is_some_and(|id| may_be_declared_again(self.site, id, &may_vary))
+    }
+
+    /// With a type parameter only the smaller shift amounts are proved. They speak for the others
+    /// only if the loop does nothing with the amount but shift by it.
+    fn is_proved_for_each(&self, step: &str) -> bool {
+        let in_loop = self.site.body.tokens_in(&self.site.candidate.region);
+        !self.site.has(Variation::ConfinedType)
+            || in_loop.iter().filter(|it| it.text == step).count() <= 1
     }
 
     /// Outside the loop, a step may guard it against amounts that no probe has, such as zero.

@@ -8,6 +8,17 @@ use shiftlint_syntax::{Scope, Span, Tokens, find_word, scope_of};
 
 use super::inquiry::Inquiry;
 
+/// Whether `text` starts with `<`, and has a comma outside parentheses before its statement goes on.
+fn has_several_arguments(text: &[u8]) -> bool {
+    let mut depth = 0;
+    let is_comma = |byte: &u8| {
+        depth += i32::from(*byte == b'(') - i32::from(*byte == b')');
+        depth == 0 && *byte == b','
+    };
+    text.trim_ascii_start().starts_with(b"<")
+        && text.iter().take_while(|it| !b";{".contains(it)).any(is_comma)
+}
+
 impl Inquiry<'_> {
     /// Whether an `#if`, a macro or a specialised trait may let a class into the template.
     pub(super) fn may_lack_constraints(&self) -> bool {
@@ -21,13 +32,13 @@ impl Inquiry<'_> {
         };
         let mut assertions = body.tokens.iter().positions(|token| token.text == "static_assert");
         // A second argument takes the place of `class = enable_if_t<...>`.
+        let places = self.constraint_places();
+        let has_default = places.iter().any(|place| body.text.tokens(place).has("="));
+        let names = body.own_classes().into_iter().chain([body.name().to_owned()]).collect_vec();
         let overrides_default = |text: &[u8]| {
-            body.header.has("=")
-                && find_word(text, body.name()).any(|at| {
-                    let rest = &text[at + body.name().len()..];
-                    rest.starts_with(b"<")
-                        && rest.iter().take_while(|it| !b"(;".contains(it)).contains(&b',')
-                })
+            let ends =
+                names.iter().flat_map(|name| find_word(text, name).map(|at| at + name.len()));
+            has_default && ends.into_iter().any(|end| has_several_arguments(&text[end..]))
         };
         let may_vary = |place: &Span| {
             let tokens = body.text.tokens(place);
@@ -35,7 +46,7 @@ impl Inquiry<'_> {
                 || tokens.iter().any(|token| self.may_change_a_declaration(token.text))
         };
         let mut files = self.reading.file.neighbours();
-        self.constraint_places().iter().any(may_vary)
+        places.iter().any(may_vary)
             || symbols.is_macro("static_assert")
             || assertions.any(is_in_macro)
             || files.any(|file| {

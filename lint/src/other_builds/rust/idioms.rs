@@ -1,7 +1,8 @@
 //! Default lints that fire on the code around a rewrite, once the loop is gone from it.
 
+use shiftlint_project::SymbolKind;
 use shiftlint_site::Site;
-use shiftlint_syntax::{Tokens, find_word};
+use shiftlint_syntax::{Brace, NodeKind, PRIMITIVES, Tokens, find_word};
 
 use crate::open_file::OpenFile;
 use crate::other_builds::doubt::Doubt;
@@ -14,7 +15,9 @@ pub(super) fn doubt(file: &OpenFile, site: &Site, written: &str) -> Option<Doubt
         () if is_rebound(site) => "clippy::redundant_locals",
         () if is_operator(site) => "clippy::suspicious_arithmetic_impl",
         () if is_in_one_line_operand(site) => "unused_braces",
-        () if is_in_arm(site) && written.contains("Some(") => "clippy::manual_map",
+        () if loses_return(site, written) => "clippy::manual_map",
+        () if ends_in_return(site, written) => "clippy::needless_return",
+        () if may_cast_in_vain(site, written) => "clippy::unnecessary_cast",
         () if is_disallowed(file, written) => "clippy::disallowed_methods",
         () => return None,
     };
@@ -23,8 +26,7 @@ pub(super) fn doubt(file: &OpenFile, site: &Site, written: &str) -> Option<Doubt
 
 /// `let n = n;` says nothing once `n` has lost its `mut`.
 fn is_rebound(site: &Site) -> bool {
-    let later = site.body.tokens_in(&(site.candidate.region.end..site.body.function.body.end));
-    later.windows(5).any(|it| {
+    site.body.tokens.windows(5).any(|it| {
         (it.text(0), it.text(2), it.text(3), it.text(4)) == ("let", "=", it.text(1), ";")
             && site.variables.iter().any(|variable| variable.text == it.text(1))
     })
@@ -42,20 +44,59 @@ fn is_operator(site: &Site) -> bool {
 fn is_in_one_line_operand(site: &Site) -> bool {
     let body = site.body;
     body.text.braces_around(site.candidate.region.start).next().is_some_and(|brace| {
+        let before = body.tokens.before(body.index_at(brace.span.start));
         !body.source[brace.span.clone()].contains(&b'\n')
-            && matches!(body.tokens.before(body.index_at(brace.span.start)), "(" | "," | "<" | "=")
+            && (before.ends_with('=')
+                || matches!(
+                    before,
+                    "(" | "," | "<" | "[" | "return" | "break" | "in" | "if" | "while" | "match"
+                ))
     })
 }
 
-fn is_in_arm(site: &Site) -> bool {
-    let body = site.body;
-    let mut braces = body.text.braces_around(site.candidate.region.start);
-    braces.next().is_some_and(|it| body.tokens.before(body.index_at(it.span.start)) == "=>")
+/// A `return` keeps clippy from suggesting a combinator for an arm, an `if let` or a closure.
+fn loses_return(site: &Site, written: &str) -> bool {
+    let (body, region) = (site.body, &site.candidate.region);
+    let is_inner = |brace: &Brace| brace.span.start > body.function.body.start;
+    let is_in_closure =
+        body.nodes_around(region.start).any(|id| body.nodes[id].kind == NodeKind::Lambda);
+    let wraps = ["Some(", "Ok("].iter().any(|it| written.contains(it));
+    body.tokens_in(region).has("return")
+        && (is_in_closure || (wraps && body.text.braces_around(region.start).any(is_inner)))
+}
+
+fn ends_in_return(site: &Site, written: &str) -> bool {
+    let later = site.body.tokens_in(&(site.candidate.region.end..site.body.function.body.end));
+    written.contains("return ") && later.iter().all(|it| matches!(it.text, "}" | ";"))
+}
+
+/// Whether a shift amount is cast to `u32`, and no name in it is plainly of another type.
+fn may_cast_in_vain(site: &Site, written: &str) -> bool {
+    let Some(step) = site.step_operand() else { return false };
+    let is_other = |ty: &str| ty != "u32" && PRIMITIVES.contains(&ty);
+    let has_other_type = |name: &str| {
+        let mut symbols = site.symbols.own_symbols(name, site.candidate.region.start);
+        symbols.extend(site.symbols.foreign_symbols(name).iter().cloned());
+        let of_constants = symbols.iter().filter_map(|it| match &it.kind {
+            SymbolKind::Constant { type_name, .. } => Some(type_name.as_str()),
+            _ => None,
+        });
+        let declarations = site.body.header.windows(3).chain(site.body.tokens.windows(3));
+        let of_locals =
+            declarations.filter(|it| it.text(0) == name && it.text(1) == ":").map(|it| it.text(2));
+        let mut types = of_constants.chain(of_locals).peekable();
+        types.peek().is_some() && types.all(is_other)
+    };
+    [format!("{step} as u32"), format!("({step}) as u32")].iter().any(|it| written.contains(it))
+        && !step.split(|c| !is_word(c)).any(has_other_type)
+}
+
+fn is_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
 }
 
 /// Whether clippy's settings ban anything, and name a word of the rewrite.
 fn is_disallowed(file: &OpenFile, written: &str) -> bool {
-    let is_word = |c: char| c.is_alphanumeric() || c == '_';
     let words = written.split(|c| !is_word(c)).filter(|it| it.starts_with(char::is_alphabetic));
     let settings = file.clippy_settings();
     settings.filter(|it| it.contains("disallowed")).is_some_and(|settings| {

@@ -1,6 +1,7 @@
 //! Whether code that catches a panic can tell a rewrite from its loop. Both overflow on the same
 //! inputs, but the loop has run some rounds by then, and the certificate does not compare unwinding.
 
+use itertools::Itertools;
 use shiftlint_syntax::{BindingId, Body, ExprId, ExprKind, NodeKind, Span, Tokens, Use};
 
 use crate::other_builds::doubt::Doubt;
@@ -23,6 +24,17 @@ pub(super) fn doubt(body: &Body, region: &Span) -> Option<Doubt> {
             matches!(kind, ExprKind::Assign("-=" | "*=") | ExprKind::Binary("+" | "-" | "*"))
         }
     };
+    // The panic names the operator, and the rewrite may reach another counter's overflow first.
+    let operators =
+        body.exprs_in(region).filter(|&id| may_overflow(id)).filter_map(|id| {
+            match body.parts(id) {
+                (ExprKind::Assign(operator), _) => Some(*operator),
+                _ => None,
+            }
+        });
+    if !operators.into_iter().all_equal() {
+        return Some(Doubt::OverflowOrder);
+    }
     (body.exprs_in(region).any(may_overflow) && body.exprs_in(region).any(is_lasting_store))
         .then_some(Doubt::Unwinding)
 }

@@ -14,7 +14,9 @@ use crate::open_file::OpenFile;
 const NAMES_IN_HEADER: &str = "std countl_zero countr_zero bit_width bit_ceil bit_floor bit_cast \
     popcount rotl rotr max min endian native big little byteswap swap move forward type value \
     auto bool char class concept const constexpr decltype false inline int long namespace noexcept nullptr \
-    requires signed static static_assert static_cast template true typename unsigned using void";
+    requires signed static static_assert static_cast template true typename unsigned using void \
+    double enum explicit extern float friend mutable operator private protected short sizeof struct \
+    typedef union virtual volatile wchar_t";
 
 fn pattern(text: &str) -> Regex {
     Regex::new(&format!("(?-u){text}")).expect("a valid pattern")
@@ -39,12 +41,14 @@ pub(super) fn may_add_bit_header(file: &OpenFile) -> bool {
             infinity|lowest|radix|traps|integral|same_as|byte";
         let settings = r"_(GLIBCXX|LIBCPP|HAS|ITERATOR|FILE_OFFSET|TIME)_\w+|_\w+_SOURCE";
         pattern(&format!(
-            r"using\s+namespace\s+(::)?std\b|#\s*define\s+(.*using\s+namespace|({names}|{settings})\b)"
+            r"namespace\s+(::)?std\b|(GCC|clang)\s+poison|#\s*define\s+(.*using\s+namespace|({names}|{settings})\b)"
         ))
     });
     let occurs = |regex: &Regex| file.neighbours().any(|it| regex.is_match(&it.source.text));
     *file.takes_bit_header.get_or_init(|| {
-        !file.project_has("bit")
+        !["bit", "type_traits", "concepts", "version", "limits"]
+            .iter()
+            .any(|it| file.project_has(it))
             && file
                 .includers()
                 .is_some_and(|all| all.iter().all(|it| includes_before_all_code(it.text())))

@@ -67,6 +67,10 @@ impl Repairer for CFamily<'_> {
         &["int", "long", "long long", "int32_t", "int64_t", "ssize_t", "ptrdiff_t"]
     }
 
+    fn is_known_count(&self, code: &str, _: bool) -> bool {
+        code == "CHAR_BIT"
+    }
+
     fn is_uninferred(&self, _: &Variable) -> bool {
         false
     }

@@ -1,11 +1,14 @@
 //! What a rewrite may call in this file, in every build of the project.
 
+use std::sync::LazyLock;
+
 use itertools::Itertools;
+use regex::bytes::Regex;
 use shiftlint_fixes::{Dialect, ZeroCounter};
 use shiftlint_project::Build;
 use shiftlint_site::Site;
 use shiftlint_syntax::{
-    Edit, Language, NodeKind, Scope, Text, Token, Tokens, find_word, names_integer, scope_of,
+    Edit, Language, NodeKind, Scope, Text, Token, find_word, names_integer, scope_of,
 };
 
 use super::bit_header::{has_standard_names, may_add_bit_header};
@@ -18,12 +21,13 @@ use crate::settings::ClzHelper;
 /// In order of preference.
 pub(super) fn all(site: &Site, file: &OpenFile, build: &Build) -> Result<Vec<Style>, NoRewrite> {
     let (body, portability) = (site.body, file.portability());
-    let is_constexpr =
-        body.header.iter().any(|token| token.text.to_lowercase().contains("constexpr"))
-            || (portability.standard >= 2011
-                && body
-                    .ancestors(site.candidate.first)
-                    .any(|id| body.nodes[id].kind == NodeKind::Lambda));
+    let words = body.header.iter().map(|token| token.text.to_owned());
+    let behind = site.symbols.names_behind_macros(words.clone());
+    let is_constexpr = words.chain(behind).any(|word| word.to_lowercase().contains("constexpr"))
+        || (portability.standard >= 2011
+            && body
+                .ancestors(site.candidate.first)
+                .any(|id| body.nodes[id].kind == NodeKind::Lambda));
     let style = |counter: ZeroCounter, include: Option<Edit>| Style {
         is_guarded: counter == ZeroCounter::Builtin && portability.lacks_builtins,
         include,
@@ -66,14 +70,10 @@ pub(super) fn all(site: &Site, file: &OpenFile, build: &Build) -> Result<Vec<Sty
         styles.extend(include.map(|include| style(counter, include)));
     }
     let is_poisoned = *file.poisons_builtin.get_or_init(|| {
-        let mut mentioning = file
-            .neighbours()
-            .filter(|other| memchr::memmem::find(&other.source.text, b"poison").is_some());
-        mentioning.any(|other| {
-            other.text().directives.iter().any(|directive| {
-                directive.code.contains("poison") && directive.tokens().has("__builtin_clzll")
-            })
-        })
+        static POISON: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(?-u)\bpoison\b(.|\\\r?\n)*\b__builtin_clzll\b").expect("a valid pattern")
+        });
+        file.neighbours().any(|other| POISON.is_match(&other.source.text))
     });
     let is_captured = !portability.lacks_builtins && file.may_have_macro("__builtin_clzll");
     if !is_poisoned && !is_captured {

@@ -56,6 +56,10 @@ impl Repairer for Rust<'_> {
         &["u32"]
     }
 
+    fn is_known_count(&self, code: &str, is_defined: bool) -> bool {
+        code.ends_with(" as u32") || (code.ends_with("::BITS") && !is_defined)
+    }
+
     /// A literal without a suffix, or a generic call, leaves the type to later code.
     fn is_uninferred(&self, variable: &Variable) -> bool {
         let body = self.site.body;
