@@ -29,9 +29,14 @@ impl Linter {
             BuildContext::C(build) => {
                 let known = file.portability();
                 let language = if build.language == Language::C { "C" } else { "C++" };
+                let cap = if known.is_standard_capped {
+                    " (not every build plainly has the newer one)"
+                } else {
+                    ""
+                };
                 add(
                     "Standard",
-                    format!("{language}{:02}", known.standard % 100),
+                    format!("{language}{:02}{cap}", known.standard % 100),
                     &known.standard_origin,
                 );
                 let compilers = if known.lacks_builtins {

@@ -161,8 +161,17 @@ impl<'l> OpenFile<'l> {
         let names =
             words.iter().chain(&body.header).filter(|it| it.is_name()).map(|it| it.text.to_owned());
         let behind = self.symbols.names_behind_macros(names.clone());
+        // Libraries for such code hide the marks behind macros, in headers that are not at hand.
+        let is_mark = |name: String| {
+            let is_macro = !name.contains(char::is_lowercase) && !self.symbols.is_macro(&name);
+            MARKS.contains(&name.as_str())
+                || (is_macro
+                    && ["KOKKOS_", "RAJA_", "ALPAKA_", "DEVICE", "CUDA", "GPU"]
+                        .iter()
+                        .any(|it| name.contains(it)))
+        };
         self.portability().device_includer.is_some()
-            || names.chain(behind).any(|name| MARKS.contains(&name.as_str()))
+            || names.chain(behind).any(is_mark)
             || body
                 .text
                 .directives

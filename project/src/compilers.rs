@@ -7,7 +7,7 @@ use itertools::Itertools;
 use regex::bytes::Regex;
 use shiftlint_syntax::Source;
 
-use crate::build_files::is_read;
+use crate::build_files::is_build_file;
 use crate::configuration::{Build, BuildSettings};
 use crate::files::is_vendored_folder;
 use crate::includes::Includes;
@@ -36,15 +36,25 @@ impl Projects {
             return (lacks, Origin::User);
         }
         let evidence = (build.has_other_compiler.then(|| build.database.clone()))
-            .or_else(|| mention_in(&source.path, &source.text))
+            .or_else(|| mention_in(&SIGNS, &source.path, &source.text))
             .or_else(|| self.other_compiler_in_project(&source.path));
         (evidence.is_some(), evidence.unwrap_or_default())
     }
 
-    /// A file in the language of a graphics processor that includes `file`.
+    /// A file in the language of a graphics processor that includes `file`, or a build file
+    /// that has C++ files compiled as such.
     pub(crate) fn device_includer(&self, file: &Path) -> Option<Origin> {
         let is_device_code =
             |path: &Path| DEVICE_EXTENSIONS.iter().any(|it| has_extension(path, it));
+        let recast = self.build_files(file).iter().find_map(|it| {
+            let offset = ["LANGUAGE CUDA", "LANGUAGE HIP", "-x cu"]
+                .iter()
+                .find_map(|mark| it.text.find(mark))?;
+            (!is_vendored_apart(&it.path, file)).then(|| it.origin(offset))
+        });
+        if recast.is_some() {
+            return recast;
+        }
         let tree = self.tree_of(file)?;
         tree.files.iter().find(|it| is_device_code(it))?;
         Includes::new(self, file, &[]).includers().find(|it| is_device_code(it)).map(Origin::File)
@@ -64,19 +74,23 @@ impl Projects {
                 let files = tree.files.iter().map(|path| &**path);
                 files.filter(|path| wanted(path) && !is_vendored_apart(path, part)).collect_vec()
             };
-            let mention = |paths: Vec<&Path>| {
-                let path = paths[first_text(&paths, |_, text| SIGNS.is_match(text))?];
-                mention_in(path, read_text(path).ok()?.as_bytes())
+            let mention = |signs: &Regex, paths: Vec<&Path>| {
+                let path = paths[first_text(&paths, |_, text| signs.is_match(text))?];
+                mention_in(signs, path, read_text(path).ok()?.as_bytes())
             };
             (own(is_project_file).first().map(|path| Origin::File(path.into())))
-                .or_else(|| mention(own(is_read)))
-                .or_else(|| mention(own(is_c_family)))
+                .or_else(|| mention(&BUILD_SIGNS, own(is_build_or_ci_file)))
+                .or_else(|| mention(&SIGNS, own(is_c_family)))
         })
     }
 }
 
 fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
+}
+
+fn is_build_or_ci_file(path: &Path) -> bool {
+    is_build_file(path) || has_extension(path, "yml") || has_extension(path, "yaml")
 }
 
 fn is_project_file(path: &Path) -> bool {
@@ -87,15 +101,18 @@ fn is_project_file(path: &Path) -> bool {
 static SIGNS: LazyLock<Regex> = LazyLock::new(|| {
     let macros = "__(TINYC|SDCC|WATCOMC|BORLANDC|IAR_SYSTEMS_ICC|ICC(ARM|AVR|430)|SUNPRO_C|CC_ARM|C51__|\
         TI_COMPILER_VERSION|XC8|CC65|COMPCERT|ghs__|TASKING__)";
-    let programs = "tcc|sdcc|cl|icc(arm|avr|430|8051|rx|riscv)|armcc|c51|xc8(-cc)?|wc[cl](386)?|owcc|bcc32|pcc|\
+    Regex::new(&format!("(?-u)_MSC_(FULL_)?VER|MSVC|{macros}")).expect("a valid pattern")
+});
+
+/// In a build file the name of the program counts too.
+static BUILD_SIGNS: LazyLock<Regex> = LazyLock::new(|| {
+    let programs = "msvc|tcc|sdcc|icc(arm|avr|430|8051|rx|riscv)|armcc|c51|xc8|wc[cl]386|owcc|bcc32|pcc|\
         cc65|cl65|ccomp|cproc|chibicc|suncc|zcc|cl(430|2000|6x)|armcl";
-    let chosen =
-        format!(r#"(CC|CXX|_COMPILER)[ \t]*[:?]?[= ][ \t]*"?(\S*[/-])?({programs})(\.exe)?["\s)]"#);
-    let run = r"\n\t@?(tcc|sdcc|iccarm|armcc|cl65|cl\.exe|cl /)";
-    Regex::new(&format!("(?-u)_MSC_(FULL_)?VER|MSVC|'msvc'|{macros}|{chosen}|{run}"))
+    let cl = r#"\bcl\.exe|\bcl +/|(CC|CXX|_COMPILER)[ \t:?="]+cl\b"#;
+    Regex::new(&format!(r"(?-u){}|(^|[^.\w])({programs})\b|{cl}", SIGNS.as_str()))
         .expect("a valid pattern")
 });
 
-fn mention_in(path: &Path, text: &[u8]) -> Option<Origin> {
-    SIGNS.find(text).map(|found| Origin::at(path, text, found.end() - 1))
+fn mention_in(signs: &Regex, path: &Path, text: &[u8]) -> Option<Origin> {
+    signs.find(text).map(|found| Origin::at(path, text, found.end() - 1))
 }

@@ -59,6 +59,8 @@ pub struct Portability {
     /// The year of the lowest standard of `Build::language`; the oldest if none is declared.
     pub standard: u16,
     pub standard_origin: Origin,
+    /// That origin names a newer standard, which not every build is known to have.
+    pub is_standard_capped: bool,
     /// A header that C++ includes too.
     pub also_cpp: bool,
     /// Some compiler, such as MSVC, has no `__builtin_clzll`.

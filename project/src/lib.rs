@@ -5,6 +5,7 @@ mod build_files;
 mod compiler_names;
 mod compilers;
 mod configuration;
+mod cpp20;
 mod crate_copy;
 mod database;
 pub mod files;

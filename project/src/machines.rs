@@ -11,6 +11,7 @@ use crate::layout::{folder_of, is_side_project, own_folders};
 use crate::origin::Origin;
 use crate::projects::Projects;
 use crate::standards::governs;
+use crate::tree::file_name;
 
 impl Projects {
     /// The database and the user's flags know better than the build files, which are only read.
@@ -20,8 +21,30 @@ impl Projects {
         }
         let (mut usual, mut others) = (Machine::default(), Vec::new());
         let all = self.build_files(file);
+        let has_own_compiler = |it: &&BuildFile| {
+            is_makefile(&it.path)
+                && governs(&it.path, file)
+                && it.text.lines().any(|line| {
+                    line.split([' ', ':', '=']).next() == Some("CC") && !line.contains('$')
+                })
+                && !it.text.contains("include ")
+        };
+        let nearest = all.iter().filter(has_own_compiler).max_by_key(|it| it.path.iter().count());
+        let is_overridden = |it: &BuildFile| {
+            nearest.is_some_and(|own| {
+                is_makefile(&it.path)
+                    && !it.path.starts_with(folder_of(&own.path))
+                    && !it.text.contains(&*file_name(file).to_string_lossy())
+            })
+        };
         let bears = |it: &&BuildFile| {
-            !is_side_project(&it.path, file) && (governs(&it.path, file) || it.text.contains("../"))
+            let is_entry = is_makefile(&it.path) || it.path.ends_with("CMakeLists.txt");
+            let is_seen = if governs(&it.path, file) {
+                !is_overridden(it)
+            } else {
+                !is_entry || it.text.contains("../")
+            };
+            is_seen && !is_side_project(&it.path, file)
         };
         for declaring in all.iter().filter(bears).sorted_by_key(|it| it.path.iter().count()) {
             let path = &declaring.path;

@@ -7,7 +7,7 @@ use shiftlint_syntax::{Language, Source, is_unit};
 use crate::build_files::{is_freestanding_flag, oldest};
 use crate::configuration::{Build, BuildSettings, Portability};
 use crate::layout::is_side_project;
-use crate::origin::Origin;
+
 use crate::projects::Projects;
 use crate::scan;
 use crate::tree::any_text;
@@ -22,8 +22,7 @@ impl Projects {
         triples: &[&str],
     ) -> Portability {
         let declared = self.declared_standard(&source.path, build, build.language);
-        let (standard, standard_origin) =
-            declared.unwrap_or((oldest(build.language), Origin::Default));
+        let standard = declared.as_ref().map_or(oldest(build.language), |it| it.year);
         let also_cpp = self.is_also_cpp(source, build);
         let has_bit_header = if build.language == Language::C {
             standard >= 2023 && !also_cpp && self.always_includes_stdbit(source)
@@ -35,7 +34,8 @@ impl Projects {
         let (lacks_builtins, compilers_origin) = self.lacks_builtins(source, build, settings);
         Portability {
             standard,
-            standard_origin,
+            is_standard_capped: declared.as_ref().is_some_and(|it| it.is_capped),
+            standard_origin: declared.map(|it| it.origin).unwrap_or_default(),
             also_cpp,
             lacks_builtins,
             compilers_origin,

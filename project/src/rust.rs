@@ -231,6 +231,13 @@ fn text_of(value: Option<Value>) -> Option<String> {
     value?.as_str().map(str::to_owned)
 }
 
+/// A dated toolchain counts as the stable release of its day. One has come every six weeks since 1.0.
 fn minor_version(version: &str) -> Option<u32> {
+    if let Some(date) = version.strip_prefix("nightly-").or(version.strip_prefix("beta-")) {
+        let (year, month): (u32, u32) =
+            date.split('-').map_while(|it| it.parse().ok()).next_tuple()?;
+        let months = year.checked_mul(12)?.checked_add(month)?.checked_sub(2015 * 12 + 6)?;
+        return Some(months.checked_mul(3044)? / 4200);
+    }
     version.strip_prefix("1.")?.split(['.', '-']).next()?.parse().ok()
 }

@@ -7,23 +7,30 @@ use regex::bytes::Regex;
 use shiftlint_syntax::{Language, Source, is_unit};
 
 use crate::build_files::{
-    BuildFile, BuildFiles, COMPILER_DEFAULT, Reach, is_build_file, is_cmake_or_meson, is_read,
+    BuildFile, BuildFiles, COMPILER_DEFAULT, is_build_file, is_cmake_or_meson,
 };
 use crate::configuration::Build;
+use crate::cpp20::Builds;
 use crate::includes::Includes;
-use crate::layout::{folder_of, is_side_project, is_source_folder, is_vendored_apart};
+use crate::layout::{folder_of, is_side_project, is_source_folder};
 use crate::origin::Origin;
 use crate::projects::Projects;
-use crate::tree::{FileTree, any_text, file_name};
+use crate::tree::file_name;
 
-const CMAKE_LISTS: &str = "CMakeLists.txt";
 /// How many of the files that include a header are asked for their standard.
 const MAX_UNITS: usize = 500;
+
+pub(crate) struct DeclaredStandard {
+    pub year: u16,
+    /// The origin names a newer one, which not every build is known to have.
+    pub is_capped: bool,
+    pub origin: Origin,
+}
 
 impl Projects {
     /// `None` if nothing is declared for the file.
     pub fn lowest_standard(&self, file: &Path, build: &Build, language: Language) -> Option<u16> {
-        self.declared_standard(file, build, language).map(|found| found.0)
+        self.declared_standard(file, build, language).map(|found| found.year)
     }
 
     pub(crate) fn declared_standard(
@@ -31,16 +38,17 @@ impl Projects {
         file: &Path,
         build: &Build,
         language: Language,
-    ) -> Option<(u16, Origin)> {
+    ) -> Option<DeclaredStandard> {
         let given = if language == Language::C { build.c } else { build.cpp };
         if let Some(year) = given.chosen {
-            return Some((year, Origin::User));
+            return Some(DeclaredStandard { year, is_capped: false, origin: Origin::User });
         }
         let mut years =
             Vec::from_iter(given.in_database.map(|year| (year, build.database.clone())));
         let mut is_declared = given.in_database.is_some() && !given.uses_default;
-        let mut is_firm = is_declared;
-        for declaring in self.build_files(file).iter() {
+        let is_in_database = is_declared;
+        let all = self.build_files(file);
+        for declaring in all.iter() {
             let (path, governs) = (&declaring.path, governs(&declaring.path, file));
             if is_side_project(path, file) || !(governs || is_cmake_or_meson(path)) {
                 continue;
@@ -50,73 +58,37 @@ impl Projects {
             {
                 years.push((standard.year, declaring.origin(standard.offset)));
                 is_declared |= governs;
-                is_firm = is_firm
-                    || (standard.year > COMPILER_DEFAULT
-                        && self.binds(declaring, standard.reach, file));
             }
         }
         let (year, origin) = years.into_iter().min_by_key(|it| it.0).filter(|_| is_declared)?;
-        Some((
-            if is_firm && !given.uses_default { year } else { year.min(COMPILER_DEFAULT) },
+        let is_capped = year > COMPILER_DEFAULT
+            && (given.uses_default
+                || !(is_in_database || self.builds(&all, file).are_new(language)));
+        Some(DeclaredStandard {
+            year: if is_capped { COMPILER_DEFAULT } else { year },
+            is_capped,
             origin,
-        ))
-    }
-
-    /// Whether every compilation of `file` has a standard of that reach.
-    fn binds(&self, declaring: &BuildFile, reach: Reach, file: &Path) -> bool {
-        let all = self.build_files(file);
-        let includes_it = |list: &&BuildFile| {
-            let is_named = |stem| declaring.path.file_stem() == Some(stem);
-            list.path.ends_with(CMAKE_LISTS)
-                && list.declarations.includes.iter().any(|it| is_named(it.as_os_str()))
-        };
-        let is_module = declaring.path.extension().is_some_and(|it| it == "cmake");
-        let lists = all
-            .iter()
-            .filter(|it| if is_module { includes_it(it) } else { it.path == declaring.path });
-        lists.filter(|list| governs(&list.path, file)).any(|list| match reach {
-            Reach::Unsure => false,
-            Reach::Folder
-                if is_unit(file) || self.root_of(file).as_deref() == list.path.parent() =>
-            {
-                true
-            }
-            Reach::Folder => {
-                let includes = Includes::new(self, file, &[]);
-                includes.including_units().take(MAX_UNITS).all(|unit| governs(&list.path, &unit))
-            }
-            Reach::Targets { sources, headers } => {
-                // A folder with a list of its own may make targets of its own.
-                let mut between =
-                    folder_of(file).ancestors().take_while(|it| !list.path.starts_with(it));
-                !is_module
-                    && if is_unit(file) { sources } else { headers }
-                    && !between.any(|it| it.join(CMAKE_LISTS).is_file())
-            }
         })
     }
 
-    /// Whether anything hints at a build with an older C++, in the files that are not read for more.
-    /// A header is built by tests and examples too.
+    fn builds<'a>(&self, all: &'a [BuildFile], file: &'a Path) -> Builds<'a> {
+        let includes = Includes::new(self, file, &[]);
+        let units = match is_unit(file) {
+            true => vec![file.to_owned()],
+            false => includes.including_units().take(MAX_UNITS).collect(),
+        };
+        Builds::new(all, file, units)
+    }
+
+    /// Whether the source, or a file of another build system, hints at an older C++.
     pub(crate) fn may_be_built_before_cpp20(&self, source: &Source, build: &Build) -> bool {
         static TESTS_VERSION: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r"(?-u)__cplusplus\s*[<>]").expect("a valid pattern"));
-        static OLDER: LazyLock<Regex> = LazyLock::new(|| {
-            let lead = r#"(c|gnu)\+\+|stdcpp|cxx_std_|CXX_STANDARD["': =]+|STDCXX[(_]\[?"#;
-            Regex::new(&format!(r"(?-u)({lead})(98|03|0x|1[147yz]|2a)\b")).expect("a valid pattern")
-        });
-        let file = &source.path;
-        let hints_at_older = |tree: Arc<FileTree>| {
-            let bears = |path: &&Path| match is_side_project(path, file) {
-                true => !is_unit(file) && !is_vendored_apart(path, file),
-                false => !is_cmake_or_meson(path) && governs(path, file),
-            };
-            let files = tree.files.iter().map(|path| &**path).filter(|path| is_build_file(path));
-            any_text(&files.filter(bears).collect::<Vec<_>>(), |_, text| OLDER.is_match(text))
-        };
         build.cpp.chosen.is_none()
             && (TESTS_VERSION.is_match(&source.text)
-                || self.tree_of(file).is_some_and(hints_at_older))
+                || self
+                    .builds(&self.build_files(&source.path), &source.path)
+                    .may_be_older_elsewhere())
     }
 
     /// Whether a build file of `file` takes the standard library away.
@@ -130,7 +102,7 @@ impl Projects {
         let Some(root) = self.root_of(file) else { return Arc::default() };
         self.build_files.get(&root, || {
             let tree = self.trees.get(&root);
-            let paths = tree.files.iter().filter(|path| is_read(path));
+            let paths = tree.files.iter().filter(|path| is_build_file(path));
             Arc::new(paths.filter_map(|path| BuildFile::read(path)).collect())
         })
     }

@@ -2,15 +2,26 @@
 
 use std::path::Path;
 
-use shiftlint_syntax::Language;
+use shiftlint_syntax::{Language, is_unit};
 
-use super::declarations::{COMPILER_DEFAULT, Declarations, Reach, Standard};
+use super::declarations::{COMPILER_DEFAULT, CmakeTarget, Declarations, Standard};
 use super::words::{Call, calls, flag_standard};
 use crate::flags;
 
 const BLOCKS: [&str; 6] = ["if", "function", "macro", "foreach", "while", "block"];
 const OF_TARGETS: [&str; 4] =
     ["target_compile_features", "target_compile_options", "set_target_properties", "set_property"];
+const MAKE_TARGETS: [&str; 2] = ["add_library", "add_executable"];
+/// They may name a source without compiling it for a target of their own.
+const LIST_SOURCES: [&str; 7] = [
+    "set",
+    "list",
+    "file",
+    "install",
+    "configure_file",
+    "target_sources",
+    "set_source_files_properties",
+];
 const ADD_FLAGS: [&str; 2] = ["add_compile_options", "add_definitions"];
 
 struct Command<'a> {
@@ -32,8 +43,19 @@ impl<'a> Command<'a> {
     fn may_add_target(&self) -> bool {
         let name = self.call.name.as_str();
         ["library", "executable", "subdir", "module", "binary"].iter().any(|it| name.contains(it))
-            && !name.starts_with("find_")
-            && !name.starts_with("check_")
+            && !name.contains("find_")
+            && !name.contains("check_")
+    }
+
+    fn may_hide_target(&self) -> bool {
+        let name = self.call.name.as_str();
+        let is_source = |it: &&str| is_unit(Path::new(it));
+        match name {
+            "include" => self.first().ends_with(".cmake"),
+            "add_subdirectory" => false,
+            _ if MAKE_TARGETS.contains(&name) || LIST_SOURCES.contains(&name) => false,
+            _ => self.may_add_target() || self.call.arguments.iter().any(is_source),
+        }
     }
 
     /// The language whose global setting it changes.
@@ -84,29 +106,38 @@ pub(super) fn read(text: &str) -> Declarations {
                 .iter()
                 .any(|it| undoes(it) && !self::mentions(it, &commands).is_empty())
         {
-            standards.push(Standard {
-                language,
-                year: COMPILER_DEFAULT,
-                reach: Reach::Unsure,
-                offset,
-            });
+            standards.push(Standard { language, year: COMPILER_DEFAULT, is_global: false, offset });
         }
         let is_global =
             index < early && (ADD_FLAGS.contains(&name) || command.sets_variable().is_some());
-        standards.extend(mentions.iter().map(|it| {
-            let reach = if is_global && it.is_plain { Reach::Folder } else { Reach::Unsure };
-            Standard { language: it.language, year: it.year, reach, offset }
+        standards.extend(mentions.iter().map(|it| Standard {
+            language: it.language,
+            year: it.year,
+            is_global: is_global && it.is_plain,
+            offset,
         }));
     }
     standards.extend(of_targets.iter().map(|it| Standard {
         language: it.language,
         year: it.year,
-        reach: reach_of_targets(it.language, &of_targets, &commands),
+        is_global: false,
         offset: it.command.call.offset,
     }));
     let includes = commands[..early].iter().filter(|it| it.is_plain && it.call.name == "include");
     let stem = |it: &Command| Some(Path::new(it.first()).file_stem()?.to_owned());
-    Declarations { standards, includes: includes.filter_map(stem).collect(), ..Default::default() }
+    let targets = targets(&of_targets, &commands);
+    let is_own = |name: &str| targets.iter().any(|it| it.names.iter().any(|own| own == name));
+    Declarations {
+        standards,
+        includes: includes.filter_map(stem).collect(),
+        has_unseen_targets: commands.iter().any(Command::may_hide_target),
+        lends_sources: commands
+            .iter()
+            .any(|it| it.call.name == "target_sources" && !is_own(it.first())),
+        is_project: commands.iter().any(|it| it.call.name == "project"),
+        targets,
+        ..Default::default()
+    }
 }
 
 fn commands(text: &str) -> Vec<Command<'_>> {
@@ -134,18 +165,21 @@ fn mentions<'c, 'a>(command: &'c Command<'a>, all: &[Command<'a>]) -> Vec<Mentio
         if let Some(standard) = flag_standard(argument) {
             add(standard, !flags::names_draft(argument));
         }
-        for (prefix, feature, property) in
-            [("c", "c_std_", "C_STANDARD"), ("c++", "cxx_std_", "CXX_STANDARD")]
-        {
+        for (language, prefix, feature, property) in [
+            (Language::C, "c", "c_std_", "C_STANDARD"),
+            (Language::Cpp, "c++", "cxx_std_", "CXX_STANDARD"),
+        ] {
             let is_property = argument
                 .strip_suffix(property)
                 .is_some_and(|it| it.is_empty() || it.ends_with('_'));
             let next = arguments.get(at + 1).copied().filter(|_| is_property);
             let Some(value) = argument.strip_prefix(feature).or(next) else { continue };
             for (value, is_plain) in values_of(value, command, all) {
-                flags::standard(&format!("{prefix}{value}"))
-                    .into_iter()
-                    .for_each(|it| add(it, is_plain));
+                match flags::standard(&format!("{prefix}{value}")) {
+                    Some(standard) => add(standard, is_plain),
+                    None if value.contains('$') => add((language, COMPILER_DEFAULT), false),
+                    None => {}
+                }
             }
         }
     }
@@ -162,40 +196,37 @@ fn values_of<'a>(argument: &'a str, user: &Command, all: &[Command<'a>]) -> Vec<
     let value = |it: &Command<'a>| {
         Some((*it.call.arguments.get(1)?, it.is_plain && it.call.offset < user.call.offset))
     };
-    settings.filter_map(value).collect()
+    let values: Vec<_> = settings.filter_map(value).collect();
+    if values.is_empty() { vec![(argument, false)] } else { values }
 }
 
-/// What the standards of single targets bind, if every target of the file has one.
-fn reach_of_targets(language: Language, mentions: &[Mention], commands: &[Command]) -> Reach {
+fn targets(mentions: &[Mention], commands: &[Command]) -> Vec<CmakeTarget> {
     let has_own = |target: &str, unless: &str| {
-        mentions.iter().any(|it| {
-            it.is_plain
-                && it.language == language
-                && it.command.has(target)
-                && it.visibility != unless
+        let mut firm = mentions.iter().filter(|it| it.is_plain && it.language == Language::Cpp);
+        firm.any(|it| {
+            it.year > COMPILER_DEFAULT && it.command.has(target) && it.visibility != unless
         })
     };
-    let is_passed_on = |library: &str| has_own(library, "PRIVATE");
-    let inherits = |target: &str| {
-        let links = commands.iter().filter(|it| it.call.name == "target_link_libraries");
-        links.filter(|it| it.first() == target).any(|link| {
-            let mut libraries = link.call.arguments.iter().enumerate().skip(1);
-            libraries.any(|(at, it)| is_passed_on(it) && link.visibility(at) != "INTERFACE")
-        })
+    let target = |maker: &Command| {
+        let name = maker.first();
+        let aliases =
+            commands.iter().filter(|it| it.has("ALIAS") && it.call.arguments.last() == Some(&name));
+        let links = commands.iter().filter(|it| {
+            it.call.name == "target_link_libraries" && it.is_plain && it.first() == name
+        });
+        let libraries = links.flat_map(|link| {
+            let own = link.call.arguments.iter().enumerate().skip(1);
+            own.filter(|it| link.visibility(it.0) != "INTERFACE").map(|it| it.1.to_string())
+        });
+        CmakeTarget {
+            names: aliases.map(Command::first).chain([name]).map(String::from).collect(),
+            is_compiled: !maker.has("INTERFACE"),
+            is_library: maker.call.name == "add_library",
+            has_cpp20: has_own(name, "INTERFACE"),
+            passes_on_cpp20: has_own(name, "PRIVATE"),
+            links: libraries.collect(),
+        }
     };
-    let makers =
-        commands.iter().filter(|it| it.may_add_target() && !it.call.name.contains("subdir"));
-    let built = makers.filter(|it| !it.has("ALIAS") && !it.has("IMPORTED"));
-    let (compiled, libraries) = (
-        built.clone().filter(|it| !it.has("INTERFACE")),
-        built.filter(|it| it.call.name != "add_executable"),
-    );
-    let is_bound = |it: &Command| has_own(it.first(), "INTERFACE") || inherits(it.first());
-    let are_sources_bound = compiled.clone().all(is_bound);
-    Reach::Targets {
-        sources: are_sources_bound && compiled.count() > 0,
-        headers: are_sources_bound
-            && libraries.clone().all(|it| is_passed_on(it.first()))
-            && mentions.iter().any(|it| it.is_plain && it.language == language),
-    }
+    let makers = commands.iter().filter(|it| MAKE_TARGETS.contains(&&*it.call.name));
+    makers.filter(|it| !it.has("ALIAS") && !it.has("IMPORTED")).map(target).collect()
 }

@@ -16,6 +16,13 @@ pub struct Declarations {
     pub machines: Vec<MachineLine>,
     /// The stems of the CMake files that it always includes, before it makes any target.
     pub includes: Vec<OsString>,
+    pub targets: Vec<CmakeTarget>,
+    /// It may make targets in a way that is not read.
+    pub has_unseen_targets: bool,
+    /// It adds sources to a target of another list.
+    pub lends_sources: bool,
+    /// It may be configured without the lists above it.
+    pub is_project: bool,
     pub is_freestanding: bool,
 }
 
@@ -23,19 +30,20 @@ pub struct Declarations {
 pub struct Standard {
     pub language: Language,
     pub year: u16,
-    pub reach: Reach,
+    /// It holds under no condition for all that is compiled in the file's folder and below.
+    pub is_global: bool,
     pub offset: usize,
 }
 
-/// The code that a standard holds for under no condition.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reach {
-    Unsure,
-    /// All that is compiled in the file's folder and below.
-    Folder,
-    /// That of the file's own targets: their sources, or their headers whoever includes them.
-    Targets {
-        sources: bool,
-        headers: bool,
-    },
+#[derive(Debug)]
+pub struct CmakeTarget {
+    /// Its own, and its aliases.
+    pub names: Vec<String>,
+    pub is_compiled: bool,
+    pub is_library: bool,
+    /// It plainly asks for C++20 or newer, for its sources.
+    pub has_cpp20: bool,
+    /// The same for whatever links it.
+    pub passes_on_cpp20: bool,
+    pub links: Vec<String>,
 }

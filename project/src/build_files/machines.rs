@@ -23,7 +23,7 @@ pub(super) fn read(text: &str) -> Vec<MachineLine> {
         if !std::mem::replace(&mut is_continued, code.ends_with('\\')) {
             is_recipe = line.starts_with('\t');
         }
-        let is_gap = |c: char| c.is_whitespace() || "()\"';".contains(c);
+        let is_gap = |c: char| c.is_whitespace() || "()[],\"';".contains(c);
         let words: Vec<&str> = code.split(is_gap).filter(|it| !it.is_empty()).collect();
         match words.first().map(|it| it.to_lowercase()).as_deref() {
             _ if is_recipe && code.starts_with("\tif ") => {}
@@ -34,9 +34,13 @@ pub(super) fn read(text: &str) -> Vec<MachineLine> {
             _ => {}
         }
         let flags = flags_in(&words);
-        // `target: CFLAGS += ...` and a test of a flag hold for no more than themselves.
+        // `ARM_CC = ...`, `target: CFLAGS += ...` and a test of a flag hold for no more than themselves.
         let lead = code.split('=').next().unwrap_or_default().trim_end_matches(':');
-        let is_partial = lead.contains(':') || code.to_lowercase().contains("check");
+        let is_for_one_port = ["_CC", "_CXX", "_CFLAGS"]
+            .iter()
+            .any(|it| lead.trim_end_matches([' ', '?', '+']).ends_with(it));
+        let is_partial =
+            is_for_one_port || lead.contains(':') || code.to_lowercase().contains("check");
         let is_plain = depth == 0 && !is_recipe && !is_partial;
         found.extend((!flags.is_empty()).then(|| MachineLine {
             flags,
@@ -48,6 +52,13 @@ pub(super) fn read(text: &str) -> Vec<MachineLine> {
 }
 
 fn flags_in(words: &[&str]) -> Vec<String> {
+    // PlatformIO's platforms are families of boards, which LLVM does not know.
+    if let ["platform", "=", family] = words
+        && *family != "native"
+        && family.chars().all(char::is_alphanumeric)
+    {
+        return vec![format!("--target={family}")];
+    }
     let mut arguments = Vec::new();
     for (index, word) in words.iter().enumerate() {
         let value = if word.starts_with('-') {
@@ -59,7 +70,11 @@ fn flags_in(words: &[&str]) -> Vec<String> {
         let name = value.rsplit(['/', '}']).next().unwrap_or(value).trim_start_matches('@');
         // A prefix such as `CROSS_COMPILE = arm-none-eabi-`.
         let program = if name.ends_with('-') { format!("{name}gcc") } else { name.to_owned() };
-        let is_target = index > 0 && words[index - 1].ends_with("_COMPILER_TARGET");
+        let is_target = ["TRIPLE", "TARGET", "CROSS", "HOST"]
+            .iter()
+            .any(|it| words[0].contains(it) || words[index.saturating_sub(1)].ends_with(it))
+            && (value.matches('-').count() > 1 || value.ends_with("-elf"))
+            && compiler_names::is_triple(value);
         match compiler_names::cross_triple(&program).or(is_target.then_some(value)) {
             Some(triple) => arguments.push(format!("--target={triple}")),
             None => arguments.push(value.to_owned()),

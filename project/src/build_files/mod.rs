@@ -16,12 +16,12 @@ use crate::flags;
 use crate::memo::read_text;
 use crate::origin::Origin;
 use crate::tree::file_name;
-pub use declarations::{COMPILER_DEFAULT, Reach};
+pub use declarations::COMPILER_DEFAULT;
 use declarations::{Declarations, Standard};
 pub use machines::MachineLine;
 use words::{calls, flag_standard, lex, offset_in, words};
 
-/// The files of a project that declare something.
+/// The build files of a project, of any build system.
 pub type BuildFiles = Arc<Vec<BuildFile>>;
 
 pub struct BuildFile {
@@ -31,35 +31,41 @@ pub struct BuildFile {
 }
 
 impl BuildFile {
-    /// `None` if the file declares nothing.
+    /// `None` if it cannot be read.
     pub fn read(path: &Path) -> Option<Self> {
         let text = read_text(path).ok()?;
         let mentions = |hints: &[&str]| hints.iter().any(|hint| text.contains(hint));
         let mut found = match file_name(path) {
-            _ if !mentions(&["STANDARD", "_std", "std=", "std:", "include(", "include ("]) => {
-                Declarations::default()
-            }
             name if name == "meson.build" => {
                 Declarations { standards: meson(&text), ..Default::default() }
             }
             _ if is_cmake_or_meson(path) => cmake::read(&text),
-            _ => Declarations { standards: in_flags(&text, lex(&text)), ..Default::default() },
+            _ if mentions(&["std=", "std:"]) => {
+                Declarations { standards: in_flags(&text, lex(&text)), ..Default::default() }
+            }
+            _ => Declarations::default(),
         };
         found.is_freestanding = mentions(&["-nostd", "-ffreestanding"])
             && lex(&text).flat_map(words).any(is_freestanding_flag);
         if mentions(&[
-            "-march", "-mcpu", "-mmcu", "-mthumb", "-target", "_TARGET", "gcc", "g++", "CROSS",
-            "PREFIX", "elf-", "eabi-",
+            "-march",
+            "-mcpu",
+            "-mmcu",
+            "-mthumb",
+            "-target",
+            "_TARGET",
+            "gcc",
+            "g++",
+            "CROSS",
+            "PREFIX",
+            "-elf",
+            "eabi",
+            "-unknown-",
+            "platform",
         ]) {
             found.machines = machines::read(&text);
         }
-        let is_empty =
-            found.standards.is_empty() && found.machines.is_empty() && found.includes.is_empty();
-        (!is_empty || found.is_freestanding).then(|| Self {
-            path: path.into(),
-            text,
-            declarations: found,
-        })
+        Some(Self { path: path.into(), text, declarations: found })
     }
 
     pub fn origin(&self, offset: usize) -> Origin {
@@ -87,16 +93,25 @@ pub fn is_read(path: &Path) -> bool {
     let name = file_name(path).to_string_lossy();
     is_cmake_or_meson(path)
         || is_makefile(path)
+        || name == "platformio.ini"
+        || is_meson_cross_file(path)
         || [".mk", ".mak", ".bazelrc"].iter().any(|end| name.ends_with(end))
-        || name.starts_with("Makefile.")
+        || name.starts_with("Make")
+        || name == "make.inc"
         || (name.ends_with(".sh")
             && ["build", "make", "compile"].iter().any(|it| name.starts_with(it)))
 }
 
+fn is_meson_cross_file(path: &Path) -> bool {
+    let mut names = path.iter().rev().take(2).map(|it| it.to_string_lossy());
+    path.extension().is_some_and(|it| it == "ini" || it == "txt" || it == "cross" || it == "build")
+        && names.any(|it| it.contains("cross"))
+}
+
 /// Of any build system, also one whose files are not understood.
 pub fn is_build_file(path: &Path) -> bool {
-    const NAMES: &str = "BUILD BUCK CMakePresets.json SConstruct SConscript setup.py wscript Package.swift premake5.lua xmake.lua conanfile.py";
-    const EXTENSIONS: &str = "bazel bzl bp gn gni gyp gypi pro pri podspec vcxproj props";
+    const NAMES: &str = "BUILD BUCK CMakePresets.json SConstruct SConscript setup.py wscript Package.swift premake5.lua xmake.lua conanfile.py build.rs build.zig";
+    const EXTENSIONS: &str = "bazel bzl bp gn gni gyp gypi pro pri podspec vcxproj props bat cmd";
     let is_in = |list: &str, name: &OsStr| list.split(' ').any(|listed| name == listed);
     is_read(path)
         || is_in(NAMES, file_name(path))
@@ -111,7 +126,7 @@ pub fn is_freestanding_flag(flag: &str) -> bool {
 fn in_flags<'a>(text: &str, tokens: impl Iterator<Item = &'a str>) -> Vec<Standard> {
     let standard = |token| {
         let (language, year) = flag_standard(token)?;
-        Some(Standard { language, year, reach: Reach::Unsure, offset: offset_in(text, token) })
+        Some(Standard { language, year, is_global: false, offset: offset_in(text, token) })
     };
     tokens.filter_map(standard).collect()
 }
@@ -128,9 +143,9 @@ fn meson(text: &str) -> Vec<Standard> {
                     "none" => (Language::Cpp, oldest(Language::Cpp)),
                     _ => flags::standard(word.trim_start_matches('v'))?,
                 };
-                let is_firm = call.name == "project" && !flags::names_draft(word);
-                let reach = if is_firm { Reach::Folder } else { Reach::Unsure };
-                Some(Standard { language, year, reach, offset: offset_in(text, word) })
+                let is_global = call.name == "project" && !flags::names_draft(word);
+
+                Some(Standard { language, year, is_global, offset: offset_in(text, word) })
             }));
         }
         found.extend(in_flags(text, call.arguments.into_iter()));

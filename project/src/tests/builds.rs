@@ -114,6 +114,7 @@ fn cmake_declares_the_lowest_standard() {
         ("set(CMAKE_CXX_FLAGS \"${CMAKE_CXX_FLAGS} -std=gnu++20\")", 2020),
         ("check_cxx_compiler_flag(-std=c++20 HAS_20)", 2017),
         ("add_library(a a.cc)\ntarget_compile_features(a PUBLIC cxx_std_20)", 2020),
+        ("set(CMAKE_CXX_STANDARD 20)\nset_target_properties(a PROPERTIES CXX_STANDARD ${X})", 2017),
         ("add_library(a a.cc)\nset_target_properties(a PROPERTIES\n CXX_STANDARD 23)", 2023),
         (
             "add_library(a a.cc)\nadd_executable(t)\ntarget_compile_features(t PUBLIC cxx_std_20)",

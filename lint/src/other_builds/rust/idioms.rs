@@ -58,11 +58,15 @@ fn is_in_one_line_operand(site: &Site) -> bool {
 fn loses_return(site: &Site, written: &str) -> bool {
     let (body, region) = (site.body, &site.candidate.region);
     let is_inner = |brace: &Brace| brace.span.start > body.function.body.start;
-    let is_in_closure =
-        body.nodes_around(region.start).any(|id| body.nodes[id].kind == NodeKind::Lambda);
+    let mut closures = body.nodes_around(region.start).map(|id| &body.nodes[id]);
+    let is_called_at_once = closures.any(|it| {
+        let after = body.index_at(it.span.end);
+        it.kind == NodeKind::Lambda
+            && (body.tokens.text(after), body.tokens.text(after + 1)) == (")", "(")
+    });
     let wraps = ["Some(", "Ok("].iter().any(|it| written.contains(it));
     body.tokens_in(region).has("return")
-        && (is_in_closure || (wraps && body.text.braces_around(region.start).any(is_inner)))
+        && (is_called_at_once || (wraps && body.text.braces_around(region.start).any(is_inner)))
 }
 
 fn ends_in_return(site: &Site, written: &str) -> bool {
