@@ -109,7 +109,6 @@ impl Projects {
 }
 
 /// Whether a build file speaks for `file`. One that does not can lower its standard, not set it.
-
 pub(crate) fn governs(build_file: &Path, file: &Path) -> bool {
     let is_build_support = |folder: &&Path| {
         let name = file_name(folder).to_string_lossy().to_lowercase();

@@ -97,9 +97,11 @@ impl ProbeLanguage for CFamily {
             return environment.look_up(name, Vec::new(), true);
         }
         let is_type = name == "bool" || name.ends_with("_t");
-        let own = is_type
-            .then(|| environment.symbols.own_symbols(name, environment.offset()))
-            .unwrap_or_default();
+        let own = if is_type {
+            environment.symbols.own_symbols(name, environment.offset())
+        } else {
+            Vec::new()
+        };
         if own.iter().any(|it| matches!(it.kind, SymbolKind::Macro { .. })) {
             return Err(NotInteger::Redefined(name.to_owned()).into());
         }
