@@ -31,7 +31,8 @@ fn equal_branches(code: &[u8]) -> usize {
     (1..tokens.len()).filter(|&index| tokens.text(index) == "else").filter(equals_next).count()
 }
 
-/// The words of a block, with a number for each of its own locals, whose names clippy ignores.
+/// The words of a block, with a number for each of its own locals, whose names clippy ignores, as it
+/// does parentheses.
 fn shape(block: &[Token]) -> Vec<String> {
     let is_declared = |&index: &usize| matches!(block.before(index), "let" | "mut");
     let locals: Vec<&str> = (0..block.len()).filter(is_declared).map(|it| block.text(it)).collect();
@@ -39,5 +40,5 @@ fn shape(block: &[Token]) -> Vec<String> {
         Some(number) => format!("${number}"),
         None => token.integer().map_or(token.text.to_owned(), |value| value.to_string()),
     };
-    block.iter().map(word).collect()
+    block.iter().filter(|it| !matches!(it.text, "(" | ")")).map(word).collect()
 }

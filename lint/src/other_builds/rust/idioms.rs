@@ -18,6 +18,9 @@ pub(super) fn doubt(file: &OpenFile, site: &Site, written: &str) -> Option<Doubt
         () if loses_return(site, written) => "clippy::manual_map",
         () if ends_in_return(site, written) => "clippy::needless_return",
         () if may_cast_in_vain(site, written) => "clippy::unnecessary_cast",
+        () if is_block_in_condition(site, written) => "clippy::blocks_in_conditions",
+        () if completes_clamp(site, written) => "clippy::manual_clamp",
+        () if nests_deeper(file, written) => "clippy::excessive_nesting",
         () if is_disallowed(file, written) => "clippy::disallowed_methods",
         () => return None,
     };
@@ -93,6 +96,27 @@ fn may_cast_in_vain(site: &Site, written: &str) -> bool {
     };
     [format!("{step} as u32"), format!("({step}) as u32")].iter().any(|it| written.contains(it))
         && !step.split(|c| !is_word(c)).any(has_other_type)
+}
+
+fn is_block_in_condition(site: &Site, written: &str) -> bool {
+    let text = site.body.text;
+    let lead = text.tokens(&text.lead_up_to(site.candidate.region.start));
+    written.trim_start_matches('(').starts_with('{')
+        && ["match", "if", "while"].iter().any(|it| lead.has(it))
+}
+
+/// Whether a `max` stands beside the rewrite's own `min`.
+fn completes_clamp(site: &Site, written: &str) -> bool {
+    let (body, region) = (site.body, &site.candidate.region);
+    let later = body.tokens_in(&(region.end..body.function.body.end));
+    let lead = body.text.tokens(&body.text.lead_up_to(region.start));
+    written.contains(".min(")
+        && (lead.has("max") || later.split_at_each(";").first().is_some_and(|it| it.has("max")))
+}
+
+fn nests_deeper(file: &OpenFile, written: &str) -> bool {
+    written.contains('{')
+        && file.clippy_settings().is_some_and(|it| it.contains("excessive-nesting"))
 }
 
 fn is_word(c: char) -> bool {
