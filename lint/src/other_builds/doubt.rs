@@ -13,6 +13,8 @@ pub enum Doubt {
     Receiver,
     #[error("no build lets its members share their storage")]
     Layout,
+    #[error("no instance of its template is given a volatile")]
+    Volatile,
     #[error("`{0}` is a built-in integer type")]
     OpenType(String),
     #[error("the instances at hand have every `{0}` that occurs")]

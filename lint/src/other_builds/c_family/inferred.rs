@@ -8,7 +8,8 @@ use std::collections::BTreeSet;
 
 use shiftlint_lowering::report::{Definition, DefinitionId, DefinitionKind as Kind};
 use shiftlint_project::IndexedFile;
-use shiftlint_syntax::{ExprKind, NodeKind, Token, Tokens, find_word};
+use shiftlint_site::{Variable, Variation};
+use shiftlint_syntax::{ExprId, ExprKind, NodeKind, Token, Tokens, covers, find_word};
 
 use super::inquiry::{Inquiry, is_portable};
 use super::mention::Mention;
@@ -53,6 +54,7 @@ impl Inquiry<'_> {
         let doubt = match () {
             () if self.is_operand_of_unknown() => Doubt::Receiver,
             () if members.nth(1).is_some() => Doubt::Layout,
+            () if self.may_be_volatile() => Doubt::Volatile,
             () => Doubt::about(
                 result
                     .find(|it| {
@@ -67,6 +69,20 @@ impl Inquiry<'_> {
         (!self.has_one_build()).then_some(doubt)
     }
 
+    /// A template's `T &` or `T *` takes a volatile as readily as any other object.
+    fn may_be_volatile(&self) -> bool {
+        let is_indirect = |it: &Variable| {
+            it.binding.is_none_or(|id| self.site.body.bindings[id].declared.is_shared)
+        };
+        self.site.has(Variation::ConfinedType)
+            && self.site.variables.iter().any(is_indirect)
+            && self
+                .reading
+                .file
+                .neighbours()
+                .any(|it| find_word(&it.source.text, "volatile").next().is_some())
+    }
+
     /// Whether a chain of `?:` goes anywhere but into a local or a `return`. Its literals suit any
     /// type, and a formula does not.
     fn is_operand_of_unknown(&self) -> bool {
@@ -77,10 +93,17 @@ impl Inquiry<'_> {
         else {
             return false;
         };
+        let is_chain_or_literal = |&id: &ExprId| {
+            covers(&body.exprs[id].span, &candidate.region)
+                || matches!(body.tokens_of(id), [it] if it.is_number())
+        };
         let mut outer = std::iter::successors(body.exprs[own].parent, |&id| body.exprs[id].parent);
         outer.any(|id| match body.parts(id) {
-            (ExprKind::Choice | ExprKind::Parenthesized | ExprKind::Cast(_), _) => false,
-            (ExprKind::Assign(_), &[target, _]) => body.local(target).is_none(),
+            (ExprKind::Parenthesized | ExprKind::Cast(_), _) => false,
+            (ExprKind::Choice, &[_, then, otherwise]) => {
+                ![then, otherwise].iter().all(is_chain_or_literal)
+            }
+            (ExprKind::Assign("=" | "+=" | "-="), &[target, _]) => body.local(target).is_none(),
             _ => true,
         })
     }
