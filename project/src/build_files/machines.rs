@@ -15,6 +15,20 @@ pub struct MachineLine {
     pub offset: usize,
 }
 
+/// PlatformIO's platforms are families of boards, which LLVM does not know.
+pub(super) fn of_platformio(text: &str) -> Vec<MachineLine> {
+    let machine = |line: &str| {
+        let (key, value) = line.split_once('=')?;
+        let family = value.trim_start().split(|c: char| !c.is_ascii_alphanumeric()).next()?;
+        (key.trim() == "platform" && !matches!(family, "" | "native")).then(|| MachineLine {
+            flags: vec![format!("--target={family}")],
+            is_plain: false,
+            offset: offset_in(text, line),
+        })
+    };
+    text.lines().filter_map(machine).collect()
+}
+
 pub(super) fn read(text: &str) -> Vec<MachineLine> {
     let (mut found, mut depth, mut is_continued, mut is_recipe) =
         (Vec::new(), 0usize, false, false);
@@ -52,13 +66,6 @@ pub(super) fn read(text: &str) -> Vec<MachineLine> {
 }
 
 fn flags_in(words: &[&str]) -> Vec<String> {
-    // PlatformIO's platforms are families of boards, which LLVM does not know.
-    if let ["platform", "=", family] = words
-        && *family != "native"
-        && family.chars().all(char::is_alphanumeric)
-    {
-        return vec![format!("--target={family}")];
-    }
     let mut arguments = Vec::new();
     for (index, word) in words.iter().enumerate() {
         let value = if word.starts_with('-') {

@@ -47,7 +47,9 @@ impl BuildFile {
         };
         found.is_freestanding = mentions(&["-nostd", "-ffreestanding"])
             && lex(&text).flat_map(words).any(is_freestanding_flag);
-        if mentions(&[
+        if path.ends_with("platformio.ini") {
+            found.machines = machines::of_platformio(&text);
+        } else if mentions(&[
             "-march",
             "-mcpu",
             "-mmcu",
@@ -61,7 +63,6 @@ impl BuildFile {
             "-elf",
             "eabi",
             "-unknown-",
-            "platform",
         ]) {
             found.machines = machines::read(&text);
         }
