@@ -41,11 +41,12 @@ pub struct OpenFile<'l> {
     includers: OnceLock<Option<Vec<Arc<IndexedFile>>>>,
     siblings: OnceLock<Vec<Arc<IndexedFile>>>,
     raised_lints: OnceLock<BTreeSet<String>>,
-    // `repair` fills these in, once for all fixes in the file.
+    // Later steps fill these in, once for all fixes in the file.
     pub line_limit: OnceLock<usize>,
     pub has_standard_names: OnceLock<bool>,
     pub takes_bit_header: OnceLock<bool>,
     pub poisons_builtin: OnceLock<bool>,
+    pub has_odd_spelling: OnceLock<bool>,
 }
 
 impl<'l> OpenFile<'l> {
@@ -85,6 +86,7 @@ impl<'l> OpenFile<'l> {
             has_standard_names: OnceLock::new(),
             takes_bit_header: OnceLock::new(),
             poisons_builtin: OnceLock::new(),
+            has_odd_spelling: OnceLock::new(),
         })
     }
 

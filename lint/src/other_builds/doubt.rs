@@ -33,6 +33,8 @@ pub enum Doubt {
     Lint(&'static str),
     #[error("no compiler for CUDA, OpenCL or the like builds it, where the builtins differ")]
     DeviceCode,
+    #[error("no digraph, trigraph or line splice in its files bears on it")]
+    OddSpelling,
     #[error("`{0}`, which the rewrite may compile to a call of, does not rely on it")]
     RuntimeHelper(String),
     #[error("`{0}`, which an `#[expect]` names, still fires without the loop")]

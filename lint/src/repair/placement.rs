@@ -43,7 +43,19 @@ impl Place<'_> {
                 }
             }
             [Statement::Tail(value)] if is_one_line && before != "else" => {
-                let stands_alone = matches!(before, "=" | "(" | "," | "return" | "|" | "+=" | "[")
+                let mut around = body.nodes_around(span.start).map(|id| &body.nodes[id]);
+                let is_closure_body = before == "|"
+                    && around.any(|it| {
+                        it.kind == NodeKind::Lambda
+                            && body
+                                .tokens_in(&(it.span.start..span.start))
+                                .iter()
+                                .filter(|token| token.text == "|")
+                                .count()
+                                == 2
+                    });
+                let stands_alone = (is_closure_body
+                    || matches!(before, "=" | "(" | "," | "return" | "+=" | "["))
                     && matches!(after, ";" | ")" | "," | "}" | "]");
                 if before == "=>" {
                     comma = if after == "," { b"" } else { b"," };

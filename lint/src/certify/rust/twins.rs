@@ -1,5 +1,6 @@
 //! Two loops that count alike get the same rewrite, and clippy warns of an `if` with equal branches.
 
+use itertools::Itertools;
 use shiftlint_syntax::{Edit, Language, Span, Text, Token, Tokens, apply, covers};
 
 pub(super) const WARNING: &str =
@@ -32,13 +33,17 @@ fn equal_branches(code: &[u8]) -> usize {
 }
 
 /// The words of a block, with a number for each of its own locals, whose names clippy ignores, as it
-/// does parentheses.
-fn shape(block: &[Token]) -> Vec<String> {
+/// does parentheses and how a constant is spelt.
+fn shape(block: &[Token]) -> String {
     let is_declared = |&index: &usize| matches!(block.before(index), "let" | "mut");
     let locals: Vec<&str> = (0..block.len()).filter(is_declared).map(|it| block.text(it)).collect();
     let word = |token: &Token| match locals.iter().position(|local| *local == token.text) {
         Some(number) => format!("${number}"),
         None => token.integer().map_or(token.text.to_owned(), |value| value.to_string()),
     };
-    block.iter().filter(|it| !matches!(it.text, "(" | ")")).map(word).collect()
+    let words = block.iter().filter(|it| !matches!(it.text, "(" | ")")).map(word).join(" ");
+    let widths = [8, 16, 32, 64, 128].into_iter().cartesian_product(['u', 'i']);
+    widths.fold(words, |all, (width, sign)| {
+        all.replace(&format!("{sign}{width} :: BITS"), &width.to_string())
+    })
 }

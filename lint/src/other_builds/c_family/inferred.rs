@@ -52,7 +52,7 @@ impl Inquiry<'_> {
             find_word(&change.edits[change.rewrite].text, it.text).next().is_some()
         };
         let doubt = match () {
-            () if self.is_operand_of_unknown() => Doubt::Receiver,
+            () if self.is_operand_of_unknown() || self.goes_to_unread_type() => Doubt::Receiver,
             () if members.nth(1).is_some() => Doubt::Layout,
             () if self.may_be_volatile() => Doubt::Volatile,
             () => Doubt::about(
@@ -67,6 +67,21 @@ impl Inquiry<'_> {
             ),
         };
         (!self.has_one_build()).then_some(doubt)
+    }
+
+    /// Whether the rewrite's value is returned or stored as a type that a probe does not vary.
+    fn goes_to_unread_type(&self) -> bool {
+        let (body, change) = (self.site.body, &self.attempt.change);
+        let is_deducing = |tokens: &[Token]| DEDUCING_WORDS.iter().any(|it| tokens.has(it));
+        let is_chain = body.nodes[self.site.candidate.first].kind == NodeKind::Ternary;
+        let result = &body.header[..body.parameter_list().unwrap_or(0)];
+        let is_unread = |it: &Token| {
+            matches!(it.text, "operator" | "decltype" | "__typeof__" | "typeof")
+                || (self.site.symbols.is_macro(it.text) && self.may_change_a_declaration(it.text))
+        };
+        let returns = find_word(&change.edits[change.rewrite].text, "return").next().is_some();
+        (is_chain && is_deducing(&body.tokens))
+            || ((is_chain || returns) && result.iter().any(is_unread))
     }
 
     /// A template's `T &` or `T *` takes a volatile as readily as any other object.

@@ -2,7 +2,7 @@
 
 use shiftlint_project::SymbolKind;
 use shiftlint_site::Site;
-use shiftlint_syntax::{Brace, NodeKind, PRIMITIVES, Tokens, find_word};
+use shiftlint_syntax::{Brace, Edit, NodeKind, PRIMITIVES, Tokens, find_word};
 
 use crate::open_file::OpenFile;
 use crate::other_builds::doubt::Doubt;
@@ -10,7 +10,7 @@ use crate::other_builds::doubt::Doubt;
 const OPERATORS: [&str; 10] =
     ["add", "sub", "mul", "div", "rem", "bitand", "bitor", "bitxor", "shl", "shr"];
 
-pub(super) fn doubt(file: &OpenFile, site: &Site, written: &str) -> Option<Doubt> {
+pub(super) fn doubt(file: &OpenFile, site: &Site, edits: &[Edit], written: &str) -> Option<Doubt> {
     let lint = match () {
         () if is_rebound(site) => "clippy::redundant_locals",
         () if is_operator(site) => "clippy::suspicious_arithmetic_impl",
@@ -21,6 +21,7 @@ pub(super) fn doubt(file: &OpenFile, site: &Site, written: &str) -> Option<Doubt
         () if is_block_in_condition(site, written) => "clippy::blocks_in_conditions",
         () if completes_clamp(site, written) => "clippy::manual_clamp",
         () if nests_deeper(file, written) => "clippy::excessive_nesting",
+        () if edits.iter().any(|it| bares_test(site, it)) => "clippy::collapsible_if",
         () if is_disallowed(file, written) => "clippy::disallowed_methods",
         () => return None,
     };
@@ -112,6 +113,17 @@ fn completes_clamp(site: &Site, written: &str) -> bool {
     let lead = body.text.tokens(&body.text.lead_up_to(region.start));
     written.contains(".min(")
         && (lead.has("max") || later.split_at_each(";").first().is_some_and(|it| it.has("max")))
+}
+
+/// Whether the edit deletes the statement that kept a test from being the first thing in an inner block.
+fn bares_test(site: &Site, edit: &Edit) -> bool {
+    let (body, tokens) = (site.body, &site.body.tokens);
+    let (first, next) = (body.index_at(edit.span.start), body.index_at(edit.span.end));
+    let is_first = tokens.before(first) == "{" && body.brackets_around(first).count() > 1;
+    let leaves = || tokens[next..].split_at_each(";").first().is_some_and(|it| it.has("break"));
+    edit.text.is_empty()
+        && is_first
+        && (tokens.text(next) == "if" || (tokens.text(next) == "let" && leaves()))
 }
 
 fn nests_deeper(file: &OpenFile, written: &str) -> bool {

@@ -28,7 +28,7 @@ pub fn rust_doubts(
     let written = &change.edits[change.rewrite].text;
     let code = String::from_utf8_lossy(written);
     let first = lints::doubt(file, &code, is_compiled)
-        .or_else(|| idioms::doubt(file, site, &code))
+        .or_else(|| idioms::doubt(file, site, &change.edits, &code))
         .or_else(|| {
             expectations::doubt(file, &(body.function.header.start..body.function.body.end))
         })

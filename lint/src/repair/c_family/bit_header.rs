@@ -12,7 +12,7 @@ use crate::open_file::OpenFile;
 
 /// Macros of these names would capture a call into `<bit>`, or break the header itself.
 const NAMES_IN_HEADER: &str = "std countl_zero countr_zero bit_width bit_ceil bit_floor bit_cast \
-    popcount rotl rotr max min endian native big little byteswap declval terminate swap move forward type value \
+    popcount rotl rotr max min endian native big little byteswap delete public reference_wrapper declval terminate swap move forward type value \
     auto bool char class concept const constexpr decltype false inline int long namespace noexcept nullptr \
     requires signed static static_assert static_cast template true typename unsigned using void \
     double enum explicit extern float friend mutable operator private protected short sizeof struct \
@@ -80,8 +80,11 @@ fn lacks_a_header(file: &OpenFile) -> bool {
 
 /// Whether `std::countl_zero` and its like mean what the standard says.
 pub(super) fn has_standard_names(file: &OpenFile) -> bool {
-    static OWN_STD: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"(namespace\s+(\w+::)*|struct\s+|class\s+)std\s*[{=:]"));
+    static OWN_STD: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"(namespace\s+(\w+::)*|struct\s+|class\s+|using\s+)std\s*[{=:]|typedef\b[^;]*\sstd\s*;",
+        )
+    });
     let hides_std = file.neighbours().any(|other| {
         OWN_STD.find_iter(&other.source.text).any(|found| {
             let is_global =
