@@ -27,10 +27,23 @@ impl Inquiry<'_> {
         };
         doubts.extend(CONTROL_WORDS.into_iter().filter(is_redefined).map(Doubt::about));
         doubts.extend(self.pasted_temporary());
+        doubts.extend(self.varying_stride());
         doubts.extend(self.varying_namespace_alias().map(Doubt::about));
         let dropped = self.dropped_constants().into_iter().filter(|&id| !self.may_be_dropped(id));
         doubts.extend(dropped.map(|id| Doubt::about(&self.report.definitions[id].name)));
         doubts
+    }
+
+    /// The rewrite multiplies a stride by a signed count, which warns in a build that makes it unsigned.
+    fn varying_stride(&self) -> Option<Doubt> {
+        let body = self.site.body;
+        let is_added = |offset| matches!(body.tokens.before(body.index_at(offset)), "+=" | "-=");
+        let mut strides = self.uses_in_loop().filter(|used| is_added(used.0)).map(|used| used.1);
+        let varying = strides.find(|&id| {
+            let definition = &self.report.definitions[id];
+            self.home(definition).is_some() && self.standing(id) != Standing::Settled
+        })?;
+        Some(Doubt::DeducedType(self.report.definitions[varying].name.clone()))
     }
 
     fn pasted_temporary(&self) -> Option<Doubt> {
