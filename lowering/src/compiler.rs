@@ -16,8 +16,8 @@ const PROGRAM_LIMIT: Duration = Duration::from_secs(20);
 const PAUSE: Duration = Duration::from_secs(60);
 
 /// Prefixes of the variables through which the environment adds flags, plugins or log files.
-const IGNORED_VARIABLES: [&str; 6] =
-    ["CCC_", "CC_PRINT_", "CC_LOG_", "FORCE_CLANG_", "RUSTC_", "RUSTUP_TOOLCHAIN"];
+const IGNORED_VARIABLES: [&str; 7] =
+    ["CCC_", "CLIPPY_", "CC_PRINT_", "CC_LOG_", "FORCE_CLANG_", "RUSTC_", "RUSTUP_TOOLCHAIN"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Input {

@@ -23,6 +23,8 @@ pub struct Certificate {
     pub functions: usize,
     pub excluded: Vec<Excluded>,
     pub adds_access: bool,
+    /// What clippy would newly say.
+    pub complaint: Option<String>,
     /// Indices into [`Trial::readings`]: the units in which the function was compiled.
     pub readings: Vec<usize>,
 }

@@ -1,5 +1,6 @@
 //! Tries changes to a Rust file in copies of its crate: one for each build that its `cfg`s allow.
 
+mod clippy;
 mod twins;
 
 use std::ops::Range;
@@ -48,8 +49,9 @@ struct RustcTrial<'a> {
     source: &'a Source,
     tree: CrateTree,
     edition: u16,
-    /// rustc's own, which the crate raises.
+    /// Those that the crate raises.
     lints: &'a [String],
+    clippy: rustc::clippy::Setup,
     changes: &'a [&'a Change],
 }
 
@@ -73,8 +75,7 @@ impl Tools {
     ) -> Result<Trial, Error> {
         // An older rustc still reads most code of a newer edition.
         let newest = if self.compilers.rustc_version()?.minor < 85 { 2021 } else { u16::MAX };
-        let raised = self.projects.raised_lints(source).into_iter();
-        let lints = &raised.filter(|name| !name.contains(':')).collect_vec();
+        let lints = &self.projects.raised_lints(source).into_iter().collect_vec();
         let for_all =
             |verdict| Trial { verdicts: vec![verdict; changes.len()], readings: Vec::new() };
         let Some(trees) = CrateTree::all_of(&self.projects, source) else {
@@ -87,7 +88,12 @@ impl Tools {
         let mut verdicts: Vec<Certification> = Vec::new();
         for tree in trees {
             let edition = tree.edition.min(newest);
-            let trial = RustcTrial { tools: self, source, tree, edition, lints, changes };
+            let owner = self.projects.rust_crate(&tree.root, &BuildSettings::default()).ok();
+            let clippy = rustc::clippy::Setup {
+                settings: self.projects.clippy_settings(&tree.root.path).unwrap_or_default(),
+                rust_version: owner.and_then(|it| it.rust_version),
+            };
+            let trial = RustcTrial { tools: self, source, tree, edition, lints, clippy, changes };
             let found = trial.try_all()?;
             if verdicts.is_empty() {
                 verdicts = found;
@@ -196,8 +202,13 @@ impl RustcTrial<'_> {
         let changes = groups.iter().flat_map(|it| &it.1).map(|&it| self.changes[it]).collect_vec();
         let edits = edits_of(&changes);
         let selection = Selection::new(&self.tree, &targets, &edits, breadth);
-        let version =
-            CopyOptions { edits: &edits, applies_edits: false, options: &[], lints: self.lints };
+        let version = CopyOptions {
+            edits: &edits,
+            applies_edits: false,
+            keeps_layout: false,
+            options: &[],
+            lints: self.lints,
+        };
         let plain = selection.print(&version);
         let not_compiled = |reason: Uncompiled| {
             Ok(CopyResult::Failed { culprits: Vec::new(), otherwise: reason.into() })
@@ -236,8 +247,31 @@ impl RustcTrial<'_> {
                     *verdict = Uncompiled::OtherInstances.into();
                 }
             }
+            let lint = |options: Vec<&String>| {
+                let version = CopyOptions { keeps_layout: true, options: &options, ..version };
+                let print =
+                    |applies_edits| selection.print(&CopyOptions { applies_edits, ..version });
+                let flags = self.flags(PROFILES[0]);
+                clippy::complaints(self.tools, &self.clippy, &flags, &[false, true].map(print))
+            };
+            let settings = plain.options.iter().powerset().collect_vec();
+            let complaints: Vec<_> =
+                settings.into_par_iter().map(lint).collect::<Result<_, _>>()?;
+            let positions =
+                groups.iter().enumerate().flat_map(|(at, it)| it.1.iter().map(move |_| at));
+            for (verdict, position) in verdicts.iter_mut().zip(positions) {
+                if let Certification::Certified(certificate) = verdict {
+                    certificate.complaint = complaints.iter().find_map(|it| it[position].clone());
+                }
+            }
         }
         Ok(outcome)
+    }
+
+    fn flags(&self, profile: &str) -> Vec<String> {
+        let kind = if self.tree.is_binary { "bin" } else { "lib" };
+        let flags = format!("{ALWAYS} {profile} --edition={} --crate-type={kind}", self.edition);
+        flags.split(' ').map(String::from).collect()
     }
 
     fn compare(
@@ -247,9 +281,7 @@ impl RustcTrial<'_> {
         sites: &[Range<usize>],
     ) -> Result<Comparison, Error> {
         let Tools { compilers, worker, cache, .. } = self.tools;
-        let kind = if self.tree.is_binary { "bin" } else { "lib" };
-        let flags = format!("{ALWAYS} {profile} --edition={} --crate-type={kind}", self.edition);
-        let flags = flags.split(' ').map(String::from).collect_vec();
+        let flags = self.flags(profile);
         let texts = versions.each_ref().map(|version| String::from_utf8_lossy(&version.text));
         let key = Key::of(&("crate", compilers.identity(Language::Rust)?, &flags, &texts, sites));
         if let Some(known) = cache.get(key) {

@@ -21,7 +21,7 @@ pub(super) fn of_proofs(functions: &[FunctionVerdict], sites: usize) -> Vec<Cert
                 functions: usize::from(site.proof.pieces > 0),
                 excluded: site.proof.excluded.clone(),
                 adds_access: site.adds_access,
-                readings: Vec::new(),
+                ..Certificate::default()
             };
             verdicts[site.site].merge(Certification::Certified(certificate));
         }
@@ -109,6 +109,7 @@ impl Certification {
                 own.functions += other.functions;
                 own.excluded.extend(other.excluded);
                 own.adds_access |= other.adds_access;
+                own.complaint = own.complaint.take().or(other.complaint);
                 own.readings.extend(other.readings);
             }
             (_, other) => *self = other,

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use shiftlint_syntax::Edit;
 
-use crate::certify::Certification;
+use crate::certify::{Certification, Refusal};
 use crate::change::{compatible, edits_of};
 use crate::error::Error;
 use crate::finding::{Applicability, FileReport, Fix};
@@ -30,6 +30,9 @@ fn objection(fix: &Fix, verdict: &Certification) -> Option<NoFix> {
             if fix.applicability() == Applicability::Safe && !certificate.excluded.is_empty() =>
         {
             Some(NoFix::NoLongerTotal)
+        }
+        Certification::Certified(certificate) if fix.applicability() == Applicability::Safe => {
+            certificate.complaint.clone().map(|it| NoFix::Refused(Refusal::Diagnostic(it)))
         }
         Certification::NotCompiled(_) | Certification::Certified(_) => None,
     }

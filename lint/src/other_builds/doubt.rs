@@ -31,6 +31,8 @@ pub enum Doubt {
     ForeignConstant(String),
     #[error("the lint `{0}` lets it pass")]
     Lint(&'static str),
+    #[error("nobody minds what clippy then says ({0})")]
+    Clippy(String),
     #[error("no compiler for CUDA, OpenCL or the like builds it, where the builtins differ")]
     DeviceCode,
     #[error("no digraph, trigraph or line splice in its files bears on it")]

@@ -12,7 +12,7 @@ use super::weigh::Weighed;
 use crate::certify::{Certification, Refusal};
 use crate::finding::Fix;
 use crate::options::{Depth, Progress};
-use crate::other_builds::{Doubts, Reading};
+use crate::other_builds::{Doubt, Doubts, Reading};
 use crate::reasons::NoFix;
 
 /// What a candidate's rewrites came to.
@@ -76,6 +76,7 @@ fn certify_file<'a>(run: Run, sites: Vec<(Weighed<'a>, Proof)>) -> Batch<Offer<'
                 };
             }
             Certification::Certified(certificate) => {
+                doubts.context.extend(certificate.complaint.clone().map(Doubt::Clippy));
                 for report in certificate.readings.iter().map(|&index| &trial.readings[index]) {
                     let reading = readings.entry(std::ptr::from_ref(report));
                     let reading = reading.or_insert_with(|| Reading::new(run.tools, file, report));

@@ -1,5 +1,6 @@
 //! Rust. The installed rustc turns a text into IR that our LLVM can read.
 
+pub mod clippy;
 mod messages;
 pub(super) mod rustup;
 

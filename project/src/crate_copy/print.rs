@@ -26,6 +26,8 @@ pub struct CopyOptions<'a> {
     /// Of the source, in order.
     pub edits: &'a [&'a Edit],
     pub applies_edits: bool,
+    /// The edits get no lines of their own, since some lints go by the layout.
+    pub keeps_layout: bool,
     /// The `cfg` options that are set.
     pub options: &'a [&'a String],
     /// The lints that are turned on.
@@ -175,6 +177,10 @@ impl Selection<'_> {
                 continue;
             }
             let (old, new) = (&source[edit.span.clone()], &edit.text[..]);
+            if version.keeps_layout {
+                out.write(if version.applies_edits { new } else { old });
+                continue;
+            }
             let lines = out.line + 1..out.line + 2 + line_ends(old).max(line_ends(new));
             out.write([&b"\n"[..], if version.applies_edits { new } else { old }].concat());
             out.write("\n".repeat(lines.end - out.line));

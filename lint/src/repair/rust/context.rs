@@ -82,14 +82,25 @@ pub(super) fn may_hide_extremes(site: &Site) -> bool {
     static RIVAL: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?-u)\bfn\s+(min|max)\b|no_implicit_prelude").expect("a valid pattern")
     });
-    site.symbols.files().any(|file| RIVAL.is_match(&file.source.text))
+    let may_import_trait = |tokens: Vec<Token>| {
+        let is_type = |it: &Token| it.text == "*" || it.text.starts_with(char::is_uppercase);
+        !matches!(tokens.text(1), "std" | "core" | "alloc") && tokens.iter().any(is_type)
+    };
+    imports(site.body.text).any(may_import_trait)
+        || site.symbols.files().any(|file| RIVAL.is_match(&file.source.text))
+}
+
+/// The tokens of each `use` in the file.
+fn imports(text: &Text) -> impl Iterator<Item = Vec<Token<'_>>> {
+    find_word(text.code.as_bytes(), "use").map(|start| {
+        let end = text.code[start..].find(';').map_or(start, |length| start + length);
+        text.tokens(&(start..end))
+    })
 }
 
 /// Whether a `use` in the file binds the name.
 pub(super) fn is_imported(text: &Text, name: &str) -> bool {
-    find_word(text.code.as_bytes(), "use").any(|start| {
-        let end = text.code[start..].find(';').map_or(start, |length| start + length);
-        let tokens = text.tokens(&(start..end));
+    imports(text).any(|tokens| {
         let is_last = |at: usize| tokens.text(at + 1) != "::" || tokens.text(at + 3) == "self";
         tokens.iter().positions(|token| token.text == name).any(is_last)
     })
