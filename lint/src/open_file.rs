@@ -23,7 +23,7 @@ impl BuildContext {
             Some(FileKind::Rust) => Self::Rust(tools.projects.rust_crate(source, &settings.build)?),
             _ => {
                 let mut build = tools.projects.build(source, &settings.build)?;
-                tools.drop_unknown_machine(&mut build, &settings.build.clang_flags);
+                tools.adapt_machine(&mut build, &settings.build.clang_flags);
                 Self::C(build)
             }
         })
@@ -47,6 +47,7 @@ pub struct OpenFile<'l> {
     pub takes_bit_header: OnceLock<bool>,
     pub poisons_builtin: OnceLock<bool>,
     pub has_odd_spelling: OnceLock<bool>,
+    pub runtime_helper: OnceLock<Option<String>>,
 }
 
 impl<'l> OpenFile<'l> {
@@ -87,6 +88,7 @@ impl<'l> OpenFile<'l> {
             takes_bit_header: OnceLock::new(),
             poisons_builtin: OnceLock::new(),
             has_odd_spelling: OnceLock::new(),
+            runtime_helper: OnceLock::new(),
         })
     }
 

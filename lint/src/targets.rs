@@ -73,8 +73,8 @@ impl Tools {
         machines.into_iter().map(target).unique_by(|it| it.named.clone()).collect()
     }
 
-    /// Takes out the machine flags of a database that would keep clang from reading the file.
-    pub(crate) fn drop_unknown_machine(&self, build: &mut Build, user_flags: &[String]) {
+    /// Makes the machine flags of a database such that clang can read the file.
+    pub(crate) fn adapt_machine(&self, build: &mut Build, user_flags: &[String]) {
         let named = Target::from_flags(&build.flags);
         let known = self.known_part(&named);
         if known.as_ref() != Some(&named) {
@@ -82,6 +82,11 @@ impl Tools {
                 let is_known_triple = known.is_some() && flag.starts_with("--target=");
                 is_known_triple || !flags::selects_machine(flag) || user_flags.contains(flag)
             });
+        } else if named.triple != Target::host().triple
+            && !build.flags.iter().any(|it| it.starts_with("--target="))
+        {
+            // A cross gcc implies the triple that goes with its `-mcpu`.
+            build.flags.insert(0, format!("--target={}", named.triple));
         }
     }
 

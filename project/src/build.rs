@@ -18,8 +18,6 @@ use crate::{flags, scan};
 
 /// With this many C files to each C++ file, a header in plain C is taken for C unasked.
 const MOSTLY_C: usize = 10;
-/// How many of the files that include a header lend it their commands.
-const MAX_UNITS: usize = 500;
 
 impl Projects {
     /// Asked for every file with a candidate, so it must be cheap.
@@ -78,7 +76,7 @@ impl Projects {
         }
         all.borrowed.get(file, || {
             let includes = Includes::new(self, file, &[]);
-            let files = iter::once(file.into()).chain(includes.including_units().take(MAX_UNITS));
+            let files = iter::once(file.into()).chain(includes.including_units());
             let commands: Vec<_> = files.map(|file| all.of(&file)).flatten_ok().try_collect()?;
             let kind = |it: &Command| {
                 let standard = it

@@ -1,7 +1,7 @@
 //! Whether every build that may compile a file plainly has C++20, and so `<bit>`.
 
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use itertools::Itertools;
 use regex::Regex;
@@ -16,7 +16,7 @@ pub(crate) struct Builds<'a> {
     all: Vec<&'a BuildFile>,
     file: &'a Path,
     /// The file, or the translation units that include it.
-    units: Vec<PathBuf>,
+    units: Arc<[PathBuf]>,
 }
 
 fn names(build: &BuildFile, unit: &Path) -> bool {
@@ -28,7 +28,7 @@ fn is_list(build: &BuildFile) -> bool {
 }
 
 impl<'a> Builds<'a> {
-    pub(crate) fn new(all: &'a [BuildFile], file: &'a Path, units: Vec<PathBuf>) -> Self {
+    pub(crate) fn new(all: &'a [BuildFile], file: &'a Path, units: Arc<[PathBuf]>) -> Self {
         Self {
             all: all.iter().filter(|it| !is_vendored_apart(&it.path, file)).collect(),
             file,

@@ -7,7 +7,6 @@ use shiftlint_syntax::{Language, Source, is_unit};
 use crate::build_files::{is_freestanding_flag, oldest};
 use crate::configuration::{Build, BuildSettings, Portability};
 use crate::layout::is_side_project;
-
 use crate::projects::Projects;
 use crate::scan;
 use crate::tree::any_text;

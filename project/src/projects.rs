@@ -25,6 +25,7 @@ pub struct Projects {
     pub(crate) snapshots: Snapshots,
     pub(crate) databases: Databases,
     pub(crate) build_files: Memo<BuildFiles>,
+    pub(crate) units: Memo<Option<Arc<[PathBuf]>>>,
     pub(crate) other_compilers: Memo<Option<Origin>>,
     pub(crate) generated: Memo<bool>,
     pub(crate) documents: Memo<Document>,

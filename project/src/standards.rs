@@ -17,7 +17,7 @@ use crate::origin::Origin;
 use crate::projects::Projects;
 use crate::tree::file_name;
 
-/// How many of the files that include a header are asked for their standard.
+/// A header with more including units is not known to have a new standard in all of them.
 const MAX_UNITS: usize = 500;
 
 pub(crate) struct DeclaredStandard {
@@ -63,7 +63,8 @@ impl Projects {
         let (year, origin) = years.into_iter().min_by_key(|it| it.0).filter(|_| is_declared)?;
         let is_capped = year > COMPILER_DEFAULT
             && (given.uses_default
-                || !(is_in_database || self.builds(&all, file).are_new(language)));
+                || !(is_in_database
+                    || self.builds(&all, file).is_some_and(|it| it.are_new(language))));
         Some(DeclaredStandard {
             year: if is_capped { COMPILER_DEFAULT } else { year },
             is_capped,
@@ -71,13 +72,17 @@ impl Projects {
         })
     }
 
-    fn builds<'a>(&self, all: &'a [BuildFile], file: &'a Path) -> Builds<'a> {
-        let includes = Includes::new(self, file, &[]);
-        let units = match is_unit(file) {
-            true => vec![file.to_owned()],
-            false => includes.including_units().take(MAX_UNITS).collect(),
-        };
-        Builds::new(all, file, units)
+    fn builds<'a>(&self, all: &'a [BuildFile], file: &'a Path) -> Option<Builds<'a>> {
+        let units = self.units.get(file, || {
+            let units: Arc<[_]> = match is_unit(file) {
+                true => Arc::new([file.to_owned()]),
+                false => {
+                    Includes::new(self, file, &[]).including_units().take(MAX_UNITS + 1).collect()
+                }
+            };
+            (units.len() <= MAX_UNITS).then_some(units)
+        });
+        Some(Builds::new(all, file, units?))
     }
 
     /// Whether the source, or a file of another build system, hints at an older C++.
@@ -88,7 +93,7 @@ impl Projects {
             && (TESTS_VERSION.is_match(&source.text)
                 || self
                     .builds(&self.build_files(&source.path), &source.path)
-                    .may_be_older_elsewhere())
+                    .is_none_or(|it| it.may_be_older_elsewhere()))
     }
 
     /// Whether a build file of `file` takes the standard library away.

@@ -9,6 +9,7 @@ mod macros;
 mod mention;
 mod names;
 mod namesakes;
+mod odd_spellings;
 mod pasting;
 mod standing;
 mod templates;
