@@ -55,6 +55,8 @@ pub enum Command {
         #[arg(long, conflicts_with = "name")]
         all: bool,
     },
+    /// Print a small portable header, which fixes in C and C++ use once the project has it
+    Helper,
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the manual page, in roff

@@ -61,6 +61,10 @@ pub fn man() -> anyhow::Result<Status> {
     print(page)
 }
 
+pub fn helper() -> anyhow::Result<Status> {
+    print(shiftlint_lint::HELPER_HEADER)
+}
+
 pub fn schema() -> anyhow::Result<Status> {
     print(format!("{:#}\n", shiftlint_lint::config::schema()))
 }

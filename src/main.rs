@@ -50,6 +50,7 @@ fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Some(Command::Ir(arguments)) => ir::run(&arguments)?,
         Some(Command::Rule { name, all }) => help::rule(name, all)?,
         Some(Command::Completions { shell }) => help::completions(shell)?,
+        Some(Command::Helper) => help::helper()?,
         Some(Command::Man) => help::man()?,
         Some(Command::Schema) => help::schema()?,
     };

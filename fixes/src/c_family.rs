@@ -3,14 +3,18 @@
 //! The operand is counted as an `unsigned long long`, which has 64 bits in every data model, so
 //! that one text holds where `int` or `long` is narrower.
 
-use shiftlint_recurrence::{Count, Int, Radix, Sign};
+use itertools::Itertools;
+use shiftlint_recurrence::{Count, Int, Operand, Radix, Sign};
 
+use crate::decimal;
 use crate::expression::{Expression, Precedence, literal};
+use crate::helper::{Counts, Helper, Takes};
 use crate::plan::{Destination, Dialect, Plan, Update, ZeroCounter};
-use crate::spelling::{Inexpressible, Out, Spelling, Written, bind};
+use crate::spelling::{Digits, Inexpressible, Out, Spelling, Written, bind};
 use crate::statement::Statement;
 
 const WIDEST: &str = "unsigned long long";
+const POWERS_IN_64_BITS: usize = 20;
 
 pub(crate) struct CFamily<'a> {
     pub plan: &'a Plan,
@@ -32,7 +36,7 @@ impl CFamily<'_> {
     fn suits_bit_header(&self) -> bool {
         let value = &self.plan.value;
         *self.counter == ZeroCounter::Standard
-            && !(value.may_be_signed || value.may_be_wide || value.may_be_character)
+            && !(value.may_be_signed || value.may_be_wide() || value.may_be_character)
     }
 
     fn is_constexpr(&self) -> bool {
@@ -43,7 +47,7 @@ impl CFamily<'_> {
     fn unsigned_type(&self) -> String {
         let value = &self.plan.value;
         match value.type_name.as_str() {
-            _ if value.may_be_wide && value.is_exact => "__uint128_t".to_owned(),
+            _ if value.may_be_wide() && value.is_exact => "__uint128_t".to_owned(),
             // gcc warns if a narrower type is widened in two steps.
             "int" => "unsigned".to_owned(),
             "long" | "long int" => "unsigned long".to_owned(),
@@ -55,7 +59,13 @@ impl CFamily<'_> {
     }
 
     /// The value, or what stands for it if it is negative, and whether that is a cast of it.
-    fn size(&self, sign: Sign) -> (Expression, bool) {
+    fn size(&self, sign: Sign, out: &Out) -> (Expression, bool) {
+        let name = &self.plan.names.size;
+        let is_named =
+            |it: &Statement| matches!(it, Statement::Temporary { name: own, .. } if own == name);
+        if !matches!(sign, Sign::NeverNegative | Sign::Lowest) && out.iter().any(is_named) {
+            return (Expression::atom(name), true);
+        }
         let value = Expression::quoted(&self.plan.value.text);
         let unsigned = |code: Expression| self.cast(code, &self.unsigned_type());
         // Where `char` is unsigned, gcc warns of a test that is always false.
@@ -82,65 +92,95 @@ impl CFamily<'_> {
     }
 
     /// The operand before its mask, and whether its type is surely unsigned and no narrower than `int`.
-    fn reduced(&self, count: &Count) -> (Expression, bool) {
+    fn reduced(&self, count: &Count, out: &Out) -> (Expression, bool) {
         let value = &self.plan.value;
-        let (mut code, mut is_cast) = self.size(count.operand.sign);
+        let (mut code, mut is_cast) = self.size(count.operand.sign, out);
         let computes = count.operand.minus_one || count.operand.divisor > 1;
-        let is_generic = value.may_be_wide && !value.is_exact;
-        if !is_cast && !is_generic && (value.may_be_signed || (computes && value.ty.width < 32)) {
+        let is_generic = value.may_be_wide() && !value.is_exact;
+        if !is_cast && !is_generic && (value.may_be_signed || (computes && value.may_be_narrow)) {
             (code, is_cast) = (self.cast(code, &self.unsigned_type()), true);
         }
         let code =
             code.plus(-i128::from(count.operand.minus_one)).scaled("/", count.operand.divisor);
-        (code, is_cast || (value.ty.width >= 32 && !is_generic))
+        (code, is_cast || !(value.may_be_narrow || is_generic))
     }
 
     fn masked(code: Expression, mask: u128, suffix: &str) -> Expression {
         if mask == 0 { code } else { code.binary("|", &Expression::atom(literal(mask) + suffix)) }
     }
 
-    /// `width` less the leading zeros of an operand that has that width, or that widens to it.
-    fn bits_of(&self, operand: &Expression, width: u32) -> Expression {
-        let zeros = match self.counter {
-            ZeroCounter::Builtin => operand.passed_to("__builtin_clzll"),
-            ZeroCounter::Standard => operand.passed_to("std::countl_zero"),
-            ZeroCounter::Function { name, .. } => self.cast(operand.passed_to(name), "int"),
+    /// The bits of an operand that has that width, or that widens to it.
+    fn bits_of(&self, operand: &Expression, width: u32) -> Digits {
+        let name = match self.counter {
+            ZeroCounter::Standard => "std::countl_zero",
+            _ => "__builtin_clzll",
         };
-        Expression::atom(width).binary("-", &zeros)
+        Digits::Zeros(width, operand.passed_to(name))
     }
 
-    fn bit_width(&self, count: &Count, out: &mut Out) -> Written<Expression> {
+    fn call(
+        &self,
+        helper: &Helper,
+        reduced: Expression,
+        is_unsigned: bool,
+        mask: u128,
+    ) -> Written<Digits> {
+        let value = &self.plan.value;
+        if value.most_bits > helper.width {
+            return Err(Inexpressible::NarrowHelper);
+        }
+        let keeps_type = is_unsigned && !value.may_be_signed;
+        let is_taken = match helper.takes {
+            Takes::AnyUnsigned => is_unsigned,
+            _ if keeps_type && value.type_name == helper.parameter => true,
+            Takes::SameWidth => keeps_type && value.is_exact && value.ty.width == helper.width,
+            Takes::SameType => false,
+        };
+        let operand = if is_taken { reduced } else { self.cast(reduced, &helper.parameter) };
+        let call = Self::masked(operand, mask, "").passed_to(&helper.name);
+        let call = if helper.returns_int { call } else { self.cast(call, "int") };
+        Ok(match helper.counts {
+            Counts::LeadingZeros => Digits::Zeros(helper.width, call),
+            Counts::FloorLog2 => Digits::Log(call),
+            Counts::BitWidth | Counts::DecimalDigits => Digits::Count(call),
+        })
+    }
+
+    fn bit_width(&self, count: &Count, out: &mut Out) -> Written<Digits> {
         let (value, mask) = (&self.plan.value, count.operand.mask);
-        let (reduced, is_unsigned) = self.reduced(count);
-        if mask.max(count.operand.divisor) > u128::from(u64::MAX) {
-            return Err(Inexpressible::WideLiteral);
+        let (reduced, is_unsigned) = self.reduced(count, out);
+        let is_plain = !count.operand.minus_one && count.operand.divisor == 1;
+        // The result of `bit_width` has the argument's type in older libraries.
+        let standard =
+            |it: Expression| Digits::Count(self.cast(it.passed_to("std::bit_width"), "int"));
+        if is_plain && count.divisor == 1 && self.plan.step.is_none() && self.suits_bit_header() {
+            return Ok(standard(Self::masked(reduced, mask, "u")));
         }
-        let is_plain = !count.operand.minus_one && count.operand.divisor == 1 && mask < 1 << 15;
-        if *self.counter == ZeroCounter::Standard
-            && value.may_be_wide
-            && value.is_confined
-            && !value.may_be_signed
-            && is_plain
-        {
-            // Where a 128-bit type counts as an unsigned integer, `<bit>` takes it too.
-            let promoted = reduced
-                .binary(if mask > 0 { "|" } else { "+" }, &Expression::atom(literal(mask) + "u"));
-            return Ok(self.cast(promoted.passed_to("std::bit_width"), "int"));
+        // Where a 128-bit type counts as an unsigned integer, `<bit>` takes it too.
+        let is_any_unsigned = value.may_be_wide() && value.is_confined && !value.may_be_signed;
+        if *self.counter == ZeroCounter::Standard && is_any_unsigned && is_plain && mask < 1 << 15 {
+            let operator = if mask > 0 { "|" } else { "+" };
+            return Ok(standard(reduced.binary(operator, &Expression::atom(literal(mask) + "u"))));
         }
-        if value.may_be_wide {
-            return Ok(self.wide_bit_width(reduced, count, out));
-        }
+        self.bits(reduced, is_unsigned, count, out)
+    }
+
+    fn bits(
+        &self,
+        reduced: Expression,
+        is_unsigned: bool,
+        count: &Count,
+        out: &mut Out,
+    ) -> Written<Digits> {
+        let (value, mask) = (&self.plan.value, count.operand.mask);
         let keeps_width = value.is_exact && !value.may_be_signed && value.ty.width >= 32;
         Ok(match self.counter {
+            ZeroCounter::Helper(helper) => return self.call(helper, reduced, is_unsigned, mask),
+            _ if value.may_be_wide() => Digits::Count(self.wide_bit_width(reduced, count, out)),
             ZeroCounter::Builtin => {
                 self.bits_of(&Self::masked(reduced, mask, if is_unsigned { "" } else { "u" }), 64)
             }
-            ZeroCounter::Standard if keeps_width => {
-                self.bits_of(&Self::masked(reduced, mask, ""), value.ty.width)
-            }
-            &ZeroCounter::Function { width: Some(width), .. } => {
-                self.bits_of(&Self::masked(reduced, mask, ""), width)
-            }
+            _ if keeps_width => self.bits_of(&Self::masked(reduced, mask, ""), value.ty.width),
             _ if mask > 0 => self.bits_of(&Self::masked(reduced, mask, "ull"), 64),
             _ => self.bits_of(&self.cast(reduced, WIDEST), 64),
         })
@@ -160,52 +200,125 @@ impl CFamily<'_> {
             let is_positive = Expression::quoted(&value.text).binary(">", &Expression::atom(0));
             upper = choose(&is_positive, &upper, &Expression::atom(0));
         }
-        let (name, value) = (self.plan.names.high.clone(), self.cast(upper, WIDEST));
-        let high = Expression::atom(&name);
-        out.push(Statement::Temporary { name, type_name: Some(WIDEST), value });
+        let high = bind_unsigned(&self.plan.names.high, WIDEST, self.cast(upper, WIDEST), out);
         let low = Self::masked(self.cast(reduced, WIDEST), mask, "");
-        choose(&high, &self.bits_of(&high, 128), &self.bits_of(&low, 64))
+        choose(&high, &self.bits_of(&high, 128).plus(0), &self.bits_of(&low, 64).plus(0))
     }
 
     /// Declares the table of powers of ten, unless that is done.
     fn table(&self, out: &mut Out) -> Expression {
-        let name = &self.plan.names.powers_of_ten;
+        let (name, value) = (&self.plan.names.powers_of_ten, &self.plan.value);
         if !out.iter().any(|statement| matches!(statement, Statement::Table { .. })) {
+            let mut powers = decimal::powers_of_ten(self.plan);
+            powers.truncate(POWERS_IN_64_BITS);
+            let bits = 1 + powers.last().map_or(0, |it| it.ilog2());
+            let is_own = value.is_exact && !value.may_be_signed && bits <= value.ty.width;
+            let element = match () {
+                () if is_own => &value.type_name,
+                () if bits <= 32 => "unsigned long",
+                () => WIDEST,
+            };
             // Before C++23 a constexpr function may hold no static variable.
-            let storage = if self.is_constexpr() { "constexpr" } else { "static const" };
-            let rows = [0..8, 8..12, 12..15, 15..18, 18..20]
-                .map(|row| row.map(|exponent| format!("{}u", 10u64.pow(exponent))).collect());
-            let declarator = format!("{storage} {WIDEST} {name}[]");
-            out.push(Statement::Table { declarator, rows: rows.into() });
+            let storage = if self.is_constexpr() { "const" } else { "static const" };
+            let rows =
+                [0..7, 7..11, 11..14, 14..17, 17..19, 19..20].into_iter().filter_map(|row| {
+                    let row = powers
+                        .get(row.start..row.end.min(powers.len()))
+                        .filter(|it| !it.is_empty())?;
+                    Some(row.iter().map(|power| format!("{power}u")).join(", "))
+                });
+            let declarator = format!("{storage} {element} {name}[]");
+            out.insert(0, Statement::Table { declarator, rows: rows.collect() });
         }
         Expression::atom(name)
     }
 
-    fn decimal_digits(&self, count: &Count, out: &mut Out) -> Written<Expression> {
-        if self.plan.value.may_be_wide {
+    fn decimal_digits(&self, count: &Count, out: &mut Out) -> Written<Digits> {
+        let names = &self.plan.names;
+        if self.plan.value.may_be_wide() {
             return Err(Inexpressible::WideTable);
         }
+        if let Some(helper) = self.decimal_helper() {
+            let (reduced, is_unsigned) = self.reduced(count, out);
+            return self.call(helper, reduced, is_unsigned, 0);
+        }
         let table = self.table(out);
-        let mut never_zero = *count;
-        never_zero.operand.mask = 1;
-        let bits = self.bit_width(&never_zero, out)?;
-        out.push(Statement::Comment("77 / 256 is just under log10(2).".into()));
-        let estimate = bits.scaled("*", 77).scaled("/", 256);
-        let estimate = bind(&self.plan.names.estimate, estimate, out);
+        // The operand is needed twice, so one that is computed gets a name.
+        let (size, is_computed) = self.size(count.operand.sign, out);
+        if is_computed {
+            bind_unsigned(&names.size, &self.unsigned_type(), size, out);
+        }
+        let (mut operand, is_unsigned) = self.reduced(count, out);
+        if operand.precedence > Precedence::Postfix || operand.is_cast() {
+            let type_name = if is_unsigned
+                && !self.plan.value.may_be_signed
+                && self.plan.value.ty.width >= 32
+            {
+                self.plan.value.type_name.clone()
+            } else {
+                self.unsigned_type()
+            };
+            let name = if count.operand.divisor > 1 || is_computed {
+                &names.quotient
+            } else {
+                &names.size
+            };
+            operand = bind_unsigned(name, &type_name, operand, out);
+        }
+        let never_zero = Count { operand: Operand { mask: 1, ..count.operand }, ..*count };
+        let bits = self.bits(operand.clone(), is_unsigned, &never_zero, out)?;
+        let estimate = decimal::estimate(self.plan, &bits, out);
         let power = table.followed_by(&format!("[{estimate}]"), &[]);
-        let reaches = self.reduced(count).0.binary(">=", &power);
-        Ok(estimate.binary("+", &reaches))
+        Ok(match count.bias {
+            ..0 => Digits::Log(estimate.binary("-", &operand.binary("<", &power))),
+            _ => Digits::Count(estimate.binary("+", &operand.binary(">=", &power))),
+        })
+    }
+
+    fn decimal_helper(&self) -> Option<&Helper> {
+        match self.counter {
+            ZeroCounter::Helper(helper) if helper.counts == Counts::DecimalDigits => Some(helper),
+            _ => None,
+        }
+    }
+
+    fn reaches(&self, from: u128, count: &Count, out: &Out) -> Expression {
+        let size = self.size(count.operand.sign, out).0;
+        match from {
+            1 => size.binary(">", &Expression::atom(0)),
+            _ => size.binary(">=", &number(from)),
+        }
     }
 }
 
+fn bind_unsigned(name: &str, type_name: &str, value: Expression, out: &mut Out) -> Expression {
+    out.push(Statement::Temporary {
+        name: name.to_owned(),
+        type_name: Some(type_name.to_owned()),
+        value,
+    });
+    Expression::atom(name)
+}
+
 impl Spelling for CFamily<'_> {
-    fn digits(&self, count: &Count, out: &mut Out) -> Written<Expression> {
-        if count.from.max(count.cap.map(|cap| cap.0)) > Some(u64::MAX.into()) {
-            return Err(Inexpressible::WideLiteral);
-        }
+    fn digits(&self, count: &Count, out: &mut Out) -> Written<Digits> {
+        let limits = count.from.max(count.cap.map(|cap| cap.0)).unwrap_or(0);
         match count.radix {
+            _ if limits.max(count.operand.mask).max(count.operand.divisor)
+                > u128::from(u64::MAX) =>
+            {
+                Err(Inexpressible::WideLiteral)
+            }
             Radix::Two => self.bit_width(count, out),
             Radix::Ten => self.decimal_digits(count, out),
+        }
+    }
+
+    fn zeros(&self, count: &Count) -> Option<(u32, Expression)> {
+        let (reduced, is_unsigned) = self.reduced(count, &Vec::new());
+        match self.bits(reduced, is_unsigned, count, &mut Vec::new()) {
+            Ok(Digits::Zeros(width, zeros)) if count.radix == Radix::Two => Some((width, zeros)),
+            _ => None,
         }
     }
 
@@ -213,44 +326,31 @@ impl Spelling for CFamily<'_> {
         None
     }
 
+    fn tested(&self, from: u128, then: &Expression, count: &Count, out: &Out) -> Expression {
+        choose(&self.reaches(from, count, out), then, &Expression::atom(count.lowest))
+    }
+
     fn limited(&self, mut formula: Expression, count: &Count, out: &mut Out) -> Expression {
-        let size = self.size(count.operand.sign).0;
-        let reaches = |from: u128| {
-            if from == 1 {
-                size.binary(">", &Expression::atom(0))
-            } else {
-                size.binary(">=", &number(from))
-            }
-        };
-        let zero_is_undefined = count.operand.may_be_zero && *self.counter != ZeroCounter::Standard;
+        let takes_zero = *self.counter == ZeroCounter::Standard && count.radix == Radix::Two;
         // The look-up takes three times as long as the loop does on one digit.
-        let is_guarded = zero_is_undefined || count.radix == Radix::Ten;
-        if let Some(from) =
-            count.from.or(is_guarded.then(|| self.plan.levels.start_of(1).as_u128()))
-        {
-            formula = choose(&reaches(from), &formula, &Expression::atom(count.lowest));
+        let looks_up = count.radix == Radix::Ten && self.decimal_helper().is_none();
+        let is_tested = (count.operand.may_be_zero && !takes_zero) || looks_up;
+        // The test that the plan keeps does for this one.
+        if (count.from.is_some() || is_tested) && !self.plan.keeps_first_test {
+            let from = count.from.unwrap_or_else(|| self.plan.levels.start_of(1).as_u128());
+            formula = self.tested(from, &formula, count, out);
         }
         let Some((from, cap)) = count.cap else { return formula };
         // An expression has no room for a declaration, nor has a C++11 constexpr function.
         if self.is_constexpr()
+            || self.plan.keeps_first_test
             || self.plan.updates.iter().any(|update| update.destination == Destination::Yielded)
         {
-            return choose(&reaches(from), &Expression::atom(cap), &formula);
+            return choose(&self.reaches(from, count, out), &Expression::atom(cap), &formula);
         }
         // A minimum needs no branch.
-        let (digits, cap) = (bind(&self.plan.names.digits, formula, out), Expression::atom(cap));
+        let (digits, cap) = (bind(&self.plan.names.uncapped, formula, out), Expression::atom(cap));
         choose(&digits.binary("<", &cap), &digits, &cap)
-    }
-
-    fn shortcut(&self, count: &Count) -> Option<Expression> {
-        let (value, operand) = (&self.plan.value, count.operand);
-        let is_plain = (count.radix, count.divisor, operand.minus_one, operand.divisor)
-            == (Radix::Two, 1, false, 1);
-        (is_plain && self.suits_bit_header()).then(|| {
-            // Its result has the argument's type in older libraries.
-            let operand = Self::masked(Expression::quoted(&value.text), operand.mask, "u");
-            self.cast(operand.passed_to("std::bit_width"), "int").plus(count.bias.into())
-        })
     }
 
     fn next_power_of_two(&self, update: &Update) -> Option<Expression> {
@@ -271,7 +371,7 @@ impl Spelling for CFamily<'_> {
 
     fn is_promoted(&self, update: &Update) -> bool {
         let value = &self.plan.value;
-        let may_be_narrow = value.may_be_narrow || (value.may_be_wide && !value.is_exact);
+        let may_be_narrow = value.may_be_narrow || (value.may_be_wide() && !value.is_exact);
         update.ty.width < 32
             || (may_be_narrow && update.type_name.as_ref() == Some(&value.type_name))
     }
@@ -326,6 +426,10 @@ impl Spelling for CFamily<'_> {
 
     fn temporary(&self, name: &str, type_name: &str) -> String {
         format!("const {type_name} {name}")
+    }
+
+    fn brackets(&self) -> [char; 2] {
+        ['{', '}']
     }
 
     fn discard(&self, value: &Expression) -> String {

@@ -14,7 +14,8 @@ impl Plan {
     /// The count that the rewrite spells, in each equal form, plainest first.
     pub fn counts(&self) -> Vec<Count> {
         let mut counts = self.levels.spellings(writer::lowest_count(self));
-        counts.truncate(if self.step.is_some() { 1 } else { usize::MAX });
+        // Only for 7-bit groups is a multiplier both well known and clearly faster.
+        counts.truncate(if self.step.is_none() && self.levels.step == 7 { 2 } else { 1 });
         counts
     }
 

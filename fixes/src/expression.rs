@@ -43,12 +43,15 @@ impl Expression {
     /// A piece of the source.
     pub fn quoted(text: &str) -> Self {
         let outside_parentheses = text.split('(').next().unwrap_or(text).replace("->", "");
+        let is_cast = outside_parentheses.starts_with("static_cast<");
         let is_call =
             !text.contains('(') || (text.ends_with(')') && text.matches('(').count() == 1);
         let precedence = match text.as_bytes() {
             [b'*', ..] => Precedence::Prefix,
             _ if text.chars().all(|c| c.is_alphanumeric() || c == '_') => Precedence::Atom,
-            _ if is_call && !outside_parentheses.contains(|c| " +-*/%<>&|^?".contains(c)) => {
+            _ if is_call
+                && (is_cast || !outside_parentheses.contains(|c| " +-*/%<>&|^?".contains(c))) =>
+            {
                 Precedence::Postfix
             }
             _ => Precedence::Choice,
@@ -64,6 +67,10 @@ impl Expression {
     /// The text for a place that allows `loosest`.
     pub(crate) fn within(&self, loosest: Precedence) -> String {
         if self.precedence <= loosest { self.text.clone() } else { format!("({})", self.text) }
+    }
+
+    pub(crate) fn is_cast(&self) -> bool {
+        self.cast_type.is_some()
     }
 
     pub(crate) fn width(&self) -> usize {

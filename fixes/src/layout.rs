@@ -3,7 +3,7 @@
 use shiftlint_syntax::{Edit, Span, line_start, next_line};
 
 /// Where the builtin exists. clang-cl defines only the second.
-const HAS_BUILTIN: &str = "#if defined(__GNUC__) || defined(__clang__)";
+pub const HAS_BUILTIN: &str = "#if defined(__GNUC__) || defined(__clang__)";
 
 /// A printed line, before it has the file's indentation.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,6 +42,16 @@ pub struct Placed {
     pub init: Option<usize>,
 }
 
+/// Where a rewrite serves. Elsewhere the loop stays.
+#[derive(Default)]
+pub struct Guard<'a> {
+    pub needs_builtin: bool,
+    /// Such as `if constexpr (sizeof(T) <= 8)`.
+    pub type_test: Option<&'a str>,
+    /// The declarations that only the loop needs, and that go with it.
+    pub moved: Vec<Span>,
+}
+
 pub struct Layout<'a> {
     source: &'a [u8],
     span: Span,
@@ -61,7 +71,7 @@ impl<'a> Layout<'a> {
         Self { source, span }
     }
 
-    fn line_end(&self) -> &'static [u8] {
+    pub fn line_end(&self) -> &'static [u8] {
         let is_crlf = |end: usize| self.source[..end].ends_with(b"\r\n");
         let (start, end) =
             (line_start(self.source, self.span.start), next_line(self.source, self.span.start));
@@ -77,7 +87,7 @@ impl<'a> Layout<'a> {
     }
 
     /// One level of indentation, as the span's own second line shows it.
-    fn unit(&self) -> &'a [u8] {
+    pub fn unit(&self) -> &'a [u8] {
         let (own, second) = (self.indentation(), next_line(self.source, self.span.start));
         let deeper = (second < self.span.end)
             .then(|| indentation(self.source, second).strip_prefix(own))
@@ -119,19 +129,52 @@ impl<'a> Layout<'a> {
         Placed { edit: Edit::new(start..self.span.end, text), init }
     }
 
-    /// Uses `lines` where the compiler has the builtin, and keeps the span for other compilers.
-    pub fn guard(&self, lines: &[Line]) -> Placed {
+    /// Uses `lines` where the guard allows, and keeps the span for the rest.
+    pub fn guard(&self, lines: &[Line], guard: &Guard) -> Placed {
         let (newline, indent) = (self.line_end(), self.indentation());
-        let before = &self.source[line_start(self.source, self.span.start)..self.span.start];
-        let start = self.span.start - before.iter().rev().take_while(|byte| is_blank(byte)).count();
-        let original = &self.source[self.span.clone()];
-        let opening: &[u8] = if self.starts_line() { b"" } else { newline };
-        let closing = if self.ends_line() { Vec::new() } else { [newline, indent].concat() };
-        let test = [opening, HAS_BUILTIN.as_bytes(), newline, indent];
-        let portable = [newline, b"#else", newline, indent, original, newline, b"#endif", &closing];
-        let mut placed = self.place(start, test.concat(), lines);
-        placed.edit.text.extend(portable.concat());
+        let next = &[newline, indent].concat()[..];
+        let kept = guard.moved.iter().chain([&self.span]).map(|it| &self.source[it.clone()]);
+        let kept = kept.collect::<Vec<_>>().join(next);
+        let (lines, otherwise) = match guard.type_test {
+            None => (lines.to_vec(), [newline, b"#else", next, &kept, newline, b"#endif"].concat()),
+            Some(test) => {
+                let inner = lines.iter().map(|it| Line { depth: it.depth + 1, ..it.clone() });
+                let lines = [Line::new(format!("{test} {{"))].into_iter().chain(inner);
+                let gap = match guard.needs_builtin {
+                    true => [newline, b"#endif", next].concat(),
+                    false => b" ".to_vec(),
+                };
+                let block = [next, b"} else", &gap, b"{", next, &self.indented(&kept), next, b"}"];
+                (lines.collect(), block.concat())
+            }
+        };
+        let mut placed = self.replace(&lines);
+        if guard.needs_builtin {
+            let before = &self.source[line_start(self.source, self.span.start)..self.span.start];
+            let start = self.span.start - before.iter().rev().take_while(|it| is_blank(it)).count();
+            let opening: &[u8] = if self.starts_line() { b"" } else { newline };
+            placed = self.place(start, [opening, HAS_BUILTIN.as_bytes(), next].concat(), &lines);
+        }
+        placed.edit.text.extend(otherwise);
+        if guard.type_test.is_none() && !self.ends_line() {
+            placed.edit.text.extend(next);
+        }
         placed
+    }
+
+    /// One level deeper. The lines stay as they are if one may start within a comment or a word.
+    fn indented(&self, code: &[u8]) -> Vec<u8> {
+        let lines = code.split_inclusive(|&byte| byte == b'\n');
+        let runs_on = |line: &[u8]| {
+            let has = |mark: &[u8]| line.windows(2).any(|it| it == mark);
+            line.trim_ascii_end().ends_with(b"\\") || (has(b"/*") && !has(b"*/"))
+        };
+        let is_fixed = lines.clone().any(runs_on);
+        let line = |(index, line): (usize, &[u8])| {
+            let stays = line.trim_ascii().is_empty() || (is_fixed && index > 0);
+            [if stays { b"" } else { self.unit() }, line].concat()
+        };
+        lines.enumerate().flat_map(line).collect()
     }
 
     /// Removes the span with its line, or else with the blanks after it. A blank

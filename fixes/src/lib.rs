@@ -2,8 +2,10 @@
 //! here is trusted: the caller compiles each rewrite and proves it.
 
 mod c_family;
+mod decimal;
 mod dialects;
 mod expression;
+mod helper;
 mod layout;
 mod plan;
 mod rust;
@@ -14,7 +16,8 @@ mod tests;
 mod writer;
 
 pub use expression::Expression;
-pub use layout::{Layout, Line, Placed};
+pub use helper::{Counts, Helper, Takes};
+pub use layout::{Guard, HAS_BUILTIN, Layout, Line, Placed};
 pub use plan::{Destination, Dialect, Named, Plan, Temporaries, Update, Value, ZeroCounter};
 pub use spelling::Inexpressible;
 pub use statement::Statement;

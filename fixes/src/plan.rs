@@ -1,6 +1,8 @@
 //! What a rewrite must compute, and what it may use.
 
-use shiftlint_recurrence::{Int, IntType, Levels, Outcome};
+use shiftlint_recurrence::{Affine, Int, IntType, Levels, Outcome, Radix};
+
+use crate::helper::Helper;
 
 #[derive(Clone, Debug)]
 pub struct Plan {
@@ -13,16 +15,52 @@ pub struct Plan {
     pub step: Option<Named>,
     pub updates: Vec<Update>,
     pub names: Temporaries,
+    /// Level 0 is tested for first, so that small values cost no more than in the loop.
+    pub keeps_first_test: bool,
+}
+
+impl Plan {
+    /// That of a function which returns `lowest` plus the level of its parameter, as an `int`.
+    pub fn returning(dialect: Dialect, value: Value, levels: Levels, lowest: u32) -> Self {
+        let amount = Affine { base: lowest.into(), stride: 1 };
+        let update = Update {
+            destination: Destination::Returned,
+            ty: IntType { width: 32, signed: true },
+            type_name: None,
+            outcome: Outcome::Counter { of: None, start: None, amount },
+            source: None,
+            result_type: None,
+            start: None,
+            stride: None,
+            wraps: false,
+        };
+        let (updates, names) = (vec![update], Temporaries::new("", &levels, |_| false));
+        let (fewest_trips, step, keeps_first_test) = (lowest, None, false);
+        Self { dialect, value, levels, fewest_trips, step, updates, names, keeps_first_test }
+    }
+
+    /// The same plan for a probe, which has none of the project's functions.
+    pub fn with_modelled_helper(&self) -> Self {
+        let mut plan = self.clone();
+        if let Dialect::C { counter, .. } | Dialect::Cpp { counter, .. } = &mut plan.dialect
+            && let ZeroCounter::Helper(helper) = counter
+        {
+            *helper = helper.model();
+        }
+        plan
+    }
 }
 
 /// The names that a rewrite may give to values of its own.
 #[derive(Clone, Debug)]
 pub struct Temporaries {
     pub(crate) steps: String,
+    pub(crate) uncapped: String,
     pub(crate) bits: String,
     pub(crate) digits: String,
     pub(crate) size: String,
     pub(crate) clamped: String,
+    pub(crate) quotient: String,
     pub(crate) high: String,
     pub(crate) estimate: String,
     pub(crate) powers_of_ten: String,
@@ -30,14 +68,27 @@ pub struct Temporaries {
 
 impl Temporaries {
     /// Each starts with `prefix`, and is numbered if it is taken.
-    pub fn new(prefix: &str, is_taken: impl Fn(&str) -> bool) -> Self {
+    pub fn new(prefix: &str, levels: &Levels, is_taken: impl Fn(&str) -> bool) -> Self {
+        let unit = match (levels.radix, levels.step) {
+            (Radix::Ten, _) => "divisions",
+            (_, 1) => "shifts",
+            (_, 4) => "nibbles",
+            (_, 8) => "bytes",
+            _ => "groups",
+        };
         let fresh = |word: &str| {
             let numbered = (2..).map(|number| format!("{prefix}{word}{number}"));
             let mut names = [format!("{prefix}{word}")].into_iter().chain(numbered);
-            names.find(|name| !is_taken(name)).expect("there are endless names")
+            // Rust writes a table's name in capitals.
+            let is_table = word == "powers_of_ten";
+            names
+                .find(|name| !(is_taken(name) || (is_table && is_taken(&name.to_uppercase()))))
+                .expect("there are endless names")
         };
         Self {
-            steps: fresh("steps"),
+            steps: fresh(unit),
+            uncapped: fresh(&format!("all_{unit}")),
+            quotient: fresh("quotient"),
             bits: fresh("bits"),
             digits: fresh("digits"),
             size: fresh("size"),
@@ -76,11 +127,8 @@ pub enum ZeroCounter {
     Builtin,
     /// From `<bit>`.
     Standard,
-    /// `stdc_leading_zeros_ull` or the project's own helper. It takes 64 bits, or else just `width`.
-    Function {
-        name: String,
-        width: Option<u32>,
-    },
+    /// `stdc_leading_zeros_ull`, or the project's own.
+    Helper(Helper),
 }
 
 /// The input that is counted.
@@ -92,20 +140,42 @@ pub struct Value {
     pub ty: IntType,
     /// Every build has the type `ty`.
     pub is_exact: bool,
-    /// Some build has more than 64 bits.
-    pub may_be_wide: bool,
+    /// Its width in the build where that is greatest.
+    pub most_bits: u32,
     /// Some build has fewer than 32 bits.
     pub may_be_narrow: bool,
     pub may_be_signed: bool,
     /// Some build defines a name otherwise, so the type may be one of characters, which `<bit>` refuses.
     pub may_be_character: bool,
-
     /// It is a template's, and the standard library's traits confine it.
     pub is_confined: bool,
     /// Its type is not written beside it, so a spelling that names none is better.
     pub is_inferred: bool,
     /// Rust may not know its type yet where the rewrite stands.
     pub is_uninferred: bool,
+}
+
+impl Value {
+    /// A variable whose type is the same in every build.
+    pub fn exact(text: &str, type_name: &str, ty: IntType) -> Self {
+        Self {
+            text: text.to_owned(),
+            type_name: type_name.to_owned(),
+            ty,
+            is_exact: true,
+            most_bits: ty.width,
+            may_be_narrow: ty.width < 32,
+            may_be_signed: ty.signed,
+            may_be_character: false,
+            is_confined: false,
+            is_inferred: false,
+            is_uninferred: false,
+        }
+    }
+
+    pub(crate) fn may_be_wide(&self) -> bool {
+        self.most_bits > 64
+    }
 }
 
 /// A constant as the source spells it.

@@ -1,11 +1,13 @@
 //! Spellings for Rust, laid out as rustfmt would.
 
+use itertools::Itertools;
 use shiftlint_recurrence::{Count, Int, Radix, Sign};
 use shiftlint_syntax::PRIMITIVES;
 
+use crate::decimal;
 use crate::expression::{Expression, Precedence, literal};
 use crate::plan::{Destination, Plan, Update};
-use crate::spelling::{Inexpressible, Out, Spelling, Written, bind};
+use crate::spelling::{Digits, Out, Spelling, Written, bind};
 use crate::statement::Statement;
 
 /// The minor version from which each item is stable, in `const fn` too.
@@ -43,6 +45,14 @@ fn power(base: u32, exponent: &Expression, update: &Update) -> Expression {
     associated(type_name, &format!("pow({base}, {exponent})"), &[exponent])
 }
 
+/// With an underscore before each three digits.
+fn grouped(number: u128) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{}_{:03}", grouped(number / 1000), number % 1000),
+    }
+}
+
 fn choose(condition: &Expression, then: &Expression, otherwise: &Expression) -> Expression {
     let mut text = format!("if {condition} {{ {then} }} else {{ {otherwise} }}");
     if text.len() > ONE_LINE_IF {
@@ -59,13 +69,6 @@ impl Rust<'_> {
             () if value.is_exact => Expression::atom(value.ty.width),
             () => associated(&value.type_name, "leading_zeros(0)", &[]),
         }
-    }
-
-    /// `ilog2` holds at every width, where `BITS` names one.
-    fn avoids_width(&self, count: &Count) -> bool {
-        self.plan.value.is_inferred
-            && self.version >= ILOG
-            && count.operand.sign != Sign::Reinterpreted
     }
 
     fn size(&self, sign: Sign) -> Expression {
@@ -139,47 +142,90 @@ impl Rust<'_> {
         let limit = self.room.saturating_sub(UPDATE_WIDTH).min(ONE_LINE_CHAIN);
         if code.width() > limit { bind(name, code, out) } else { code }
     }
+
+    fn bits(&self, count: &Count, operand: Expression, may_be_zero: bool, out: &mut Out) -> Digits {
+        let names = &self.plan.names;
+        // `ilog2` holds at every width, where `BITS` names one.
+        let reads_better = self.plan.value.is_inferred || (count.bias < 0 && count.multiplier == 1);
+        if reads_better
+            && self.version >= ILOG
+            && !may_be_zero
+            && count.operand.sign != Sign::Reinterpreted
+        {
+            return Digits::Log(operand.method("ilog2", &[]));
+        }
+        let bits_of = |operand: &Expression| {
+            self.bits_constant().binary("-", &operand.method("leading_zeros", &[]))
+        };
+        let mut bits = bits_of(&operand);
+        if !self.has_room("let bits = ;".len() + bits.width()) {
+            bits = bits_of(&bind(&names.size, operand, out));
+        }
+        Digits::Count(self.shortened(&names.bits, bits, out))
+    }
+
+    fn decimal_digits(&self, mut operand: Expression, may_be_zero: bool, out: &mut Out) -> Digits {
+        let (names, zero) = (&self.plan.names, Expression::atom(0));
+        let log = operand.method("ilog10", &[]);
+        if !may_be_zero {
+            return Digits::Log(log);
+        }
+        if self.is_const {
+            let digits = choose(&operand.binary(">", &zero), &log.plus(1), &zero);
+            return Digits::Count(bind(&names.digits, digits, out));
+        }
+        if operand.width() > SHORT_OPERAND {
+            operand = bind(&names.size, operand, out);
+        }
+        let digits = operand.followed_by(".checked_ilog10().map_or(0, |log| log + 1)", &[]);
+        Digits::Count(self.shortened(&names.digits, digits, out))
+    }
+
+    /// Decimal digits where there is no `ilog10`.
+    fn looked_up(&self, count: &Count, mut operand: Expression, out: &mut Out) -> Digits {
+        let (value, names) = (&self.plan.value, &self.plan.names);
+        let (element, table) =
+            (format!("u{}", value.most_bits), names.powers_of_ten.to_uppercase());
+        let mut powers = decimal::powers_of_ten(self.plan);
+        powers.retain(|power| power.ilog2() < value.most_bits);
+        let declarator = format!("const {table}: [{element}; {}]", powers.len());
+        let rows = powers.into_iter().map(grouped).collect_vec();
+        let rows = if value.most_bits < 32 { vec![rows.join(", ")] } else { rows };
+        out.insert(0, Statement::Table { declarator, rows });
+        if !value.is_exact || (value.may_be_signed && count.operand.sign != Sign::Magnitude) {
+            operand = self.cast(operand, &element);
+        }
+        if operand.precedence != Precedence::Atom {
+            operand = bind(&names.size, operand, out);
+        }
+        let bits = Digits::Zeros(value.most_bits, operand.method("leading_zeros", &[]));
+        let estimate = decimal::estimate(self.plan, &bits, out);
+        let power = Expression::atom(table).followed_by(&format!("[{estimate} as usize]"), &[]);
+        let reaches = self.cast(operand.binary(">=", &power), "u32");
+        Digits::Count(bind(&names.digits, estimate.binary("+", &reaches), out))
+    }
 }
 
 impl Spelling for Rust<'_> {
-    fn digits(&self, count: &Count, out: &mut Out) -> Written<Expression> {
-        let names = &self.plan.names;
+    fn digits(&self, count: &Count, out: &mut Out) -> Written<Digits> {
         let (operand, may_be_zero) = self.operand(count, out);
-        let operand = self.shortened(&names.size, operand, out);
-        if count.radix == Radix::Two && self.avoids_width(count) && !may_be_zero {
-            return Ok(self.shortened(&names.bits, operand.method("ilog2", &[]).plus(1), out));
-        }
-        if count.radix == Radix::Two {
-            let bits_of = |operand: &Expression| {
-                self.bits_constant().binary("-", &operand.method("leading_zeros", &[]))
-            };
-            let mut bits = bits_of(&operand);
-            if !self.has_room("let bits = ;".len() + bits.width()) {
-                bits = bits_of(&bind(&names.size, operand, out));
-            }
-            return Ok(self.shortened(&names.bits, bits, out));
-        }
-        let digits = operand.method("ilog10", &[]).plus(1);
-        match (may_be_zero, self.is_const) {
-            _ if self.version < ILOG => Err(Inexpressible::NoIlog10),
-            (false, _) => Ok(digits),
-            (true, true) => {
-                let zero = Expression::atom(0);
-                Ok(bind(&names.digits, choose(&operand.binary(">", &zero), &digits, &zero), out))
-            }
-            (true, false) => {
-                let operand = if operand.width() > SHORT_OPERAND {
-                    bind(&names.size, operand, out)
-                } else {
-                    operand
-                };
-                Ok(self.shortened(
-                    &names.digits,
-                    operand.followed_by(".checked_ilog10().map_or(0, |log| log + 1)", &[]),
-                    out,
-                ))
-            }
-        }
+        let operand = self.shortened(&self.plan.names.size, operand, out);
+        Ok(match count.radix {
+            Radix::Two => self.bits(count, operand, may_be_zero, out),
+            Radix::Ten if self.version < ILOG => self.looked_up(count, operand, out),
+            Radix::Ten => self.decimal_digits(operand, may_be_zero, out),
+        })
+    }
+
+    fn zeros(&self, count: &Count) -> Option<(u32, Expression)> {
+        let (value, operand) = (&self.plan.value, self.operand(count, &mut Vec::new()).0);
+        (value.is_exact && count.radix == Radix::Two && operand.width() <= SHORT_OPERAND)
+            .then(|| (value.ty.width, operand.method("leading_zeros", &[])))
+    }
+
+    fn tested(&self, from: u128, then: &Expression, count: &Count, _: &Out) -> Expression {
+        let is_small = self.size(count.operand.sign).binary("<", &Expression::atom(literal(from)));
+        choose(&is_small, &Expression::atom(count.lowest), then)
     }
 
     fn div_ceil(&self, dividend: &Expression, divisor: &Expression) -> Option<Expression> {
@@ -190,27 +236,6 @@ impl Spelling for Rust<'_> {
         let Some((_, cap)) = count.cap else { return formula };
         let formula = self.shortened(&self.plan.names.steps, formula, out);
         self.extreme("min", &formula, &Expression::atom(cap), out)
-    }
-
-    fn shortcut(&self, count: &Count) -> Option<Expression> {
-        // (log + 1 + bias) / divisor, where the divisor divides 1 + bias.
-        let (more, divisor) = (i128::from(count.bias) + 1, i128::from(count.divisor));
-        let is_log = match count.divisor {
-            1 => count.bias < 0 || count.radix == Radix::Ten,
-            _ => {
-                self.avoids_width(count)
-                    && count.multiplier == 1
-                    && more >= 0
-                    && more % divisor == 0
-            }
-        };
-        if self.version < ILOG || !is_log || count.from.is_some() || count.operand.may_be_zero {
-            return None;
-        }
-        let operand = self.operand(count, &mut Vec::new()).0;
-        let log = operand.method(if count.radix == Radix::Two { "ilog2" } else { "ilog10" }, &[]);
-        (count.operand.sign != Sign::Reinterpreted)
-            .then(|| log.scaled("/", divisor as u128).plus(more / divisor))
     }
 
     fn next_power_of_two(&self, update: &Update) -> Option<Expression> {
@@ -266,6 +291,10 @@ impl Spelling for Rust<'_> {
 
     fn temporary(&self, name: &str, _: &str) -> String {
         format!("let {name}")
+    }
+
+    fn brackets(&self) -> [char; 2] {
+        ['[', ']']
     }
 
     fn discard(&self, value: &Expression) -> String {

@@ -14,8 +14,8 @@ pub enum Inexpressible {
     WideLiteral,
     #[error("a table of 128-bit powers of ten has no portable spelling")]
     WideTable,
-    #[error("`ilog10` needs Rust 1.67, above the crate's rust-version")]
-    NoIlog10,
+    #[error("its value does not fit the helper")]
+    NarrowHelper,
     #[error("its threshold does not follow its step")]
     ThresholdOffStep,
     #[error("part of its state has no closed form")]
@@ -31,16 +31,40 @@ pub(crate) type Written<T> = Result<T, Inexpressible>;
 /// The statements so far. An expression adds those that must come before it.
 pub(crate) type Out = Vec<Statement>;
 
+/// The number of digits of an operand, in a form that a constant can be worked into.
+pub(crate) enum Digits {
+    /// This width, less the leading zeros.
+    Zeros(u32, Expression),
+    /// One more than this logarithm.
+    Log(Expression),
+    Count(Expression),
+}
+
+impl Digits {
+    pub fn plus(&self, amount: i128) -> Expression {
+        match self {
+            Self::Zeros(width, zeros) => {
+                let width = Expression::atom(i128::from(*width) + amount.min(0));
+                width.binary("-", zeros).plus(amount.max(0))
+            }
+            Self::Log(log) => log.clone().plus(amount + 1),
+            Self::Count(count) => count.clone().plus(amount),
+        }
+    }
+}
+
 /// A count has the type `int` or `u32`. The defaults are for a language without C's conversions.
 pub(crate) trait Spelling {
     /// The number of digits of the count's operand.
-    fn digits(&self, count: &Count, out: &mut Out) -> Written<Expression>;
+    fn digits(&self, count: &Count, out: &mut Out) -> Written<Digits>;
+    /// The width and the leading zeros of the count's operand, if one call gives them.
+    fn zeros(&self, count: &Count) -> Option<(u32, Expression)>;
     /// `ceil(dividend / divisor)`, if the dialect has a word for it.
     fn div_ceil(&self, dividend: &Expression, divisor: &Expression) -> Option<Expression>;
     /// Puts the count's lower and upper limits around its formula.
     fn limited(&self, formula: Expression, count: &Count, out: &mut Out) -> Expression;
-    /// A single library call for the count.
-    fn shortcut(&self, count: &Count) -> Option<Expression>;
+    /// `then` for the sizes from `from` on, and the lowest count below.
+    fn tested(&self, from: u128, then: &Expression, count: &Count, out: &Out) -> Expression;
     fn next_power_of_two(&self, update: &Update) -> Option<Expression>;
     fn power_of_ten(&self, exponent: &Expression, update: &Update, out: &mut Out) -> Expression;
     fn power_of_two(&self, exponent: &Expression, update: &Update) -> Expression;
@@ -70,6 +94,8 @@ pub(crate) trait Spelling {
 
     /// A temporary's declaration, up to the `=`.
     fn temporary(&self, name: &str, type_name: &str) -> String;
+    /// Those around a table's elements.
+    fn brackets(&self) -> [char; 2];
     fn discard(&self, value: &Expression) -> String;
     fn discard_type(&self, type_name: &Expression) -> String;
     fn comment(&self, text: &str) -> String;
@@ -84,15 +110,18 @@ pub(crate) trait Spelling {
             Statement::Temporary { name, type_name, value } => {
                 format!(
                     "{} = {value};",
-                    self.temporary(name, type_name.unwrap_or(self.count_type()))
+                    self.temporary(name, type_name.as_deref().unwrap_or(self.count_type()))
                 )
             }
             Statement::Table { declarator, rows } => {
-                let rows = rows.iter().map(|row| format!("\t{},\n", row.join(", ")));
-                format!("{declarator} = {{\n{}}};", rows.collect::<String>())
+                let [open, close] = self.brackets();
+                let elements = match &rows[..] {
+                    [row] => row.clone(),
+                    _ => format!("\n\t{},\n", rows.join(",\n\t")),
+                };
+                format!("{declarator} = {open}{elements}{close};")
             }
             Statement::Declaration { head, value, .. } => format!("{head} = {value};"),
-
             Statement::Assignment { target, operator, value } => {
                 format!("{target} {operator}= {value};")
             }

@@ -7,13 +7,13 @@ pub enum Statement {
     /// A new constant. Without a `type_name` it is a count, or else Rust infers its type.
     Temporary {
         name: String,
-        type_name: Option<&'static str>,
+        type_name: Option<String>,
         value: Expression,
     },
     /// A new array, with its elements by line.
     Table {
         declarator: String,
-        rows: Vec<Vec<String>>,
+        rows: Vec<String>,
     },
     /// A variable of the source. `head` is its own declaration, up to the `=`.
     Declaration {

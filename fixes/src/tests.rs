@@ -12,47 +12,19 @@ const RUST: Dialect = Dialect::Rust { version: 80, is_const: false, has_extremes
 /// The varint size of the 64-bit `v`, stored in `destination`.
 fn varint(dialect: Dialect, type_name: &str, destination: Destination) -> Plan {
     let ty = IntType { width: 64, signed: false };
-    let amount = Affine { base: 1, stride: 1 };
-    Plan {
-        dialect,
-        value: Value {
-            text: "v".into(),
-            type_name: type_name.into(),
-            ty,
-            is_exact: true,
-            may_be_wide: false,
-            may_be_narrow: false,
-            may_be_signed: false,
-            may_be_character: false,
-            is_confined: false,
-            is_inferred: false,
-            is_uninferred: false,
-        },
-        levels: Levels {
-            radix: Radix::Two,
-            step: 7,
-            sign: Sign::NeverNegative,
-            factor: 1,
-            exponent: 7,
-            strict: false,
-            top: 9,
-            sizes: Interval { min: Int::ZERO, max: u64::MAX.into() },
-        },
-        fewest_trips: 0,
-        step: None,
-        updates: vec![Update {
-            destination,
-            ty: IntType { width: 32, signed: true },
-            type_name: None,
-            outcome: Outcome::Counter { of: None, start: None, amount },
-            source: None,
-            result_type: None,
-            start: None,
-            stride: None,
-            wraps: false,
-        }],
-        names: Temporaries::new("", |_| false),
-    }
+    let levels = Levels {
+        radix: Radix::Two,
+        step: 7,
+        sign: Sign::NeverNegative,
+        factor: 1,
+        exponent: 7,
+        strict: false,
+        top: 9,
+        sizes: Interval { min: Int::ZERO, max: u64::MAX.into() },
+    };
+    let mut plan = Plan::returning(dialect, Value::exact("v", type_name, ty), levels, 1);
+    plan.updates[0].destination = destination;
+    plan
 }
 
 fn rewrite(plan: &Plan) -> Vec<Statement> {
@@ -68,8 +40,8 @@ fn each_dialect_has_its_own_words() {
     let text = |dialect: Dialect, type_name| {
         printed(dialect.clone(), &rewrite(&varint(dialect, type_name, Destination::Returned)))
     };
-    assert_eq!(text(C, "uint64_t"), "return (64 - __builtin_clzll(v | 1) + 6) / 7;");
-    assert_eq!(text(CPP, "uint64_t"), "return (64 - std::countl_zero(v | 1) + 6) / 7;");
+    assert_eq!(text(C, "uint64_t"), "return (63 - __builtin_clzll(v | 1)) / 7 + 1;");
+    assert_eq!(text(CPP, "uint64_t"), "return (63 - std::countl_zero(v | 1)) / 7 + 1;");
     assert_eq!(text(RUST, "u64"), "return (u64::BITS - (v | 1).leading_zeros()).div_ceil(7);");
 }
 
@@ -106,17 +78,24 @@ fn a_value_is_not_cast_twice_to_one_type() {
 fn long_rust_gets_temporaries_with_free_names() {
     let narrow = Dialect::Rust { version: 80, is_const: false, has_extremes: true, room: 60 };
     let mut plan = varint(narrow, "u64", Destination::Yielded);
-    plan.names = Temporaries::new("", |name| ["bits", "bits2"].contains(&name));
+    plan.names = Temporaries::new("", &plan.levels, |name| ["bits", "bits2"].contains(&name));
     let text = printed(RUST, &rewrite(&plan));
     assert_eq!(text, "let bits3 = u64::BITS - (v | 1).leading_zeros();\nbits3.div_ceil(7)");
 }
 
 #[test]
-fn old_rust_cannot_count_decimal_digits() {
-    let old = Dialect::Rust { version: 60, is_const: false, has_extremes: true, room: 96 };
-    let mut plan = varint(old, "u64", Destination::Returned);
-    plan.levels = Levels { radix: Radix::Ten, step: 1, exponent: 1, top: 19, ..plan.levels };
-    assert_eq!(plan.rewrite(&plan.counts()[0]), Err(Inexpressible::NoIlog10));
+fn a_falling_count_is_written_with_the_zeros() {
+    let mut plan = varint(RUST, "u64", Destination::Yielded);
+    plan.levels = Levels { step: 2, exponent: 2, top: 31, ..plan.levels };
+    let amount = Affine { base: 32, stride: -1 };
+    plan.updates[0].outcome = Outcome::Counter { of: None, start: None, amount };
+    assert_eq!(printed(RUST, &rewrite(&plan)), "(v | 1).leading_zeros() / 2 + 1");
+}
+
+#[test]
+fn behind_the_first_test_there_is_no_mask() {
+    let plan = Plan { keeps_first_test: true, ..varint(C, "uint64_t", Destination::Yielded) };
+    assert_eq!(printed(C, &rewrite(&plan)), "v >= 128 ? (63 - __builtin_clzll(v)) / 7 + 1 : 1");
 }
 
 /// The source with what `edit` makes of the part between `«` and `»`.
@@ -124,6 +103,10 @@ fn edited(marked: &str, edit: impl Fn(Layout) -> shiftlint_syntax::Edit) -> Stri
     let span = marked.find('«').unwrap()..marked.find('»').unwrap() - '«'.len_utf8();
     let source = marked.replace(['«', '»'], "").into_bytes();
     String::from_utf8(apply(&source, [&edit(Layout::new(&source, span))])).unwrap()
+}
+
+fn builtin() -> Guard<'static> {
+    Guard { needs_builtin: true, ..Guard::default() }
 }
 
 fn block_with_init() -> Vec<Line> {
@@ -140,7 +123,8 @@ fn lines_take_the_files_indentation_and_line_ends() {
 
 #[test]
 fn a_guard_has_lines_of_its_own() {
-    let text = edited("\tx; «a;» y;\n", |layout| layout.guard(&[Line::new("b;")]).edit);
+    let text =
+        edited("\tx; «a;» y;\n", |layout| layout.guard(&[Line::new("b;")], &builtin()).edit);
     let test = "#if defined(__GNUC__) || defined(__clang__)";
     assert_eq!(text, format!("\tx;\n{test}\n\tb;\n#else\n\ta;\n#endif\n\t y;\n"));
 }
@@ -149,7 +133,7 @@ fn a_guard_has_lines_of_its_own() {
 fn the_kept_clause_is_found_by_its_place_and_not_by_its_text() {
     let layout = Layout::new(b"  a;\n", 2..4);
     for Placed { edit, init } in
-        [Layout::replace, Layout::guard].map(|it| it(&layout, &block_with_init()))
+        [layout.replace(&block_with_init()), layout.guard(&block_with_init(), &builtin())]
     {
         assert!(edit.text[init.unwrap()..].starts_with(b"i = 0;\n"));
     }

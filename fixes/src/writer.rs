@@ -1,11 +1,11 @@
 //! Turns a plan into statements, for any dialect.
 
 use itertools::Itertools;
-use shiftlint_recurrence::{Affine, Count, Int, IntType, Outcome, Radix, Sign};
+use shiftlint_recurrence::{Affine, Count, Int, IntType, Operand, Outcome, Radix, Sign};
 
 use crate::expression::Expression;
 use crate::plan::{Destination, Dialect, Plan, Update};
-use crate::spelling::{Inexpressible, Out, Spelling, Written, bind};
+use crate::spelling::{Digits, Inexpressible, Out, Spelling, Written, bind};
 use crate::statement::Statement;
 
 /// The widest argument of `wrapping_add` that rustfmt surely leaves on the line of its call.
@@ -67,9 +67,9 @@ impl Writer<'_> {
     fn write(mut self, names_steps: bool) -> Written<Self> {
         let plan = self.plan;
         if let [update] = &plan.updates[..]
-            && let Some(power) = self.next_power_of_two(update)
+            && let Some(value) = self.next_power_of_two(update).or_else(|| self.by_zeros(update))
         {
-            self.store(update, "", power);
+            self.store(update, "", value);
             return Ok(self);
         }
         let mut steps = self.count()?;
@@ -113,33 +113,81 @@ impl Writer<'_> {
     }
 
     fn count(&mut self) -> Written<Expression> {
-        let Count { multiplier, bias, divisor, .. } = *self.count;
-        if let Some(call) = self.spelling.shortcut(self.count).filter(|_| self.plan.step.is_none())
-        {
-            return Ok(self.spelling.limited(call, self.count, &mut self.out));
+        if !self.plan.keeps_first_test {
+            return self.limited(self.count);
         }
-        let digits =
-            self.spelling.digits(self.count, &mut self.out)?.scaled("*", multiplier.into());
-        let (bias, divisor) = (i128::from(bias), i128::from(divisor));
-        let formula = match self.step() {
-            Some(step) if (bias + 1) % divisor == 0 => match (bias + 1) / divisor {
-                0 => digits.plus(-1).binary("/", &step),
-                more => (self.spelling.div_ceil(&digits, &step))
-                    .unwrap_or_else(|| digits.binary("+", &step).plus(-1).binary("/", &step))
-                    .plus(more - 1),
-            },
-            Some(_) => return Err(Inexpressible::ThresholdOffStep),
-            None => (self.spelling.div_ceil(&digits, &Expression::atom(divisor)))
-                .filter(|_| divisor > 1 && bias == divisor - 1)
-                .unwrap_or_else(|| digits.plus(bias).scaled("/", divisor as u128)),
+        // Behind the test, no size is too small for the formula. A temporary stands before the test.
+        let operand = Operand { mask: 0, may_be_zero: false, ..self.count.operand };
+        let mut formula = self.limited(&Count { operand, from: None, ..*self.count })?;
+        if self.out.iter().any(Statement::adds_name) {
+            self.out.clear();
+            formula = self.limited(self.count)?;
+        }
+        let from = self.plan.levels.start_of(1).as_u128();
+        Ok(self.spelling.tested(from, &formula, self.count, &self.out))
+    }
+
+    fn limited(&mut self, count: &Count) -> Written<Expression> {
+        let digits = self.spelling.digits(count, &mut self.out)?;
+        let formula = match count.multiplier {
+            1 => self.quotient(&digits, count)?,
+            _ => self.product(digits, count),
         };
-        if multiplier > 1 {
-            let step = self.plan.levels.step;
-            let note =
-                format!("{multiplier} / {divisor} stands in for 1 / {step}, and is exact here.");
-            self.out.push(Statement::Comment(note));
-        }
-        Ok(self.spelling.limited(formula, self.count, &mut self.out))
+        Ok(self.spelling.limited(formula, count, &mut self.out))
+    }
+
+    /// `(digits + bias) / step`.
+    fn quotient(&self, digits: &Digits, count: &Count) -> Written<Expression> {
+        let (bias, divisor) = (i128::from(count.bias), i128::from(count.divisor));
+        // The count is `log / step + more`, wherever the operand is not zero.
+        let more = ((bias + 1) % divisor == 0).then_some((bias + 1) / divisor);
+        let step = match (self.step(), more) {
+            (Some(_), None) => return Err(Inexpressible::ThresholdOffStep),
+            (Some(step), _) => step,
+            (None, _) if divisor == 1 => return Ok(digits.plus(bias)),
+            (None, _) => Expression::atom(divisor),
+        };
+        let is_log = matches!(digits, Digits::Log(_));
+        let ceiling = self.spelling.div_ceil(&digits.plus(0), &step).filter(|_| !is_log);
+        Ok(match (more, ceiling) {
+            (Some(more @ 1..), Some(ceiling)) => ceiling.plus(more - 1),
+            (Some(more), _) if more <= 0 || is_log || !count.operand.may_be_zero => {
+                digits.plus(-1).binary("/", &step).plus(more)
+            }
+            (Some(more), _) if self.plan.step.is_some() => {
+                digits.plus(0).binary("+", &step).plus(-1).binary("/", &step).plus(more - 1)
+            }
+            _ => digits.plus(bias).binary("/", &step),
+        })
+    }
+
+    /// `(digits * multiplier + bias) / divisor`.
+    fn product(&mut self, digits: Digits, count: &Count) -> Expression {
+        let (Count { multiplier, bias, divisor, .. }, step) = (*count, self.plan.levels.step);
+        let note = format!("{multiplier} / {divisor} stands in for 1 / {step}, and is exact here.");
+        self.out.push(Statement::Comment(note));
+        let (factor, bias) = match digits {
+            Digits::Log(log) => (log, bias + multiplier as i32),
+            other => (other.plus(0), bias),
+        };
+        factor.scaled("*", multiplier.into()).plus(bias.into()).scaled("/", divisor.into())
+    }
+
+    /// A result that falls as the value grows, in terms of the leading zeros: `zeros / 2 + 1`.
+    fn by_zeros(&self, update: &Update) -> Option<Expression> {
+        let Outcome::Counter { of: None, amount, .. } = update.outcome else { return None };
+        let (count, (least, greatest)) = (self.count, self.extremes(amount));
+        let is_plain = (count.multiplier, count.from, count.cap) == (1, None, None)
+            && !(count.operand.may_be_zero || self.plan.keeps_first_test)
+            && !matches!(update.destination, Destination::Modified(_))
+            && (self.plan.step.is_none() && update.stride.is_none())
+            && self.spelling.count_holds(least, greatest);
+        let (width, zeros) =
+            self.spelling.zeros(count).filter(|_| is_plain && amount.stride < 0)?;
+        let (all, divisor) = (i128::from(width as i32 + count.bias + 1), i128::from(count.divisor));
+        let at_top = amount.base + amount.stride * (all / divisor - 1 - i128::from(count.lowest));
+        let rise = zeros.scaled("/", divisor as u128).scaled("*", amount.stride.unsigned_abs());
+        (all % divisor == 0).then(|| self.converted(rise.plus(at_top), update))
     }
 
     fn extremes(&self, amount: Affine) -> (i128, i128) {

@@ -25,8 +25,8 @@ pub struct Change {
     pub adds_include: bool,
     /// The function's name, if other files may instantiate it.
     pub template: Option<String>,
-    /// It calls the project's helper, whose body may be in any header.
-    pub calls_helper: bool,
+    /// The files that hold one of these have the bodies of the functions that it calls.
+    pub body_words: Vec<String>,
 }
 
 /// The removal of a Rust `mut` that this fix no longer needs, but other loops still do.

@@ -8,7 +8,7 @@ use shiftlint_syntax::{Edit, Location, Source};
 
 use crate::change::Change;
 use crate::error::Error;
-use crate::reasons::{Assumption, Cause, NoFix, SkipReason};
+use crate::reasons::{Advice, Assumption, Cause, NoFix, SkipReason};
 use crate::rules::Rule;
 
 #[derive(Debug, Default)]
@@ -84,7 +84,10 @@ pub enum Applicability {
 pub struct Fix {
     /// Why the fix is unsafe. A safe fix has none.
     pub assumptions: Vec<Assumption>,
+    pub advice: Vec<Advice>,
     pub(crate) change: Change,
+    /// It counts a value that may have 128 bits in halves.
+    pub(crate) splits_value: bool,
     /// Its real function was compiled and compared.
     pub is_certified: bool,
     /// What was proved, as a sentence.

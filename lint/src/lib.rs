@@ -13,11 +13,13 @@ mod clang_job;
 mod error;
 mod finding;
 mod fixing;
+mod helpers;
 mod linter;
 mod open_file;
 mod options;
 mod other_builds;
 mod pipeline;
+mod reach;
 mod remembered;
 mod repair;
 mod rules;
@@ -32,10 +34,11 @@ pub use finding::{
     Applicability, FileReport, Finding, Fix, Notice, Probe, Report, Skipped, Staircase, Unconfirmed,
 };
 pub use fixing::{Fixer, Rewrite};
+pub use helpers::HEADER as HELPER_HEADER;
 pub use linter::Linter;
 pub use options::{Depth, Options, Progress};
 pub use rules::{Rule, Selector};
-pub use settings::Settings;
+pub use settings::{Settings, Spelling};
 pub use shiftlint_lowering::{Cost, Language, Target, Verdict};
 pub use shiftlint_project::Origin;
 pub use shiftlint_syntax::{Edit, Location, Source, Span};

@@ -1,12 +1,14 @@
 //! A file that may hold a candidate, and how it is built.
 
 use std::collections::{BTreeSet, HashSet};
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use shiftlint_project::{Build, Crate, IndexedFile, Portability, SymbolTable};
 use shiftlint_syntax::{Body, FileKind, Hit, Language, Source, is_test_path};
 
 use crate::error::Error;
+use crate::reach::Reach;
 use crate::settings::Settings;
 use crate::targets::FileTarget;
 use crate::tools::Tools;
@@ -42,9 +44,10 @@ pub struct OpenFile<'l> {
     siblings: OnceLock<Vec<Arc<IndexedFile>>>,
     raised_lints: OnceLock<BTreeSet<String>>,
     // Later steps fill these in, once for all fixes in the file.
+    pub reach: OnceLock<Reach>,
     pub line_limit: OnceLock<usize>,
     pub has_standard_names: OnceLock<bool>,
-    pub takes_bit_header: OnceLock<bool>,
+    pub takes_library_header: OnceLock<bool>,
     pub poisons_builtin: OnceLock<bool>,
     pub has_odd_spelling: OnceLock<bool>,
     pub runtime_helper: OnceLock<Option<String>>,
@@ -83,9 +86,10 @@ impl<'l> OpenFile<'l> {
             includers: OnceLock::new(),
             siblings: OnceLock::new(),
             raised_lints: OnceLock::new(),
+            reach: OnceLock::new(),
             line_limit: OnceLock::new(),
             has_standard_names: OnceLock::new(),
-            takes_bit_header: OnceLock::new(),
+            takes_library_header: OnceLock::new(),
             poisons_builtin: OnceLock::new(),
             has_odd_spelling: OnceLock::new(),
             runtime_helper: OnceLock::new(),
@@ -204,11 +208,20 @@ impl<'l> OpenFile<'l> {
 
     pub fn is_test(&self) -> bool {
         matches!(&self.context, BuildContext::Rust(package) if package.is_test_code)
-            || is_test_path(&self.tools.projects.path_in_project(&self.source().path))
+            || is_test_path(&self.path_in_project())
+    }
+
+    pub fn path_in_project(&self) -> PathBuf {
+        self.tools.projects.path_in_project(&self.source().path)
+    }
+
+    /// How many of the project's files an include of this name may mean.
+    pub fn count_named(&self, name: &str) -> usize {
+        self.tools.projects.files_ending_with(name.as_ref(), &self.source().path).len()
     }
 
     pub fn project_has(&self, name: &str) -> bool {
-        !self.tools.projects.files_ending_with(name.as_ref(), &self.source().path).is_empty()
+        self.count_named(name) > 0
     }
 
     /// What this file would read for including `header`, which has its quotes or brackets.
@@ -216,25 +229,5 @@ impl<'l> OpenFile<'l> {
         let BuildContext::C(build) = &self.context else { return Vec::new() };
         let include = format!("#include {header}\n").into_bytes();
         self.tools.projects.headers(&Source::new(self.source().path.clone(), include), build)
-    }
-
-    /// The flags that let a probe include `header` as this file would. They change with its text.
-    pub fn flags_for(&self, header: &str, build: &Build) -> Vec<String> {
-        let headers = self.headers_behind(header);
-        let name = std::path::Path::new(header.trim_matches(['"', '<', '>']));
-        let found = headers.iter().find(|found| found.path.ends_with(name));
-        let folder = found.and_then(|found| found.path.ancestors().nth(name.components().count()));
-        let mut contents = blake3::Hasher::new();
-        headers.iter().for_each(|header| _ = contents.update(&header.text));
-        let own = build
-            .flags
-            .iter()
-            .filter(|flag| {
-                ["-I", "-isystem", "-iquote", "-D"].iter().any(|kind| flag.starts_with(kind))
-            })
-            .cloned();
-        own.chain(folder.map(|folder| format!("-I{}", folder.display())))
-            .chain([format!("-DSHIFTLINT_HEADERS=h{}", contents.finalize())])
-            .collect()
     }
 }

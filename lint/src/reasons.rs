@@ -10,6 +10,7 @@ use thiserror::Error;
 
 use crate::certify::{Refusal, Uncompiled};
 use crate::other_builds::Doubt;
+use crate::reach::DroppedHelper;
 use crate::repair::{Caveat, NoRewrite};
 
 #[derive(Clone, Debug, Error)]
@@ -121,7 +122,6 @@ pub enum Assumption {
     Writable(String),
     #[error("its function, which does not compile here ({0}), means what it seems to")]
     NotCompiled(Uncompiled),
-
     #[error("no build has the definitions with which the loop does not compile")]
     NoBrokenBuild,
     #[error("`{value}` is never {inputs}, for which the loop {fault}")]
@@ -136,4 +136,17 @@ pub enum Assumption {
     Rewrite(Caveat),
     #[error(transparent)]
     OtherBuilds(Doubt),
+}
+
+/// How the user can get a fix that suits them better.
+#[derive(Clone, Debug, Error)]
+pub enum Advice {
+    #[error(transparent)]
+    Helper(DroppedHelper),
+    #[error(
+        "the `#if` goes with `compilers = [\"gcc\", \"clang\"]`, or with the header that `shiftlint helper` prints"
+    )]
+    Guard,
+    #[error("one-digit values are faster in the loop, and with `spelling = \"small-values\"`")]
+    SmallValues,
 }

@@ -152,9 +152,13 @@ private:
         auto isInFile = [&](Bytes word) {
           return sources.getBufferData(file).contains(view(word));
         };
-        known->second =
-            sources.getFileEntryForID(file) == action.record.source ||
-            (!sources.isInSystemHeader(location) && llvm::any_of(action.job.bodyWords, isInFile));
+        // A helper that the user names may come from an installed library.
+        auto isAll = [](Bytes word) { return word.size == 0; };
+        const bool mayBeRead = !sources.isInSystemHeader(location) ||
+                               (llvm::any_of(action.job.bodyWords, isAll) &&
+                                !sources.getFilename(location).contains("/c++/"));
+        known->second = sources.getFileEntryForID(file) == action.record.source ||
+                        (mayBeRead && llvm::any_of(action.job.bodyWords, isInFile));
       }
       return !known->second;
     }

@@ -22,7 +22,7 @@ pub struct Job {
     /// Sorted. From each offset of the source on, lines are numbered from the given one.
     pub line_marks: Vec<(usize, u32)>,
     /// Outside the source, function bodies are read only in the project's files that hold one of
-    /// these words. Every file holds the empty one.
+    /// these words. The empty one stands for every file but the C++ library's.
     pub body_words: Vec<String>,
 }
 

@@ -6,7 +6,7 @@ use std::ops::Range;
 use inkwell::context::Context;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use shiftlint_recurrence::certificate::{Annotated, Mismatch, SiteId, SiteProof, certify};
+use shiftlint_recurrence::certificate::{Annotated, Mismatch, Note, SiteId, SiteProof, certify};
 
 use crate::clang::{self, Job, Product};
 use crate::report::Report;
@@ -73,6 +73,11 @@ pub(crate) fn compare_ir(ir: [&[u8]; 2], sites: &[Range<usize>]) -> Result<IrCom
     Ok(IrComparison { verdicts: verdicts(&before.1, &after.1), variables: [before.0, after.0] })
 }
 
+fn without_sites(function: &Annotated) -> Annotated {
+    let notes = function.notes.iter().map(|note| Note { site: None, ..note.clone() }).collect();
+    Annotated { notes, terminator_sites: Vec::new(), ..function.clone() }
+}
+
 pub(crate) fn verdicts(before: &[Annotated], after: &[Annotated]) -> Vec<FunctionVerdict> {
     let after: HashMap<&str, &Annotated> =
         after.iter().map(|it| (&*it.function.name, it)).collect();
@@ -82,7 +87,8 @@ pub(crate) fn verdicts(before: &[Annotated], after: &[Annotated]) -> Vec<Functio
             // Only a loop has called it. Any other caller would differ.
             None if sites.is_empty() => return None,
             None => Err(Mismatch::Signature),
-            Some(&after) if sites.is_empty() && after == before => return None,
+            // Also an instance of a template for which the loop has stayed.
+            Some(&after) if without_sites(after) == without_sites(before) => return None,
             Some(after) => certify(before, after),
         };
         (!sites.is_empty() || proofs.is_err()).then_some(FunctionVerdict { sites, proofs })

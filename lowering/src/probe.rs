@@ -23,7 +23,7 @@ pub fn prelude(language: Language) -> &'static str {
 impl ProbeSetup {
     /// The build that a finding describes.
     pub fn main(language: Language) -> Self {
-        Self { language, model: texts(language).main_model, header: None }
+        Self { language, model: texts(language).main_model }
     }
 
     /// One probe's IR as LLVM prints it; `None` if it does not compile.
@@ -49,10 +49,7 @@ impl ProbeSetup {
 
     /// The unit's text, and the line on which each probe starts.
     fn text(&self, probes: &[&str], wanted: &[usize]) -> (String, Vec<usize>) {
-        let include =
-            |(name, _): &(String, _)| format!("#define SHIFTLINT_REAL_HEADERS\n#include {name}\n");
-        let mut text =
-            self.header.as_ref().map(include).unwrap_or_default() + prelude(self.language);
+        let mut text = prelude(self.language).to_owned();
         let mut line = text.lines().count() + 1;
         let mut first_lines = Vec::new();
         for &index in wanted {
@@ -91,9 +88,7 @@ impl ProbeSetup {
             let blamed = blame(&diagnostics, &first_lines);
             if blamed.is_empty() {
                 let problem = format!("rejects the probes: {}", first_message(&diagnostics));
-                if self.header.is_some() {
-                    return Ok(vec![Err(problem); probes.len()]);
-                }
+
                 return Err(failed(texts(self.language).compiler, problem));
             }
             for (position, message) in blamed.into_iter().rev() {

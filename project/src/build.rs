@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 use shiftlint_syntax::{FileKind, Language, Source, is_unit};
 
-use crate::build_files::oldest;
+use crate::build_files::{is_freestanding_flag, oldest};
 use crate::configuration::{Build, BuildSettings, Machine, Standards};
 use crate::database::{Command, Commands, Database, forced_language};
 use crate::files::{FileError, absolute};
@@ -24,6 +24,14 @@ impl Projects {
     pub fn build(&self, source: &Source, settings: &BuildSettings) -> Result<Build, FileError> {
         let user_flags = flags::filter(&settings.clang_flags, &absolute(".".as_ref()));
         let database = self.databases.for_file(&source.path, settings.build_dir.as_deref())?;
+        // One that lies above the repository may be that of a neighbour.
+        let is_foreign = |it: &Database| match (it, self.root_of(&source.path)) {
+            (Database::Commands(all), Some(root)) => {
+                settings.build_dir.is_none() && !all.bears_on(&root)
+            }
+            _ => false,
+        };
+        let database = database.filter(|it| !is_foreign(it));
         let (shared_flags, mut commands) = match database.as_deref() {
             None => (&[][..], Vec::new()),
             Some(Database::Flags(flags, _)) => (&flags[..], Vec::new()),
@@ -60,7 +68,9 @@ impl Projects {
             language,
             machines: machines(&commands, shared_flags, &user_flags, &origin),
             database: origin,
-            names_draft: all_flags.any(|it| it.starts_with("-std=") && flags::names_draft(it)),
+            may_lack_library: all_flags.any(|it| {
+                is_freestanding_flag(it) || (it.starts_with("-std=") && flags::names_draft(it))
+            }),
             flags,
             c: standards(Language::C, settings.c_standard),
             cpp: standards(Language::Cpp, settings.cpp_standard),
@@ -84,7 +94,8 @@ impl Projects {
                     .iter()
                     .rfind(|flag| flag.starts_with("-std=") || *flag == "-ansi")
                     .cloned();
-                (it.language, it.has_builtins, standard, machine_flags(&it.flags))
+                let is_freestanding = it.flags.iter().any(|flag| is_freestanding_flag(flag));
+                (it.language, it.has_builtins, is_freestanding, standard, machine_flags(&it.flags))
             };
             Ok(commands.into_iter().unique_by(kind).collect())
         })

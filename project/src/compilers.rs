@@ -7,7 +7,7 @@ use itertools::Itertools;
 use regex::bytes::Regex;
 use shiftlint_syntax::Source;
 
-use crate::build_files::is_build_file;
+use crate::build_files::{is_build_file, is_tool_file};
 use crate::configuration::{Build, BuildSettings};
 use crate::files::is_vendored_folder;
 use crate::includes::Includes;
@@ -90,7 +90,7 @@ fn has_extension(path: &Path, extension: &str) -> bool {
 }
 
 fn is_build_or_ci_file(path: &Path) -> bool {
-    is_build_file(path) || has_extension(path, "yml") || has_extension(path, "yaml")
+    is_build_file(path) || (is_tool_file(path) && !has_extension(path, "go"))
 }
 
 fn is_project_file(path: &Path) -> bool {
@@ -108,7 +108,7 @@ static SIGNS: LazyLock<Regex> = LazyLock::new(|| {
 static BUILD_SIGNS: LazyLock<Regex> = LazyLock::new(|| {
     let programs = "msvc|tcc|sdcc|icc(arm|avr|430|8051|rx|riscv)|armcc|c51|xc8|wc[cl]386|owcc|bcc32|pcc|\
         cc65|cl65|ccomp|cproc|chibicc|suncc|zcc|cl(430|2000|6x)|armcl";
-    let cl = r#"\bcl\.exe|\bcl +/|(CC|CXX|_COMPILER)[ \t:?="]+cl\b"#;
+    let cl = r#"\bcl\.exe|\bcl +[/-]|Visual Studio|vcvars|\bnmake\b|[/-]nologo|windows-(latest|20)|(CC|CXX|_COMPILER)[ \t:?="]+cl\b"#;
     Regex::new(&format!(r"(?-u){}|(^|[^.\w])({programs})\b|{cl}", SIGNS.as_str()))
         .expect("a valid pattern")
 });

@@ -35,8 +35,8 @@ pub struct Build {
     pub(crate) built_as_cpp: bool,
     /// The database runs a compiler that is not known to have the GNU builtins.
     pub(crate) has_other_compiler: bool,
-    /// Some command has `-std=c++2a`, which compilers took years before they had `<bit>`.
-    pub(crate) names_draft: bool,
+    /// Some command is freestanding, or has `-std=c++2a`, which compilers took years before they had `<bit>`.
+    pub(crate) may_lack_library: bool,
     /// The database's entry.
     pub(crate) database: Origin,
     /// What the database and the user say of each machine that the file is compiled for.
@@ -68,7 +68,6 @@ pub struct Portability {
     pub compilers_origin: Origin,
     /// A file in CUDA, OpenCL or the like that includes this one.
     pub device_includer: Option<Origin>,
-
     /// `<bit>` in C++, `<stdbit.h>` in C: known to exist in every build.
     pub has_bit_header: bool,
 }
@@ -90,6 +89,8 @@ pub struct Crate {
     /// The lowest minor version that is declared.
     pub rust_version: Option<u32>,
     pub version_origin: Origin,
+    /// The lowest that clippy is told of, or runs as.
+    pub clippy_version: Option<u32>,
     /// The file is a test, or a module that only tests compile.
     pub is_test_code: bool,
 }

@@ -1,136 +1,189 @@
-//! Whether every build that may compile a file plainly has C++20, and so `<bit>`.
+//! Whether a whole project plainly has C++20, and so `<bit>`.
+//!
+//! Which target compiles which file cannot be read off the text, given globs and variables. So every
+//! target must have the standard, and no file of any tool may speak against it.
 
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::path::Path;
+use std::sync::LazyLock;
 
 use itertools::Itertools;
-use regex::Regex;
-use shiftlint_syntax::{Language, find_word, is_unit};
+use regex::bytes::Regex;
+use shiftlint_syntax::Language;
 
-use crate::build_files::{BuildFile, COMPILER_DEFAULT, is_cmake_or_meson};
-use crate::layout::{folder_of, is_vendored_apart};
-use crate::tree::file_name;
+use crate::build_files::{
+    BuildFile, COMPILER_DEFAULT, CmakeTarget, is_cmake_or_meson, is_makefile, is_tool_file,
+};
+use crate::layout::{folder_of, is_side_project, is_vendored_apart};
+use crate::projects::Projects;
+use crate::tree::{any_text, file_name};
 
-/// The build files of a project, as far as they bear on one source or header.
-pub(crate) struct Builds<'a> {
+/// How deep the files that a CMake list includes are followed.
+const MAX_DEPTH: usize = 3;
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(&format!("(?-u){text}")).expect("a valid pattern")
+}
+
+/// An older standard, one that is put together, or a compiler that is run by hand.
+static DISSENT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r#"(?i)(c|gnu)\+\+((98|03|0x|1[147yz]|2a)\b|\$)|stdcpp1|cpp_std=['"]"#,
+        r#"|((cxx|cpp)_?(std|standard)_?["': =]*|STDCXX[(_]\[?)((98|1[147])\b|\$)"#,
+        r"|(g\+\+|clang\+\+|CXX_COMPILER\}).*\.c(c|pp|xx)\b"
+    ))
+});
+
+impl Projects {
+    /// Whether CMake and Meson ask for a standard newer than the default wherever they compile.
+    /// It also holds for a project that uses neither.
+    pub(crate) fn are_lists_new(&self, file: &Path, language: Language, is_header: bool) -> bool {
+        let all = self.build_files(file);
+        let own = all
+            .iter()
+            .filter(|it| is_cmake_or_meson(&it.path) && !is_vendored_apart(&it.path, file));
+        let lists = Lists { all: own.collect(), language };
+        let asks = |it: &&BuildFile| {
+            !it.declarations.targets.is_empty() || (!is_module(it) && lists.sets_folder(it))
+        };
+        (lists.all.iter().all(|it| is_module(it)) || lists.all.iter().any(asks))
+            && lists.all.iter().all(|it| lists.is_new(it, is_header))
+    }
+
+    /// Whether some build may lack `<bit>` although the standard that is declared has it.
+    /// `database` is the one that has been read.
+    pub(crate) fn speaks_against_cpp20(&self, file: &Path, database: Option<&Path>) -> bool {
+        let Some(root) = self.root_of(file) else { return false };
+        let all = self.build_files(file);
+        let own = all.iter().filter(|it| !is_vendored_apart(&it.path, file)).collect_vec();
+        let has_new_bazel =
+            own.iter().any(|it| it.path.ends_with(".bazelrc") && always_has_cpp20(it));
+        let dissents = |it: &&BuildFile| match is_cmake_or_meson(&it.path) {
+            true => DISSENT.is_match(it.code().as_bytes()) || it.text.contains("UNITY_BUILD"),
+            false => {
+                let is_excused = always_has_cpp20(it) || (has_new_bazel && !is_makefile(&it.path));
+                DISSENT.is_match(it.text.as_bytes()) || (!is_excused && may_compile(it, file))
+            }
+        };
+        let in_tools = || {
+            let tree = self.trees.get(&root);
+            let is_other_database =
+                |it: &Path| it.ends_with("compile_commands.json") && Some(it) != database;
+            let tools = tree
+                .files
+                .iter()
+                .map(|it| &**it)
+                .filter(|it| is_tool_file(it) || is_other_database(it));
+            let tools = tools.filter(|it| !is_vendored_apart(it, &root.join("file"))).collect_vec();
+            any_text(&tools, |_, text| DISSENT.is_match(text))
+        };
+        own.iter().any(|it| it.declarations.is_freestanding || dissents(it))
+            || self.dissenting_tools.get(&root, in_tools)
+    }
+}
+
+/// For a file of another build system. A makefile needs no rule to compile, so it must show that it
+/// only runs CMake or Meson.
+fn may_compile(other: &BuildFile, file: &Path) -> bool {
+    static COMPILES: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"\bCXX|\+\+|\.(c(c|pp|xx)|o)\b|cc_(library|binary)"));
+    let is_foreign =
+        |line: &&str| ["cmake", "meson", "-format", "-tidy"].iter().any(|it| line.contains(it));
+    let is_for_docs =
+        is_side_project(&other.path, file) && other.path.to_string_lossy().contains("doc");
+    let (foreign, own): (Vec<_>, Vec<_>) = other.text.lines().partition(is_foreign);
+    own.iter().any(|line| COMPILES.is_match(line.as_bytes()))
+        || (is_makefile(&other.path) && foreign.is_empty() && !is_for_docs)
+}
+
+/// Whether a makefile or a `.bazelrc` asks for it before its first condition.
+fn always_has_cpp20(other: &BuildFile) -> bool {
+    static ASKS: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"^(CXXFLAGS\s*[+:]?=|(build|common) )[^#]*-std=(c|gnu)\+\+2[036bc]")
+    });
+    other.text.lines().take_while(|it| !it.starts_with("if")).any(|it| ASKS.is_match(it.as_bytes()))
+}
+
+/// The CMake and Meson files of a project.
+struct Lists<'a> {
     all: Vec<&'a BuildFile>,
-    file: &'a Path,
-    /// The file, or the translation units that include it.
-    units: Arc<[PathBuf]>,
+    language: Language,
 }
 
-fn names(build: &BuildFile, unit: &Path) -> bool {
-    find_word(build.text.as_bytes(), &file_name(unit).to_string_lossy()).next().is_some()
+fn is_module(file: &BuildFile) -> bool {
+    file.path.extension().is_some_and(|it| it == "cmake")
 }
 
-fn is_list(build: &BuildFile) -> bool {
-    is_cmake_or_meson(&build.path) && build.path.extension().is_some_and(|it| it != "cmake")
-}
-
-impl<'a> Builds<'a> {
-    pub(crate) fn new(all: &'a [BuildFile], file: &'a Path, units: Arc<[PathBuf]>) -> Self {
-        Self {
-            all: all.iter().filter(|it| !is_vendored_apart(&it.path, file)).collect(),
-            file,
-            units,
-        }
-    }
-
-    /// Whether CMake or Meson asks for a standard newer than the default wherever they compile the file.
-    pub(crate) fn are_new(&self, language: Language) -> bool {
-        let is_new = |unit: &PathBuf| {
-            let mut naming =
-                self.all.iter().filter(|it| is_cmake_or_meson(&it.path) && names(it, unit));
-            self.owner(unit, language).is_some_and(|it| self.has_new_sources(it, language))
-                && naming
-                    .all(|it| it.declarations.lends_sources || self.has_new_sources(it, language))
-        };
+impl Lists<'_> {
+    fn is_new(&self, file: &BuildFile, is_header: bool) -> bool {
+        let own = &file.declarations;
         // Code outside the project may include a library's header too.
-        let serves_users = |list: &BuildFile| {
-            let targets = &list.declarations.targets;
-            self.has_new_folder(list, language)
-                || (language == Language::Cpp
-                    && targets.iter().all(|it| !it.is_library || it.passes_on_cpp20))
+        let is_new = |it: &CmakeTarget| {
+            self.language == Language::Cpp
+                && (!it.is_compiled
+                    || it.has_cpp20
+                    || it.links.iter().any(|name| self.passes_on(file, name)))
+                && (!is_header || !it.is_library || it.passes_on_cpp20)
         };
-        self.units.iter().all(is_new)
-            && (is_unit(self.file)
-                || self
-                    .owner(self.file, language)
-                    .is_some_and(|it| serves_users(it) && self.has_new_sources(it, language)))
+        let has_new_folder = match is_module(file) {
+            true => self.all.iter().all(|it| is_module(it) || self.has_new_folder(it)),
+            false => self.has_new_folder(file),
+        };
+        own.standards.iter().all(|it| it.language != self.language || it.year > COMPILER_DEFAULT)
+            && (has_new_folder || (!own.has_unseen_targets && own.targets.iter().all(is_new)))
     }
 
-    /// Whether another build system may compile the file, and does not plainly ask for C++20.
-    pub(crate) fn may_be_older_elsewhere(&self) -> bool {
-        static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
-            let lead = r#"((c|gnu)\+\+|stdcpp|cxx_std_|CXX_STANDARD["': =]+|STDCXX[(_]\[?)"#;
-            [
-                format!(r"{lead}((98|03|0x|1[147yz]|2a)(?-u:\b)|\$)"),
-                format!("{lead}2[036bc]"),
-                r"(?-u:\b)CXX|(g|clang)\+\+|\.c(c|pp|xx)(?-u:\b)|cc_(library|binary)".to_owned(),
-            ]
-            .map(|text| Regex::new(&text).expect("a valid pattern"))
-        });
-        let [older, newer, compiles] = &*PATTERNS;
-        self.all.iter().filter(|it| !is_cmake_or_meson(&it.path)).any(|other| {
-            let may_compile = || {
-                (self.file.starts_with(folder_of(&other.path)) && compiles.is_match(&other.text))
-                    || self.units.iter().any(|unit| names(other, unit))
-            };
-            older.is_match(&other.text) || (may_compile() && !newer.is_match(&other.text))
-        })
+    /// Whether each target that `user` may mean by the name gives C++20 to what links it.
+    fn passes_on(&self, user: &BuildFile, name: &String) -> bool {
+        let files = self.all.iter().filter(|it| !name.contains('$') || it.path == user.path);
+        let mut meant = files
+            .flat_map(|it| &it.declarations.targets)
+            .filter(|it| it.names.contains(name))
+            .peekable();
+        meant.peek().is_some() && meant.all(|it| it.passes_on_cpp20)
     }
 
-    /// The lists in the folders above a path, nearest first.
-    fn lists_above(&self, path: &Path) -> impl Iterator<Item = &'a BuildFile> + use<'a> {
+    /// A list with a `project()` may be configured without those above it.
+    fn has_new_folder(&self, list: &BuildFile) -> bool {
+        let is_above = |it: &&&BuildFile| {
+            file_name(&it.path) == file_name(&list.path)
+                && list.path.starts_with(folder_of(&it.path))
+        };
         let above =
-            self.all.iter().filter(|it| is_list(it) && path.starts_with(folder_of(&it.path)));
-        above.copied().sorted_by_key(|it| it.path.iter().count()).rev()
+            self.all.iter().filter(is_above).sorted_by_key(|it| it.path.iter().count()).rev();
+        above.take_while_inclusive(|it| !it.declarations.is_project).any(|it| self.sets_folder(it))
     }
 
-    /// The list whose targets have the file.
-    fn owner(&self, file: &Path, language: Language) -> Option<&'a BuildFile> {
-        self.lists_above(file).find(|list| {
-            let own = &list.declarations;
-            !own.lends_sources
-                && (!own.targets.is_empty()
-                    || own.has_unseen_targets
-                    || self.sets_folder(list, language))
+    fn sets_folder(&self, list: &BuildFile) -> bool {
+        let in_module = list.declarations.includes.iter().find(|include| {
+            let only = self.modules(&include.stem).exactly_one().ok();
+            include.is_plain && only.is_some_and(|it| self.has_setting(it, 1))
+        });
+        self.has_setting(list, 0)
+            || in_module.is_some_and(|it| self.is_inert_before(list, it.offset, 0))
+    }
+
+    /// Whether the file sets the standard for all that follows, before anything can make a target.
+    fn has_setting(&self, file: &BuildFile, depth: usize) -> bool {
+        let keeps_flags = || self.all.iter().all(|it| !it.declarations.may_override_flags);
+        let mut standards = file.declarations.standards.iter();
+        let setting = standards.find(|it| {
+            it.is_global && it.language == self.language && (!it.is_flag || keeps_flags())
+        });
+        setting.is_some_and(|it| self.is_inert_before(file, it.offset, depth))
+    }
+
+    fn is_inert_before(&self, file: &BuildFile, offset: usize, depth: usize) -> bool {
+        let includes = file.declarations.includes.iter().filter(|it| it.offset < offset);
+        includes.flat_map(|it| self.modules(&it.stem)).all(|it| {
+            depth < MAX_DEPTH
+                && it.declarations.is_inert
+                && self.is_inert_before(it, usize::MAX, depth + 1)
         })
     }
 
-    fn sets_folder(&self, list: &BuildFile, language: Language) -> bool {
-        let is_included = |it: &&BuildFile| {
-            !is_list(it)
-                && list.declarations.includes.iter().any(|stem| it.path.file_stem() == Some(stem))
-        };
-        let files = self.all.iter().copied().filter(is_included).chain([list]);
-        let mut standards = files.flat_map(|it| &it.declarations.standards);
-        standards.any(|it| it.is_global && it.language == language && it.year > COMPILER_DEFAULT)
-    }
-
-    fn has_new_folder(&self, list: &BuildFile, language: Language) -> bool {
-        let above = self
-            .lists_above(&list.path)
-            .filter(|it| !is_list(list) || file_name(&it.path) == file_name(&list.path));
-        above
-            .take_while_inclusive(|it| !it.declarations.is_project)
-            .any(|it| self.sets_folder(it, language))
-    }
-
-    fn has_new_sources(&self, list: &BuildFile, language: Language) -> bool {
-        let own = &list.declarations;
-        let passes_on = |name: &String| {
-            let mut targets = self.all.iter().flat_map(|it| &it.declarations.targets);
-            targets.any(|it| it.passes_on_cpp20 && it.names.contains(name))
-        };
-        let has_new_targets = || {
-            let mut compiled = own.targets.iter().filter(|it| it.is_compiled).peekable();
-            language == Language::Cpp
-                && !own.has_unseen_targets
-                && (compiled.peek().is_some() || !is_unit(self.file))
-                && compiled.all(|it| it.has_cpp20 || it.links.iter().any(passes_on))
-        };
-        own.standards.iter().all(|it| it.language != language || it.year > COMPILER_DEFAULT)
-            && (self.has_new_folder(list, language) || has_new_targets())
+    /// None for one of CMake's own.
+    fn modules(&self, stem: &str) -> impl Iterator<Item = &BuildFile> {
+        let is_named = move |it: &&BuildFile| it.path.file_stem().is_some_and(|it| it == stem);
+        self.all.iter().copied().filter(|it| is_module(it)).filter(is_named)
     }
 }

@@ -170,6 +170,12 @@ impl Commands {
             .collect()
     }
 
+    pub fn bears_on(&self, root: &Path) -> bool {
+        let real = real_path(root);
+        self.path.starts_with(root)
+            || self.entries.iter().any(|it| it.file.starts_with(root) || it.file.starts_with(&real))
+    }
+
     /// The compilation of the nearest file with an extension of `language`.
     pub fn nearest(&self, file: &Path, language: Language) -> Result<Option<Command>, FileError> {
         let kind = if language == Language::C { FileKind::C } else { FileKind::Cpp };

@@ -22,6 +22,8 @@ mod portability;
 mod projects;
 mod rust;
 mod rust_modules;
+mod rust_versions;
+mod saved_header;
 mod scan;
 mod snapshot;
 mod standards;

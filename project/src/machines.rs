@@ -14,11 +14,23 @@ use crate::standards::governs;
 use crate::tree::file_name;
 
 impl Projects {
-    /// The database and the user's flags know better than the build files, which are only read.
+    /// The database and the user's flags know better than the build files, whose machines then are optional.
     pub fn machines(&self, file: &Path, build: &Build) -> Vec<Machine> {
-        if !build.machines.is_empty() {
+        if build.machines.iter().any(|it| it.origin == Origin::User) {
             return build.machines.clone();
         }
+        let declared = self.declared_machines(file);
+        if build.machines.is_empty() {
+            return declared;
+        }
+        let others = declared
+            .into_iter()
+            .filter(|it| !it.flags.is_empty())
+            .map(|it| Machine { is_optional: true, ..it });
+        build.machines.iter().cloned().chain(others).collect()
+    }
+
+    fn declared_machines(&self, file: &Path) -> Vec<Machine> {
         let (mut usual, mut others) = (Machine::default(), Vec::new());
         let all = self.build_files(file);
         let has_own_compiler = |it: &&BuildFile| {
@@ -52,7 +64,9 @@ impl Projects {
                 governs(path, file) && (is_makefile(path) || path.ends_with("CMakeLists.txt"));
             for MachineLine { flags, is_plain, offset } in &declaring.declarations.machines {
                 let origin = declaring.origin(*offset);
-                if !(is_main && *is_plain) {
+                // A second processor is that of another board.
+                let names_cpu = |all: &[String]| all.iter().any(|it| it.starts_with("-mcpu="));
+                if !(is_main && *is_plain) || (names_cpu(flags) && names_cpu(&usual.flags)) {
                     others
                         .push((path, Machine { flags: flags.clone(), origin, is_optional: true }));
                     continue;

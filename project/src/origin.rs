@@ -19,6 +19,13 @@ pub enum Origin {
 }
 
 impl Origin {
+    pub(crate) fn path(&self) -> Option<&Path> {
+        match self {
+            Self::File(path) | Self::Text(path, _) | Self::Line(path, _) => Some(path),
+            _ => None,
+        }
+    }
+
     pub(crate) fn at(path: &Path, text: &[u8], offset: usize) -> Self {
         Self::Line(path.into(), memchr::memchr_iter(b'\n', &text[..offset]).count() + 1)
     }

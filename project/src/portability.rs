@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 use shiftlint_syntax::{Language, Source, is_unit};
 
-use crate::build_files::{is_freestanding_flag, oldest};
+use crate::build_files::oldest;
 use crate::configuration::{Build, BuildSettings, Portability};
 use crate::layout::is_side_project;
 use crate::projects::Projects;
@@ -57,8 +57,7 @@ impl Projects {
     fn may_lack_library(&self, source: &Source, build: &Build, triples: &[&str]) -> bool {
         // The usual toolchains of these ship no C++ library.
         triples.iter().any(|triple| triple.starts_with("avr") || triple.starts_with("bpf"))
-            || build.names_draft
-            || build.flags.iter().any(|flag| is_freestanding_flag(flag))
+            || build.may_lack_library
             || self.is_declared_freestanding(&source.path)
     }
 

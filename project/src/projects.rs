@@ -25,8 +25,9 @@ pub struct Projects {
     pub(crate) snapshots: Snapshots,
     pub(crate) databases: Databases,
     pub(crate) build_files: Memo<BuildFiles>,
-    pub(crate) units: Memo<Option<Arc<[PathBuf]>>>,
+    pub(crate) dissenting_tools: Memo<bool>,
     pub(crate) other_compilers: Memo<Option<Origin>>,
+    pub(crate) saved_headers: Memo<Option<PathBuf>>,
     pub(crate) generated: Memo<bool>,
     pub(crate) documents: Memo<Document>,
 }

@@ -2,10 +2,8 @@
 
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use itertools::Itertools;
-use regex::bytes::Regex;
 use shiftlint_syntax::Source;
 use toml::Value;
 
@@ -15,8 +13,9 @@ use crate::layout::{folder_of, nearness, own_folders};
 use crate::memo::{Document, read_text};
 use crate::origin::Origin;
 use crate::projects::Projects;
+use crate::rust_versions::minor_version;
 
-const MANIFEST: &str = "Cargo.toml";
+pub(crate) const MANIFEST: &str = "Cargo.toml";
 const LONE_FILE_EDITION: u16 = 2021;
 const CARGO_DEFAULT_EDITION: u16 = 2015;
 /// The folders of a package that hold crates of their own.
@@ -36,7 +35,9 @@ impl Projects {
             |package: &Path| Origin::Text(package.join(MANIFEST), "rust-version".into());
         let versions = manifest.flatten().zip(package.map(in_manifest)).into_iter().chain(pinned);
 
-        let versions = versions.chain(self.versions_in_attributes(source));
+        let clippy_version = versions.clone().filter_map(|it| minor_version(&it.0)).min();
+        let promised = package.into_iter().flat_map(|it| self.promised_versions(it));
+        let versions = versions.chain(self.versions_in_attributes(source)).chain(promised);
         let declared = versions.filter_map(|(text, origin)| Some((minor_version(&text)?, origin)));
         let chosen = settings.rust_version.map(|version| (version, Origin::User));
         let (rust_version, origin) = chosen.or(declared.min_by_key(|it| it.0)).unzip();
@@ -47,6 +48,7 @@ impl Projects {
         Ok(Crate {
             edition: edition.unwrap_or(LONE_FILE_EDITION),
             rust_version,
+            clippy_version,
             version_origin: origin.unwrap_or_default(),
             is_test_code: in_tests || self.is_test_module(source),
         })
@@ -101,32 +103,6 @@ impl Projects {
     fn package_edition(&self, package: &Path) -> Result<u16, FileError> {
         let year = self.package_field(package, "edition")?.and_then(|it| it.parse().ok());
         Ok(year.unwrap_or(CARGO_DEFAULT_EDITION))
-    }
-
-    /// Each `#[clippy::msrv]` in the file, or in that of a module above it.
-    fn versions_in_attributes(&self, source: &Source) -> Vec<(String, Origin)> {
-        static MSRV: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r#"(?-u)clippy\s*::\s*msrv\s*=\s*"([^"]*)""#).expect("a valid pattern")
-        });
-        let folders = own_folders(folder_of(&source.path));
-        let folders = folders.take_while_inclusive(|it| !it.join(MANIFEST).is_file());
-        let roots = ["lib.rs", "main.rs"].map(|name| Path::new("src").join(name));
-        let files = folders.flat_map(|folder| {
-            // A `#[path]` may lead to the file from beside the usual roots.
-            let roots = roots.iter().filter_map(move |root| self.read(&folder.join(root)));
-            self.files_of_module(folder).into_iter().chain(roots)
-        });
-        let files = files.chain([source.clone()]);
-        let versions = |file: Source| {
-            let found = MSRV.captures_iter(&file.text);
-            let origin = |offset| Origin::at(&file.path, &file.text, offset);
-            found
-                .map(|it| {
-                    (String::from_utf8_lossy(&it[1]).into_owned(), origin(it.get_match().start()))
-                })
-                .collect_vec()
-        };
-        files.flat_map(versions).collect()
     }
 
     /// The folder of the nearest manifest with a `[package]`.
@@ -188,26 +164,6 @@ impl Projects {
         })
     }
 
-    /// Versions that other tools' files promise or pin. Those files are theirs to find fault with.
-    fn pinned_versions(&self, package: &Path) -> Vec<(String, Origin)> {
-        let places: [(&str, &[&str]); 3] = [
-            ("clippy.toml", &["msrv"]),
-            (".clippy.toml", &["msrv"]),
-            ("rust-toolchain.toml", &["toolchain", "channel"]),
-        ];
-        let paths = |name: &'static str| own_folders(package).map(move |it| it.join(name));
-        let nearest = |(name, keys): (&'static str, &[&str])| {
-            paths(name).find_map(|path| Some((text_of(self.value(&path, keys).ok()?)?, path)))
-        };
-        // This one holds either TOML or the bare version.
-        let bare = paths("rust-toolchain").find_map(|path| Some((read_text(&path).ok()?, path)));
-        let words = bare.iter().flat_map(|(text, path)| {
-            text.split(['"', '\r', '\n']).map(|word| (word.to_owned(), path.clone()))
-        });
-        let found = places.into_iter().filter_map(nearest).chain(words);
-        found.map(|(version, path)| (version.clone(), Origin::Text(path, version))).collect()
-    }
-
     pub(crate) fn value(&self, path: &Path, keys: &[&str]) -> Result<Option<Value>, FileError> {
         let Some(document) = self.document(path)? else { return Ok(None) };
         let top = document.get(keys[0]);
@@ -227,17 +183,6 @@ impl Projects {
     }
 }
 
-fn text_of(value: Option<Value>) -> Option<String> {
+pub(crate) fn text_of(value: Option<Value>) -> Option<String> {
     value?.as_str().map(str::to_owned)
-}
-
-/// A dated toolchain counts as the stable release of its day. One has come every six weeks since 1.0.
-fn minor_version(version: &str) -> Option<u32> {
-    if let Some(date) = version.strip_prefix("nightly-").or(version.strip_prefix("beta-")) {
-        let (year, month): (u32, u32) =
-            date.split('-').map_while(|it| it.parse().ok()).next_tuple()?;
-        let months = year.checked_mul(12)?.checked_add(month)?.checked_sub(2015 * 12 + 6)?;
-        return Some(months.checked_mul(3044)? / 4200);
-    }
-    version.strip_prefix("1.")?.split(['.', '-']).next()?.parse().ok()
 }

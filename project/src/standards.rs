@@ -10,15 +10,11 @@ use crate::build_files::{
     BuildFile, BuildFiles, COMPILER_DEFAULT, is_build_file, is_cmake_or_meson,
 };
 use crate::configuration::Build;
-use crate::cpp20::Builds;
-use crate::includes::Includes;
+
 use crate::layout::{folder_of, is_side_project, is_source_folder};
 use crate::origin::Origin;
 use crate::projects::Projects;
 use crate::tree::file_name;
-
-/// A header with more including units is not known to have a new standard in all of them.
-const MAX_UNITS: usize = 500;
 
 pub(crate) struct DeclaredStandard {
     pub year: u16,
@@ -64,25 +60,16 @@ impl Projects {
         let is_capped = year > COMPILER_DEFAULT
             && (given.uses_default
                 || !(is_in_database
-                    || self.builds(&all, file).is_some_and(|it| it.are_new(language))));
+                    || all.iter().any(|it| {
+                        is_cmake_or_meson(&it.path)
+                            && !it.path.to_string_lossy().ends_with(".cmake")
+                    }))
+                || !self.are_lists_new(file, language, !is_unit(file)));
         Some(DeclaredStandard {
             year: if is_capped { COMPILER_DEFAULT } else { year },
             is_capped,
             origin,
         })
-    }
-
-    fn builds<'a>(&self, all: &'a [BuildFile], file: &'a Path) -> Option<Builds<'a>> {
-        let units = self.units.get(file, || {
-            let units: Arc<[_]> = match is_unit(file) {
-                true => Arc::new([file.to_owned()]),
-                false => {
-                    Includes::new(self, file, &[]).including_units().take(MAX_UNITS + 1).collect()
-                }
-            };
-            (units.len() <= MAX_UNITS).then_some(units)
-        });
-        Some(Builds::new(all, file, units?))
     }
 
     /// Whether the source, or a file of another build system, hints at an older C++.
@@ -91,9 +78,7 @@ impl Projects {
             LazyLock::new(|| Regex::new(r"(?-u)__cplusplus\s*[<>]").expect("a valid pattern"));
         build.cpp.chosen.is_none()
             && (TESTS_VERSION.is_match(&source.text)
-                || self
-                    .builds(&self.build_files(&source.path), &source.path)
-                    .is_none_or(|it| it.may_be_older_elsewhere()))
+                || self.speaks_against_cpp20(&source.path, build.database.path()))
     }
 
     /// Whether a build file of `file` takes the standard library away.

@@ -53,6 +53,7 @@ impl<'a> Site<'a> {
             tracked: Vec::new(),
             is_self_contained: false,
             open: Vec::new(),
+            type_test: None,
             obstacle: None,
             candidate,
         };

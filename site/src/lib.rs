@@ -21,4 +21,4 @@ pub use probe::Subject;
 pub use reason::{Guess, NotInteger, Obstacle, Unresolved};
 pub use rust::inference::Inferred;
 pub use rust::{Rust, inference};
-pub use site::{Answers, DEPENDS_ON_CFG, Site, Type, TypeAnswer, Variable, Yield};
+pub use site::{Answers, DEPENDS_ON_CFG, Site, Type, TypeAnswer, TypeTest, Variable, Yield};

@@ -62,6 +62,16 @@ pub struct Yield {
     pub is_function_result: bool,
 }
 
+/// Lets only built-in integer types of up to 64 bits through to a rewrite. The rest keep the loop.
+#[derive(Clone, Debug)]
+pub struct TypeTest {
+    pub type_name: String,
+    /// What it must test besides the size.
+    pub standard_trait: Option<&'static str>,
+    /// Nothing else keeps a class from the template.
+    pub is_open: bool,
+}
+
 /// What differs between the languages in making a site.
 pub(crate) trait SiteLanguage: ProbeLanguage {
     /// What the default build leaves out of the region.
@@ -128,6 +138,7 @@ pub struct Site<'a> {
     pub is_self_contained: bool,
     /// The expressions whose types are only guessed, with the cause.
     pub open: Vec<(String, String)>,
+    pub type_test: Option<TypeTest>,
     /// Why there can be no fix.
     pub obstacle: Option<Obstacle>,
 }

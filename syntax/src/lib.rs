@@ -37,7 +37,7 @@ pub use parse::{MAX_NESTING, function_around};
 pub use prefilter::Hit;
 pub use purpose::{Oracle, RUNTIME_HELPER, Twin, is_test_path};
 pub use rust::is_in_foreign_macro;
-pub use scope::{Scope, rust_owners, scope_of, without_templates};
+pub use scope::{Scope, namespaces_around, rust_owners, scope_of, without_templates};
 pub use source::{FileKind, Source, is_unit};
 pub use steps::{ASSIGNMENTS, stepping_method};
 pub use text::{Brace, Branch, Directive, Macro, Text, blank_span, find_word};

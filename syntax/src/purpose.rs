@@ -209,6 +209,10 @@ impl Body<'_> {
                         NodeKind::If if is_compile_time(head) => {
                             is_sole(head) && (outer.then == Some(child)) != head.has("!")
                         }
+                        // What a fix leaves to the types that its closed form does not serve.
+                        NodeKind::If if head.joined().ends_with(")<=8)") && head.has("sizeof") => {
+                            outer.otherwise == Some(child)
+                        }
                         NodeKind::If => is_build_test && self.scans_bits(&outer.span),
                         NodeKind::Block => {
                             self.tokens.before(self.index_at(self.nodes[child].span.start)) == "]"

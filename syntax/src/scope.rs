@@ -48,6 +48,19 @@ pub fn without_templates<'t, 'a>(mut header: &'t [Token<'a>]) -> &'t [Token<'a>]
     header
 }
 
+/// The names of the namespaces around `offset`, outermost first.
+pub fn namespaces_around(text: &Text, offset: usize) -> Vec<String> {
+    let innermost_first = text.braces_around(offset).flat_map(|brace| {
+        let header = text.header_of(brace);
+        let keyword = header.iter().rposition(|it| it.text == "namespace");
+        let names = header.into_iter().skip(keyword.map_or(usize::MAX, |it| it + 1));
+        names.filter(|it| it.is_name() && it.text != "inline").rev()
+    });
+    let mut names: Vec<_> = innermost_first.map(|it| it.text.to_owned()).collect();
+    names.reverse();
+    names
+}
+
 pub fn scope_of(text: &Text, brace: &Brace) -> Scope {
     let whole = text.header_of(brace);
     let header = without_templates(&whole);

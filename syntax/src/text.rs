@@ -198,6 +198,22 @@ impl Text {
         around.filter(|branch| !self.is_include_guard(branch))
     }
 
+    /// Whether every way through an `#if` meets one of the offsets, or an `#error`.
+    pub fn is_on_every_side(&self, group: usize, marks: &[usize]) -> bool {
+        let errors = self.directives.iter().filter(|it| it.name() == "error");
+        let all = marks.iter().copied().chain(errors.map(|it| it.span.start + 1));
+        let mut sides = self.branches[group..].iter().filter(|side| side.group == group);
+        let is_met = |side: &Branch| {
+            all.clone().filter(|mark| side.span.contains(mark)).any(|mark| {
+                let inner =
+                    self.branches_around(mark).take_while(|it| it.directive != side.directive);
+                inner.last().is_none_or(|nested| self.is_on_every_side(nested.group, marks))
+            })
+        };
+        sides.clone().any(|side| self.directives[side.directive].name() == "else")
+            && sides.all(is_met)
+    }
+
     /// The macro that keeps the file from being read twice.
     pub fn include_guard(&self) -> Option<&str> {
         let first = self.branches.first().filter(|first| self.is_include_guard(first))?;

@@ -185,7 +185,7 @@ impl ClangTrial<'_> {
 
     fn job(&self, unit: &TranslationUnit, version: &MarkedText, flags: &[String]) -> Job {
         let (sites, line_marks) = (version.sites.clone(), version.line_marks.clone());
-        let helpers = self.changes.iter().filter(|it| it.calls_helper).map(|_| String::new());
+        let helpers = self.changes.iter().flat_map(|it| it.body_words.clone());
         let body_words = self.templates().cloned().chain(helpers).unique().collect();
         Job {
             sites,

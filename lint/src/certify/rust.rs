@@ -91,7 +91,7 @@ impl Tools {
             let owner = self.projects.rust_crate(&tree.root, &BuildSettings::default()).ok();
             let clippy = rustc::clippy::Setup {
                 settings: self.projects.clippy_settings(&tree.root.path).unwrap_or_default(),
-                rust_version: owner.and_then(|it| it.rust_version),
+                rust_version: owner.and_then(|it| it.clippy_version),
             };
             let trial = RustcTrial { tools: self, source, tree, edition, lints, clippy, changes };
             let found = trial.try_all()?;

@@ -11,9 +11,10 @@ use shiftlint_lowering::Target;
 use shiftlint_project::{BuildSettings, FileError, flags};
 use shiftlint_syntax::{Language, LineIndex, Location};
 
+use super::list::List;
 use crate::error::Error;
 use crate::rules::{Rule, Selector, nearest};
-use crate::settings::{ClzHelper, Settings};
+use crate::settings::{ClzHelper, Settings, Spelling};
 
 const HELPER_NAME: &str = "^(::)?[A-Za-z_][A-Za-z0-9_]*(::[A-Za-z_][A-Za-z0-9_]*)*$";
 const HEADER_NAME: &str = r#"^(<[A-Za-z0-9_./+-]+>|"[A-Za-z0-9_./+-]+"|[A-Za-z0-9_./+-]+)$"#;
@@ -51,8 +52,10 @@ pub(super) struct SettingsFile {
     clang_flags: Vec<String>,
     /// The folder that holds compile_commands.json, from this file's folder.
     build_dir: Option<PathBuf>,
-    /// The project's own function for counting leading zeros, for fixes to call.
-    clz_helper: Option<Helper>,
+    /// The project's own function or macro that counts leading zeros, bits or decimal digits, for fixes to call. It may be a list.
+    clz_helper: List<Helper>,
+    /// How a fix writes its formula.
+    spelling: Spelling,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -125,11 +128,17 @@ impl SettingsFile {
                 clang_flags: flags::filter(&self.clang_flags, folder),
                 build_dir: self.build_dir.map(|build_dir| folder.join(build_dir)),
             },
-            clz_helper: self.clz_helper.map(|helper| {
-                let (Parsed(HelperName(name)), Parsed(HeaderName(include))) =
-                    (helper.name, helper.include);
-                ClzHelper { name, include }
-            }),
+            clz_helpers: self
+                .clz_helper
+                .0
+                .into_iter()
+                .map(|helper| {
+                    let (Parsed(HelperName(name)), Parsed(HeaderName(include))) =
+                        (helper.name, helper.include);
+                    ClzHelper { name, include }
+                })
+                .collect(),
+            spelling: self.spelling,
         }
     }
 }

@@ -1,6 +1,7 @@
 //! `shiftlint.toml` and the options that override it.
 
 mod file;
+mod list;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};

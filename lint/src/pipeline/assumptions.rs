@@ -12,7 +12,7 @@ use super::weigh::{Weighed, worst};
 use crate::certify::Certification;
 use crate::finding::Fix;
 use crate::other_builds::Doubts;
-use crate::reasons::Assumption;
+use crate::reasons::{Advice, Assumption};
 
 fn names_with<'a>(site: &'a Site, variation: Variation) -> impl Iterator<Item = &'a String> {
     site.environment.names.iter().filter(move |it| it.variation == variation).map(|it| &it.name)
@@ -35,7 +35,9 @@ pub fn fix(weighed: &Weighed, proof: Proof, verdict: &Certification, doubts: &Do
                 ));
             }
         }
-        Certification::NotCompiled(reason) if !family.is_closed(site) => {
+        Certification::NotCompiled(reason)
+            if proof.attempt.needs_certificate || !family.is_closed(site) =>
+        {
             all.push(Assumption::NotCompiled(reason.clone()))
         }
         _ => {}
@@ -56,11 +58,25 @@ pub fn fix(weighed: &Weighed, proof: Proof, verdict: &Certification, doubts: &Do
     Fix {
         assumptions: all.into_iter().unique_by(ToString::to_string).collect(),
         proof: in_words(site, &proof, excluded.is_empty(), is_certified),
+        advice: advice(weighed, &proof),
+        splits_value: proof.attempt.splits_value,
         change: proof.attempt.change,
         is_certified,
         probe: proof.probe,
         original: proof.original,
     }
+}
+
+fn advice(weighed: &Weighed, proof: &Proof) -> Vec<Advice> {
+    let file = &weighed.matched.resolved.function.file.open;
+    let dropped =
+        file.reach.get().into_iter().flat_map(|it| it.dropped.clone()).map(Advice::Helper);
+    let fewest = weighed.matched.recurrences[0].fewest_trips().unwrap_or(0);
+    let loses = !proof.attempt.keeps_first_test
+        && weighed.costs.iter().any(|it| it.break_even > fewest.max(1));
+    let own =
+        [proof.attempt.is_guarded.then_some(Advice::Guard), loses.then_some(Advice::SmallValues)];
+    dropped.chain(own.into_iter().flatten()).collect()
 }
 
 fn in_words(site: &Site, proof: &Proof, is_total: bool, is_certified: bool) -> String {

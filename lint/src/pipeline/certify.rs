@@ -21,7 +21,7 @@ pub struct Offer<'a> {
     pub fix: Result<Fix, NoFix>,
     /// It failed, or is unsafe, perhaps only for relying on the code around the loop.
     pub blames_context: bool,
-    /// The group of the attempt that the compiler would complain of.
+    /// The group of the attempt, if the compiler may take another style better.
     pub refused_style: Option<usize>,
 }
 
@@ -71,7 +71,8 @@ fn certify_file<'a>(run: Run, sites: Vec<(Weighed<'a>, Proof)>) -> Batch<Offer<'
                     weighed,
                     fix: Err(NoFix::Refused(refusal.clone())),
                     blames_context: !matches!(refusal, Refusal::ToolFailed(_)),
-                    refused_style: matches!(refusal, Refusal::Diagnostic(_))
+                    refused_style: (matches!(refusal, Refusal::Diagnostic(_))
+                        || proof.attempt.needs_certificate)
                         .then_some(proof.attempt.group),
                 };
             }
@@ -85,12 +86,16 @@ fn certify_file<'a>(run: Run, sites: Vec<(Weighed<'a>, Proof)>) -> Batch<Offer<'
             }
             Certification::NotCompiled(_) => {}
         }
+        let is_in_vain = matches!(verdict, Certification::NotCompiled(_))
+            && proof.attempt.needs_certificate
+            && weighed.matched.resolved.site.is_self_contained;
+        let refused_style = is_in_vain.then_some(proof.attempt.group);
         let fix = assumptions::fix(&weighed, proof, verdict, &doubts);
         // That the function does not compile is itself one assumption about the context.
         let about_context = doubts.context.iter().unique().count();
         let about_context = if fix.is_certified { about_context } else { 1 };
         let blames_context = about_context > 0 && fix.assumptions.len() == about_context;
-        Offer::new(weighed, Ok(fix), blames_context)
+        Offer { weighed, fix: Ok(fix), blames_context, refused_style }
     });
     offers.map(Ok).collect()
 }

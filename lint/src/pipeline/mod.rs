@@ -12,6 +12,7 @@ mod prove;
 mod report;
 mod resolve;
 mod retry;
+mod survey;
 #[cfg(test)]
 mod tests;
 mod weigh;
@@ -31,11 +32,13 @@ pub fn check(run: Run, flagged: Vec<Flagged>) -> Report {
     let (functions, unparsed): (Vec<_>, Vec<_>) = parsed.into_iter().partition_result();
     let mut offers = resolve::resolve(run, &functions)
         .then(run, matching::match_rules)
+        .then(run, survey::survey)
         .then(run, weigh::weigh)
         .then(run, prove::prove)
         .then(run, certify::certify)
         .then(run, retry::in_other_styles)
-        .then(run, retry::self_contained);
+        .then(run, retry::self_contained)
+        .then(run, retry::behind_type_test);
     offers.extend(unopened.into_iter().chain(unparsed).map(Err));
     report::report(&files, offers)
 }

@@ -88,8 +88,7 @@ fn questions(matched: &Matched, attempt: &Attempt) -> Vec<Question<Detail>> {
     for variant in site.all_variants(recurrence.input_type.width).into_iter().flatten() {
         let probes = [&attempt.original, &attempt.replacement].map(|it| site.probe(&variant, it));
         let models = family(language).models(site, &probes[0]);
-        // A project's header needs the host's system headers.
-        for &model in if attempt.header.is_some() { &models[..1] } else { models } {
+        for &model in models {
             // Where Rust would panic, it wraps without checks. The fix excludes those inputs for both.
             let wraps = model == Model::NoOverflowChecks && matched.recurrences.len() == 1;
             let ignored =
@@ -97,7 +96,7 @@ fn questions(matched: &Matched, attempt: &Attempt) -> Vec<Question<Detail>> {
             let is_ordinary = site.is_ordinary(&variant)
                 && !matches!(model, Model::Llp64 | Model::Ilp32 | Model::Int16);
             questions.push(Question {
-                setup: ProbeSetup { language, model, header: attempt.header.clone() },
+                setup: ProbeSetup { language, model },
                 probes: probes.to_vec(),
                 detail: Detail { input: recurrence.input, ignored, is_ordinary },
             });

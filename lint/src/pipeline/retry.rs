@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
+use shiftlint_site::Variation;
 
 use super::batch::{Batch, Exit, Resolved, Run, Then};
 use super::certify::{Offer, certify};
@@ -10,9 +11,10 @@ use super::matching::match_probes;
 use super::prove::prove;
 use super::resolve::behind_macros;
 use super::weigh::{Weighed, weigh};
+use crate::options::Depth;
 
-/// The standard library, the project's helper and the builtin.
-const MAX_STYLES: usize = 3;
+/// The standard library, two of the project's helpers, and the builtin in two dialects.
+const MAX_STYLES: usize = 5;
 
 /// The compiler may complain of one style of rewrite and take the next.
 pub fn in_other_styles<'a>(run: Run, offers: Vec<Offer<'a>>) -> Batch<Offer<'a>> {
@@ -31,7 +33,11 @@ fn in_styles<'a>(run: Run, offers: Vec<Offer<'a>>, styles_left: usize) -> Batch<
         }))
     };
     let again = offers.iter().filter_map(rest).collect_vec().then(run, prove).then(run, certify);
-    better(offers, again.then(run, |run, offers| in_styles(run, offers, styles_left - 1)))
+    better(
+        offers,
+        again.then(run, |run, offers| in_styles(run, offers, styles_left - 1)),
+        usize::lt,
+    )
 }
 
 /// A rewrite that relies on its surroundings reads better, so a self-contained one comes second.
@@ -41,17 +47,51 @@ pub fn self_contained<'a>(run: Run, offers: Vec<Offer<'a>>) -> Batch<Offer<'a>> 
         Resolved { function, site: site.self_contained(behind_macros(function)) }
     });
     let weighed = match_probes(run, sites.collect()).then(run, weigh);
-    better(offers, weighed.then(run, prove).then(run, certify).then(run, in_other_styles))
+    better(
+        offers,
+        weighed.then(run, prove).then(run, certify).then(run, in_other_styles),
+        usize::lt,
+    )
 }
 
-/// Takes a fix from `again` where there was none, or one with more assumptions.
-fn better<'a>(offers: Vec<Offer<'a>>, again: Batch<Offer<'a>>) -> Batch<Offer<'a>> {
+/// In a template, the built-in types may take a plain closed form while the others keep the loop.
+pub fn behind_type_test<'a>(run: Run, offers: Vec<Offer<'a>>) -> Batch<Offer<'a>> {
+    let confined = |Offer { weighed: Weighed { matched, .. }, .. }: &Offer<'a>| {
+        let Resolved { function, site } = &matched.resolved;
+        let allows_signed = function.file.open.portability().standard >= 2017
+            && matched.recurrences.iter().all(|it| it.excluded.is_empty());
+        let site = site.behind_type_test(matched.recurrences[0].input, allows_signed)?;
+        Some(Resolved { function, site })
+    };
+    let templates = offers.iter().filter(|it| {
+        let site = &it.weighed.matched.resolved.site;
+        run.depth == Depth::Fixes
+            && (site.has(Variation::OpenType) || site.has(Variation::ConfinedType))
+    });
+    // `<bit>` serves every unsigned type, with no test.
+    let is_plain = |it: &Offer| {
+        it.fix.as_ref().is_ok_and(|fix| fix.assumptions.is_empty() && !fix.splits_value)
+    };
+    let sites = templates.filter(|it| !is_plain(it)).filter_map(confined).collect();
+    let proved = match_probes(run, sites).then(run, weigh).then(run, prove);
+    let again = proved.then(run, certify).then(run, in_other_styles).then(run, self_contained);
+    better(offers, again, usize::le)
+}
+
+/// Takes a fix from `again` where there was none, or where its number of assumptions `wins`.
+fn better<'a>(
+    offers: Vec<Offer<'a>>,
+    again: Batch<Offer<'a>>,
+    wins: fn(&usize, &usize) -> bool,
+) -> Batch<Offer<'a>> {
     let key = |offer: &Offer| offer.weighed.matched.resolved.key();
     let faults = |offer: &Offer| offer.fix.as_ref().map_or(usize::MAX, |it| it.assumptions.len());
     let (mut others, exits): (HashMap<_, _>, Vec<_>) =
         again.into_iter().map_ok(|offer| (key(&offer), offer)).partition_result();
     let best = |offer: Offer<'a>| match others.remove(&key(&offer)) {
-        Some(other) if faults(&other) < faults(&offer) => Offer { weighed: offer.weighed, ..other },
+        Some(other) if other.fix.is_ok() && wins(&faults(&other), &faults(&offer)) => {
+            Offer { weighed: offer.weighed, ..other }
+        }
         _ => offer,
     };
     // A candidate stays a finding even if it no longer matches without its surroundings.

@@ -18,18 +18,23 @@ pub struct Attempt {
     pub replacement: Subject,
     /// The names of the source that the replacement computes with, as its tokens spell them.
     pub names: BTreeSet<String>,
-    /// The project's header that the replacement needs, with the flags that find it.
-    pub header: Option<(String, Vec<String>)>,
+    /// It calls a function, which only the compiler can tell from its namesakes.
+    pub needs_certificate: bool,
+    /// The loop stays for compilers that lack the builtin.
+    pub is_guarded: bool,
+    pub keeps_first_test: bool,
+    /// It counts a value that may have 128 bits in halves.
+    pub splits_value: bool,
     pub assumptions: Vec<Caveat>,
 }
 
 /// What a rewrite itself assumes.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Caveat {
-    #[error("a table of 20 powers of ten (160 bytes) may be added")]
-    AddsTable,
-    #[error("`{0}` takes a value of the same width in every build")]
-    HelperWidth(String),
+    #[error("every `{0}` that reaches it converts to a 64-bit integer")]
+    Converts(String),
+    #[error("the comments on its rungs may stand without them")]
+    CommentedRungs,
     #[error("no build warns that `{0}` is left unused")]
     LeftUnused(String),
     #[error("no build warns that `{0}` gets its first value after its `let`")]
@@ -44,6 +49,8 @@ pub enum NoRewrite {
     Stepwise(String),
     #[error("the project forbids or redefines `__builtin_clzll`")]
     NoBuiltin,
+    #[error("there is no certain place for `#include <type_traits>`")]
+    NoTypeTraits,
     #[error(transparent)]
     Inexpressible(#[from] Inexpressible),
     #[error("its rewrite needs statements, and it stands inside an expression")]

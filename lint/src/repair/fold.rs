@@ -5,8 +5,9 @@ use shiftlint_recurrence::{Effect, Int, Outcome};
 use shiftlint_site::{Site, Type, Variable};
 use shiftlint_syntax::{BindingId, NodeId, NodeKind, Tokens};
 
+use super::declarations::{can_move, is_trivial_declaration};
 use super::language::{Repairer, Style};
-use super::locals::{has_mention, has_trivial_declaration};
+use super::locals::has_mention;
 
 /// What becomes of the loop's only result, if its start value is a literal or absent.
 #[derive(Clone, Debug)]
@@ -58,9 +59,9 @@ pub(super) fn of(
     {
         return Some(Fold::Init);
     }
-    let declaration = local
-        .sole_statement
-        .filter(|_| !style.is_guarded && has_trivial_declaration(body, binding))?;
+    let declaration = local.sole_statement.filter(|&it| {
+        is_trivial_declaration(body, binding) && (!style.keeps_loop() || can_move(site, style, it))
+    })?;
     let earlier = body.siblings(candidate.first).0;
     let between = &earlier[earlier.binary_search(&declaration).ok()? + 1..];
     let gap = body.nodes[declaration].span.end..init.span().end.max(candidate.region.start);
@@ -75,9 +76,11 @@ pub(super) fn of(
     {
         return None;
     }
-    let may_move = style.mixes_declarations
-        || (init.is_empty()
-            && between.iter().all(|&id| body.nodes[id].kind == NodeKind::Declaration));
+    // Behind a test of the type, the variable would end with its braces.
+    let may_move = style.type_test.is_none()
+        && (style.mixes_declarations
+            || (init.is_empty()
+                && between.iter().all(|&id| body.nodes[id].kind == NodeKind::Declaration)));
     into_result(site, language, variable, binding).or_else(|| {
         let head = head(site, binding, declaration).filter(|it| may_move && !it.contains('\n'))?;
         Some(Fold::Declaration { binding, head })

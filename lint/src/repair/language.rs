@@ -1,38 +1,67 @@
 //! What differs between C or C++ and Rust in the repair of one site.
 
 use shiftlint_fixes::{Dialect, Expression, Statement, Temporaries};
-use shiftlint_recurrence::{Effect, Recurrence};
+use shiftlint_recurrence::{Effect, Levels, Recurrence};
 use shiftlint_site::{Type, Variable};
 use shiftlint_syntax::{Binding, BindingId, Edit, Span, Use};
 
-use super::attempt::{Caveat, NoRewrite};
+use super::attempt::NoRewrite;
 use super::removal::{Leftovers, Removal};
 
 /// One way to write a rewrite that every build of the file accepts.
 #[derive(Clone, Debug)]
 pub(super) struct Style {
     pub dialect: Dialect,
-    pub include: Option<Edit>,
+    /// The `#include`s, or the function, that it needs above.
+    pub additions: Vec<Edit>,
+    pub adds_include: bool,
     /// The loop stays for compilers that lack the builtin.
     pub is_guarded: bool,
     /// A declaration may follow a statement.
     pub mixes_declarations: bool,
-    pub header: Option<(String, Vec<String>)>,
-    pub assumption: Option<Caveat>,
+    /// Such as `if constexpr (sizeof(T) <= 8)`. The loop stays for the types that fail it.
+    pub type_test: Option<String>,
+    /// What the value is cast to, since the rewrite is compiled for those types too.
+    pub conversion: Option<&'static str>,
+    /// The files that hold one of these have the body of the helper that it calls.
+    pub body_words: Vec<String>,
+    pub needs_certificate: bool,
 }
 
 impl Style {
     pub fn plain(dialect: Dialect) -> Self {
-        let (include, header, assumption) = Default::default();
-        Self { dialect, include, is_guarded: false, mixes_declarations: true, header, assumption }
+        let (
+            additions,
+            adds_include,
+            is_guarded,
+            type_test,
+            conversion,
+            body_words,
+            needs_certificate,
+        ) = Default::default();
+        Self {
+            dialect,
+            additions,
+            adds_include,
+            is_guarded,
+            mixes_declarations: true,
+            type_test,
+            conversion,
+            body_words,
+            needs_certificate,
+        }
+    }
+
+    pub fn keeps_loop(&self) -> bool {
+        self.is_guarded || self.type_test.is_some()
     }
 }
 
 pub(super) trait Repairer {
     /// In order of preference.
-    fn styles(&self) -> Result<Vec<Style>, NoRewrite>;
+    fn styles(&self, recurrence: &Recurrence) -> Result<Vec<Style>, NoRewrite>;
     /// Names that meet no other in any build. `input` is what is counted.
-    fn temporaries(&self, input: &Variable) -> Temporaries;
+    fn temporaries(&self, input: &Variable, levels: &Levels) -> Temporaries;
     /// The type of a count, and after it those that a count converts to without a cast or a warning.
     fn count_types(&self) -> &'static [&'static str];
     /// Whether the code plainly has the first of those types. The project may define its last name.

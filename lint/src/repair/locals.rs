@@ -3,26 +3,11 @@
 use itertools::Itertools;
 use shiftlint_fixes::Layout;
 use shiftlint_site::Variable;
-use shiftlint_syntax::{BindingId, Body, Span, Token, Tokens, Use, covers, find_word};
+use shiftlint_syntax::{BindingId, Body, Span, Use, covers, find_word};
 
-use super::language::Repairer;
+use super::declarations;
+use super::language::{Repairer, Style};
 use super::removal::{Leftovers, Removal, discard};
-
-/// Whether the local starts as a literal, or with no value, in a statement of its own.
-pub(super) fn has_trivial_declaration(body: &Body, binding: BindingId) -> bool {
-    let local = &body.bindings[binding];
-    let is_trivial = |token: &Token| {
-        token.is_number() || matches!(token.text, "-" | "<<" | "(" | ")" | "true" | "false")
-    };
-    local.sole_statement.is_some_and(|statement| {
-        let span = &body.nodes[statement].span;
-        let before = body.tokens.before(body.index_at(span.start));
-        let is_bare = matches!(before, "{" | "}" | ";" | "(") && !body.nodes[statement].has_error;
-        is_bare
-            && body.text.comments_in(span).is_empty()
-            && local.init.as_ref().is_none_or(|init| body.tokens_in(init).iter().all(is_trivial))
-    })
-}
 
 /// Whether `span` has a mention of the local that `counts` accepts, given its offset and its use.
 pub(super) fn has_mention(
@@ -44,8 +29,7 @@ pub(super) fn has_mention(
     }
 }
 
-/// A declaration is deleted only if the fix `may_delete` outside the loop.
-pub(super) fn tidy(language: &dyn Repairer, mut removal: Removal, may_delete: bool) -> Leftovers {
+pub(super) fn tidy(language: &dyn Repairer, style: &Style, mut removal: Removal) -> Leftovers {
     let (site, removed) = (removal.site, removal.span.clone());
     let (body, mut leftovers) = (site.body, Leftovers::default());
     let mentioned = body.tokens_in(&removed).iter().filter_map(|it| body.binding_at(it.start));
@@ -69,11 +53,15 @@ pub(super) fn tidy(language: &dyn Repairer, mut removal: Removal, may_delete: bo
             continue;
         }
         let is_private = |it: &Variable| it.binding == Some(binding) && !it.escapes;
-        let can_go = may_delete
+        let can_go = !site.is_self_contained
             && site.variables.iter().any(is_private)
             && !outside.iter().any(|span| body.is_named_in(binding, span))
-            && has_trivial_declaration(body, binding);
-        let statement = local.sole_statement.filter(|&id| can_go && body.is_in_block(id));
+            && declarations::is_needless(site, binding, removal.written);
+        let statement = local.sole_statement.filter(|&id| {
+            can_go
+                && body.is_in_block(id)
+                && (!style.keeps_loop() || declarations::can_move(site, style, id))
+        });
         match statement.map(|id| &body.nodes[id].span) {
             Some(span) if !body.is_conditional(span, removed.start) && !covers(&removed, span) => {
                 removal.undeclared.push(binding)
@@ -82,8 +70,10 @@ pub(super) fn tidy(language: &dyn Repairer, mut removal: Removal, may_delete: bo
         }
     }
     let declarations = removal.undeclared.iter().filter_map(|&id| body.bindings[id].sole_statement);
-    let delete = |id: usize| Layout::new(body.source, body.nodes[id].span.clone()).delete();
-    leftovers.edits.extend(declarations.map(delete));
+    leftovers.deleted = declarations.sorted().map(|id| body.nodes[id].span.clone()).collect();
+    leftovers
+        .edits
+        .extend(leftovers.deleted.iter().map(|it| Layout::new(body.source, it.clone()).delete()));
     language.tidy(&removal, &mut leftovers);
     leftovers
 }

@@ -2,6 +2,7 @@
 
 mod attempt;
 mod c_family;
+mod declarations;
 mod fold;
 mod language;
 mod locals;
@@ -22,6 +23,7 @@ use shiftlint_site::{Site, Variation};
 use shiftlint_syntax::Tokens;
 
 use crate::open_file::{BuildContext, OpenFile};
+use crate::settings::Spelling;
 use c_family::CFamily;
 use fold::Fold;
 use language::Repairer;
@@ -38,7 +40,7 @@ pub fn attempts(
 ) -> Result<Vec<Attempt>, NoRewrite> {
     reject_overloads(site)?;
     let language: &dyn Repairer = match &file.context {
-        BuildContext::C(build) => &CFamily { site, file, build },
+        BuildContext::C(_) => &CFamily { site, file },
         BuildContext::Rust(package) => {
             let version = package.rust_version.unwrap_or(rustc_version).min(rustc_version);
             &Rust { site, file, version }
@@ -55,28 +57,33 @@ pub fn attempts(
     if steps[0].is_some() && !site.has(Variation::Step) {
         steps.push(None);
     }
-    let (styles, names) =
-        (language.styles()?, language.temporaries(&site.variables[recurrence.input]));
+    let (styles, names) = (
+        language.styles(recurrence)?,
+        language.temporaries(&site.variables[recurrence.input], &recurrence.levels),
+    );
+    let spelling = file.settings.spelling;
     let mut results = Vec::new();
     for (group, (step, style)) in steps.into_iter().cartesian_product(&styles).enumerate() {
         let lone = effects.iter().exactly_one().ok();
         let fold = lone.and_then(|it| fold::of(site, language, style, it)).unwrap_or(Fold::None);
-        let keeps_names = step.is_some() || group == 0;
+        let keeps_names = step.is_some() || group < styles.len();
         let update =
             |effect: &&Effect| plan::update(site, language, &fold, recurrence, effect, keeps_names);
         let plan = Plan {
             dialect: style.dialect.clone(),
-            value: plan::value(site, language, recurrence, matched),
+            value: plan::value(site, language, style, recurrence, matched),
             levels: recurrence.levels,
             fewest_trips: recurrence.fewest_trips().unwrap_or(0),
             updates: effects.iter().map(update).collect(),
             step,
             names: names.clone(),
+            keeps_first_test: spelling == Spelling::SmallValues,
         };
         let rewriter =
             Rewriter { site, hits: &file.hits, language, style, recurrence, effects, fold };
-        results
-            .extend(plan.counts().into_iter().map(|count| rewriter.attempt(&plan, count, group)));
+        let counts =
+            plan.counts().into_iter().filter(|it| it.multiplier == 1 || spelling == Spelling::Fast);
+        results.extend(counts.map(|count| rewriter.attempt(&plan, count, group)));
     }
     let (attempts, mut reasons): (Vec<_>, Vec<_>) = results.into_iter().partition_result();
     match reasons.pop() {

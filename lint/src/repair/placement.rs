@@ -1,6 +1,6 @@
 //! Gives statements the braces, parentheses or comma that the loop's place calls for.
 
-use shiftlint_fixes::{Expression, Layout, Placed, Plan, Statement};
+use shiftlint_fixes::{Expression, Guard, Layout, Placed, Plan, Statement};
 use shiftlint_site::Site;
 use shiftlint_syntax::{NodeKind, Span, Tokens, next_line};
 
@@ -13,6 +13,8 @@ pub(super) struct Place<'p> {
     pub language: &'p dyn Repairer,
     pub style: &'p Style,
     pub span: Span,
+    /// The declarations that go with it.
+    pub deleted: Vec<Span>,
 }
 
 impl Place<'_> {
@@ -29,16 +31,16 @@ impl Place<'_> {
         let after = body.tokens.text(body.index_at(span.end));
         let rest_of_line = body.tokens_in(&(span.end..next_line(body.source, span.end)));
         // After the `#endif` such a word would start a line, and gcc would find that misleading.
-        if self.style.is_guarded
-            && ["if", "else", "for", "while"].iter().any(|it| rest_of_line.has(it))
-        {
+        let is_misleading = ["if", "else", "for", "while"].iter().any(|it| rest_of_line.has(it));
+        let has_test = self.style.type_test.is_some();
+        if (self.style.is_guarded && is_misleading) || (has_test && !body.is_in_block(first)) {
             return Err(NoRewrite::DoesNotFit);
         }
         let is_one_line = plan.print(&statements).len() == 1;
         let mut comma: &[u8] = b"";
         match &mut statements[..] {
             all if body.is_in_block(first) && body.nodes[first].kind != NodeKind::Ternary => {
-                if self.language.needs_scope(all, init, self.style) {
+                if !has_test && self.language.needs_scope(all, init, self.style) {
                     statements = self.scoped(statements);
                 }
             }
@@ -72,8 +74,16 @@ impl Place<'_> {
             }
         }
         let (layout, lines) = (Layout::new(body.source, span), plan.print(&statements));
-        let mut placed =
-            if self.style.is_guarded { layout.guard(&lines) } else { layout.replace(&lines) };
+        let guard = Guard {
+            needs_builtin: self.style.is_guarded,
+            type_test: self.style.type_test.as_deref(),
+            moved: self.deleted.clone(),
+        };
+        let mut placed = if self.style.keeps_loop() {
+            layout.guard(&lines, &guard)
+        } else {
+            layout.replace(&lines)
+        };
         placed.edit.text.extend(comma);
         Ok(placed)
     }

@@ -2,12 +2,12 @@
 
 use itertools::Itertools;
 use shiftlint_fixes::{Destination, Named, Update, Value};
-use shiftlint_recurrence::{Effect, Outcome, Recurrence, Shape};
+use shiftlint_recurrence::{Effect, IntType, Outcome, Recurrence, Shape};
 use shiftlint_site::{Site, Variable, Variation};
 use shiftlint_syntax::{ExprId, ExprKind, Token, Tokens};
 
 use super::fold::Fold;
-use super::language::Repairer;
+use super::language::{Repairer, Style};
 
 /// The shift amount, if it is a name.
 pub(super) fn step(site: &Site, language: &dyn Repairer) -> Option<Named> {
@@ -28,10 +28,15 @@ pub(super) fn step(site: &Site, language: &dyn Repairer) -> Option<Named> {
 pub(super) fn value(
     site: &Site,
     language: &dyn Repairer,
+    style: &Style,
     recurrence: &Recurrence,
     matched: &[Recurrence],
 ) -> Value {
     let variable = &site.variables[recurrence.input];
+    if let Some(to) = style.conversion {
+        let text = format!("static_cast<{to}>({})", variable.text);
+        return Value::exact(&text, to, IntType { width: 64, signed: false });
+    }
     let underlying = site.underlying_type(recurrence.input);
     let has_own_width = ["8", "16", "32", "64", "128"].iter().any(|width| {
         ["u", "i"].iter().any(|sign| underlying == format!("{sign}{width}"))
@@ -45,7 +50,7 @@ pub(super) fn value(
             && (has_own_width
                 || underlying.contains("long long")
                 || underlying.contains("__int128")),
-        may_be_wide: matched.iter().any(|other| other.input_type.width > 64),
+        most_bits: matched.iter().map(|other| other.input_type.width).max().unwrap_or(64),
         may_be_narrow: matched.iter().any(|other| other.input_type.width < 32),
         may_be_signed: matched.iter().any(|other| other.input_type.signed),
         may_be_character: site.environment.names.iter().any(|name| name.origins.len() > 1),

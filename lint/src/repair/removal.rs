@@ -23,6 +23,8 @@ pub(super) struct Removal<'r> {
 #[derive(Default)]
 pub(super) struct Leftovers {
     pub edits: Vec<Edit>,
+    /// The declarations that those delete, in source order.
+    pub deleted: Vec<Span>,
     pub joint_edits: Vec<JointEdit>,
     /// Statements that keep a name in use, to come before the rewrite's stores.
     pub before_stores: Vec<Statement>,

@@ -4,9 +4,10 @@ use itertools::Itertools;
 use shiftlint_fixes::{Line, Plan, Statement};
 use shiftlint_recurrence::{Count, Effect, Recurrence};
 use shiftlint_site::{Site, Subject, Variation, Yield};
-use shiftlint_syntax::{BindingId, Hit, Span, Text, covers};
+use shiftlint_syntax::{BindingId, Hit, Span, Text, covers, next_line};
 
 use super::attempt::{Attempt, Caveat, NoRewrite};
+use super::declarations;
 use super::fold::Fold;
 use super::language::{Repairer, Style};
 use super::locals;
@@ -33,26 +34,32 @@ impl Rewriter<'_> {
         let (site, body, style) = (self.site, self.site.body, self.style);
         let (folded, replaced) = self.replaced();
         let original = self.original(&replaced);
-        let mut statements = plan.rewrite(&count)?;
-        let adds_table = statements.iter().any(|it| matches!(it, Statement::Table { .. }));
-        self.adapt(&mut statements, &original)?;
-        let replacement =
-            Subject { code: Line::joined(&plan.print(&statements)), ..original.clone() };
+        let model = plan.with_modelled_helper();
+        let code = Line::joined(&model.print(&self.statements(&model, &count, &original)?));
+        let replacement = Subject { code, ..original.clone() };
+        let plan = &self.without_copy(plan);
+        let mut statements = self.statements(plan, &count, &original)?;
+        let splits_value = plan.value.most_bits > 64 && statements.iter().any(Statement::adds_name);
 
         let written = self.names_in(&statements)?;
         let init = self.kept_init(&written);
         let span = init.as_ref().map_or(replaced.start, |init| init.end)..replaced.end;
         let undeclared = folded.into_iter().collect();
         let removal = Removal { site, hits: self.hits, plan, span, undeclared, written: &written };
-        let mut leftovers =
-            locals::tidy(self.language, removal, !style.is_guarded && !site.is_self_contained);
+        let mut leftovers = locals::tidy(self.language, style, removal);
         self.complete(&mut statements, &mut leftovers)?;
         let statements = self.with_source(statements, &replaced, init.as_ref());
-        let place = Place { site, language: self.language, style, span: replaced };
+        let place = Place {
+            site,
+            language: self.language,
+            style,
+            span: replaced,
+            deleted: leftovers.deleted,
+        };
         let placed = place.fill(plan, statements, init.as_ref())?;
 
         let mut edits = vec![placed.edit.clone()];
-        edits.extend(leftovers.edits.into_iter().chain(style.include.clone()));
+        edits.extend(leftovers.edits.into_iter().chain(style.additions.clone()));
         edits.sort_by_key(|edit| (edit.span.start, edit.span.end));
         if edits.iter().tuple_combinations().any(|(left, right)| left.overlaps(right)) {
             return Err(NoRewrite::DoesNotFit);
@@ -66,15 +73,47 @@ impl Rewriter<'_> {
             region: site.candidate.region.clone(),
             init: body.nodes[site.candidate.first].init.clone(),
             kept_init: placed.init,
-            adds_include: style.include.is_some(),
+            adds_include: style.adds_include,
             template: is_generic.then(|| body.name().to_owned()),
-            calls_helper: style.header.is_some(),
+            body_words: style.body_words.clone(),
         };
         let mut assumptions = leftovers.assumptions;
-        assumptions.extend(adds_table.then_some(Caveat::AddsTable));
-        assumptions.extend(style.assumption.clone());
-        let (names, header) = (written.into_iter().collect(), style.header.clone());
-        Ok(Attempt { count, group, change, original, replacement, names, header, assumptions })
+        let open = site.type_test.as_ref().filter(|it| it.is_open && style.conversion.is_some());
+        assumptions.extend(open.map(|it| Caveat::Converts(it.type_name.clone())));
+        assumptions.extend(self.has_commented_rungs().then_some(Caveat::CommentedRungs));
+        Ok(Attempt {
+            count,
+            group,
+            change,
+            original,
+            replacement,
+            names: written.into_iter().collect(),
+            needs_certificate: style.needs_certificate,
+            is_guarded: style.is_guarded,
+            keeps_first_test: plan.keeps_first_test,
+            splits_value,
+            assumptions,
+        })
+    }
+
+    fn without_copy(&self, plan: &Plan) -> Plan {
+        let (mut plan, input) = (plan.clone(), &self.site.variables[self.recurrence.input]);
+        let is_only_counted = plan.value.text == input.text
+            && !plan.value.is_uninferred
+            && plan.updates.iter().all(|it| it.source.as_ref() != Some(&input.text));
+        if let Some(name) =
+            declarations::original_of(self.site, self.style, input).filter(|_| is_only_counted)
+        {
+            plan.value.text = name.to_owned();
+        }
+        plan
+    }
+
+    /// With the line of the last rung, which may end the ladder.
+    fn has_commented_rungs(&self) -> bool {
+        let (body, candidate) = (self.site.body, &self.site.candidate);
+        let lines = candidate.region.start..next_line(body.source, candidate.region.end);
+        candidate.is_ladder && !self.style.keeps_loop() && !body.text.comments_in(&lines).is_empty()
     }
 
     /// The local whose declaration is folded into the rewrite, and the code that this replaces.
@@ -107,21 +146,28 @@ impl Rewriter<'_> {
         subject
     }
 
-    /// Makes the statements start and end as the loop does.
-    fn adapt(&self, statements: &mut Vec<Statement>, original: &Subject) -> Result<(), NoRewrite> {
+    /// Those of the plan, made to start and end as the loop does.
+    fn statements(
+        &self,
+        plan: &Plan,
+        count: &Count,
+        original: &Subject,
+    ) -> Result<Vec<Statement>, NoRewrite> {
+        let mut statements = plan.rewrite(count)?;
         if original.yields.as_ref().is_some_and(|yields| yields.is_function_result)
             && let Some(last) = statements.last_mut()
             && let Statement::Return(value) = last
         {
             *last = Statement::Tail(value.clone());
         }
-        if self.is_bare_expression(statements) && (self.style.is_guarded || statements.len() > 1) {
+        if self.is_bare_expression(&statements) && (self.style.keeps_loop() || statements.len() > 1)
+        {
             return Err(NoRewrite::NeedsStatements);
         }
         if let (Fold::None, Some(test)) = (&self.fold, self.language.entry_test(self.recurrence)) {
-            *statements = vec![Statement::If { test, then: std::mem::take(statements) }];
+            statements = vec![Statement::If { test, then: statements }];
         }
-        Ok(())
+        Ok(statements)
     }
 
     /// Whether they give a value, in a place that takes no statement.
@@ -148,7 +194,7 @@ impl Rewriter<'_> {
         let init = body.nodes[self.site.candidate.first].init.clone()?;
         let declared = body.bindings.iter().positions(|local| init.contains(&local.name.start));
         let is_needless = declared.exactly_one().is_ok_and(|id| {
-            locals::has_trivial_declaration(body, id)
+            declarations::is_needless(self.site, id, written)
                 && !written.iter().any(|name| name == body.bindings[id].name.text)
         });
         (!is_needless && !matches!(self.fold, Fold::Init)).then_some(init)
@@ -194,7 +240,7 @@ impl Rewriter<'_> {
         let body = self.site.body;
         let bytes = |span: &Span| body.source[span.clone()].to_vec();
         let stays =
-            |comment: &Span| self.style.is_guarded || init.is_some_and(|it| covers(it, comment));
+            |comment: &Span| self.style.keeps_loop() || init.is_some_and(|it| covers(it, comment));
         let comments = body.text.comments_in(replaced).iter().filter(|comment| !stays(comment));
         let mut all = comments.map(bytes).map(Statement::SourceComment).collect_vec();
         if let Some(init) = init {

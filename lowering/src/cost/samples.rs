@@ -1,7 +1,7 @@
 //! The small C functions whose machine code is counted. Each is named `SAMPLE`.
 
-use shiftlint_fixes::{Destination, Dialect, Line, Plan, Temporaries, Update, Value, ZeroCounter};
-use shiftlint_recurrence::{Affine, Count, Int, IntType, Outcome, Shape, Sign};
+use shiftlint_fixes::{Dialect, Line, Plan, Value, ZeroCounter};
+use shiftlint_recurrence::{Count, Int, IntType, Shape, Sign};
 
 use super::query::CostQuery;
 
@@ -56,38 +56,9 @@ fn statements(plan: &Plan, count: &Count) -> Option<String> {
 
 /// The plan of a fix that returns the count of `x`, in C and with the builtin.
 fn plan(query: &CostQuery, input: IntType) -> Plan {
-    let amount = Affine { base: query.count.lowest.into(), stride: 1 };
-    Plan {
-        dialect: Dialect::C { counter: ZeroCounter::Builtin, avoids_casts: false },
-        value: Value {
-            text: "x".to_owned(),
-            type_name: type_name(input),
-            ty: input,
-            is_exact: true,
-            may_be_wide: input.width > 64,
-            may_be_narrow: input.width < 32,
-            may_be_signed: input.signed,
-            may_be_character: false,
-            is_confined: false,
-            is_inferred: false,
-            is_uninferred: false,
-        },
-        levels: query.levels,
-        fewest_trips: query.count.lowest,
-        step: None,
-        updates: vec![Update {
-            destination: Destination::Returned,
-            ty: IntType { width: 32, signed: true },
-            type_name: None,
-            outcome: Outcome::Counter { of: None, start: None, amount },
-            source: None,
-            result_type: None,
-            start: None,
-            stride: None,
-            wraps: false,
-        }],
-        names: Temporaries::new("", |_| false),
-    }
+    let dialect = Dialect::C { counter: ZeroCounter::Builtin, avoids_casts: false };
+    let value = Value::exact("x", &type_name(input), input);
+    Plan::returning(dialect, value, query.levels, query.count.lowest)
 }
 
 /// One round of a loop, or one test of a ladder.

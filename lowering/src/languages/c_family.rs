@@ -84,14 +84,13 @@ impl FrontEnd for Clang {
             Model::Llp64 => "--target=aarch64-w64-mingw32",
             Model::Ilp32 => "--target=i686-unknown-none-elf -funsigned-char -fshort-wchar",
             Model::Int16 => "--target=msp430",
-            _ if setup.header.is_some() => "",
+
             _ => "--target=x86_64-unknown-none-elf",
         };
-        let library =
-            if setup.header.is_some() { "-DNDEBUG" } else { "-ffreestanding -nostdlibinc" };
-        let own = [dialect(setup.language), model, "-O0 -w -ferror-limit=0", library];
-        let of_header = setup.header.iter().flat_map(|header| &header.1).map(String::as_str);
-        let flags = of_header.chain(own.into_iter().flat_map(str::split_whitespace));
+
+        let own =
+            [dialect(setup.language), model, "-O0 -w -ferror-limit=0 -ffreestanding -nostdlibinc"];
+        let flags = own.into_iter().flat_map(str::split_whitespace);
         let arguments = [self.driver()?.into()].into_iter().chain(flags.map(OsString::from));
         Ok(Ok(Probes::Source(Job::of_text(arguments, text))))
     }

@@ -29,8 +29,6 @@ pub enum Model {
 pub struct ProbeSetup {
     pub language: Language,
     pub model: Model,
-    /// A project's header, with its quotes or brackets, and the flags that find it.
-    pub header: Option<(String, Vec<String>)>,
 }
 
 /// The texts that differ by language.

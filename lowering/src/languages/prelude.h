@@ -48,8 +48,22 @@ SHIFTLINT_MARKERS(char16_t)
 SHIFTLINT_MARKERS(char32_t)
 #endif
 
-/* The standard library's part, unless a project's header brings the real one. */
-#ifndef SHIFTLINT_REAL_HEADERS
+/* These stand for a project's helpers, each of which has been proved to compute one of them. */
+#define SHIFTLINT_HELPERS(W)                                                                    \
+    static inline int shiftlint_BitWidth##W(uint##W##_t x) { return 64 - __builtin_clzll(x); }  \
+    static inline int shiftlint_FloorLog2##W(uint##W##_t x) { return 63 - __builtin_clzll(x); } \
+    static inline int shiftlint_LeadingZeros##W(uint##W##_t x) {                                \
+        return __builtin_clzll(x) - (64 - W);                                                   \
+    }                                                                                           \
+    static inline int shiftlint_DecimalDigits##W(uint##W##_t x) {                               \
+        int digits = 1;                                                                         \
+        for (; x >= 10; x /= 10) digits++;                                                      \
+        return digits;                                                                          \
+    }
+SHIFTLINT_HELPERS(32)
+SHIFTLINT_HELPERS(64)
+
+/* The standard library's part. */
 typedef ptrdiff_t ssize_t;
 #ifdef __cplusplus
 namespace std {
@@ -89,8 +103,4 @@ template <class T> constexpr T bit_ceil(T x) { return x <= 1 ? 1 : T(1) << bit_w
 #else
 typedef __CHAR16_TYPE__ char16_t;
 typedef __CHAR32_TYPE__ char32_t;
-static inline unsigned stdc_leading_zeros_ull(unsigned long long x) {
-    return x ? __builtin_clzll(x) : 64;
-}
-#endif
 #endif

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use shiftlint_syntax::{Language, is_unit};
+use shiftlint_syntax::Language;
 
-use super::declarations::{COMPILER_DEFAULT, CmakeTarget, Declarations, Standard};
+use super::declarations::{COMPILER_DEFAULT, CmakeInclude, CmakeTarget, Declarations, Standard};
 use super::words::{Call, calls, flag_standard};
 use crate::flags;
 
@@ -12,22 +12,20 @@ const BLOCKS: [&str; 6] = ["if", "function", "macro", "foreach", "while", "block
 const OF_TARGETS: [&str; 4] =
     ["target_compile_features", "target_compile_options", "set_target_properties", "set_property"];
 const MAKE_TARGETS: [&str; 2] = ["add_library", "add_executable"];
-/// They may name a source without compiling it for a target of their own.
-const LIST_SOURCES: [&str; 7] = [
-    "set",
-    "list",
-    "file",
-    "install",
-    "configure_file",
-    "target_sources",
-    "set_source_files_properties",
-];
+/// CMake's own commands that compile nothing of the project. A last `_` stands for any ending.
+const INERT: &str = "cmake_ project set set_ unset option list string math message if else elseif foreach \
+    while block function macro find_ check_ get_ file include include_ configure_file enable_ add_compile_ \
+    add_definitions add_link_options link_ mark_as_advanced target_ install export add_test \
+    add_dependencies add_custom_ source_group execute_process configure_package_config_file \
+    write_basic_package_version_file gtest_discover_tests";
 const ADD_FLAGS: [&str; 2] = ["add_compile_options", "add_definitions"];
 
 struct Command<'a> {
     call: Call<'a>,
     /// It always runs, and no option or generator expression can change what it says.
     is_plain: bool,
+    /// It runs only if the function or macro around it is called.
+    is_in_function: bool,
 }
 
 impl<'a> Command<'a> {
@@ -39,23 +37,42 @@ impl<'a> Command<'a> {
         self.call.arguments.contains(&word)
     }
 
-    /// A project's own functions for that are mostly named as CMake's are.
-    fn may_add_target(&self) -> bool {
+    /// A command that is not known may be a function that makes a target.
+    fn is_inert(&self) -> bool {
         let name = self.call.name.as_str();
-        ["library", "executable", "subdir", "module", "binary"].iter().any(|it| name.contains(it))
-            && !name.contains("find_")
-            && !name.contains("check_")
+        let is_known = |it: &str| {
+            if it.ends_with('_') {
+                name.starts_with(it)
+            } else {
+                name == it || name.strip_prefix("end") == Some(it)
+            }
+        };
+        self.is_in_function || INERT.split(' ').any(is_known)
     }
 
     fn may_hide_target(&self) -> bool {
         let name = self.call.name.as_str();
-        let is_source = |it: &&str| is_unit(Path::new(it));
         match name {
-            "include" => self.first().ends_with(".cmake"),
-            "add_subdirectory" => false,
-            _ if MAKE_TARGETS.contains(&name) || LIST_SOURCES.contains(&name) => false,
-            _ => self.may_add_target() || self.call.arguments.iter().any(is_source),
+            // A folder outside this one may be read as a part of another project.
+            "add_subdirectory" => self.first().contains("..") || self.first().contains('$'),
+            "fetchcontent_declare" | "fetchcontent_makeavailable" | "return" => false,
+            _ => !MAKE_TARGETS.contains(&name) && !self.is_inert(),
         }
+    }
+
+    fn may_override_flags(&self) -> bool {
+        let names = |word: &str| self.call.arguments.iter().any(|it| it.contains(word));
+        let replaces = match self.call.name.as_str() {
+            "set" | "unset" => {
+                self.first().ends_with("_FLAGS")
+                    && self.sets_variable().is_some()
+                    && !names(&format!("${{{}}}", self.first()))
+                    && !names("-std=")
+            }
+            "string" => self.first() != "APPEND" && names("_FLAGS"),
+            name => name == "target_compile_features",
+        };
+        replaces || names("_EXTENSIONS")
     }
 
     /// The language whose global setting it changes.
@@ -86,27 +103,24 @@ struct Mention<'c, 'a> {
 pub(super) fn read(text: &str) -> Declarations {
     let commands = commands(text);
     // A variable only reaches the targets that are made after it is set.
-    let early = commands.iter().take_while(|it| !it.may_add_target()).count();
-    let mut standards = Vec::new();
-    let mut of_targets = Vec::new();
+    let early = commands.iter().take_while(|it| it.is_inert()).count();
+    let (mut standards, mut of_targets) = (Vec::new(), Vec::new());
     for (index, command) in commands.iter().enumerate() {
         let (name, offset) = (command.call.name.as_str(), command.call.offset);
         let mentions = mentions(command, &commands);
         if matches!(name, "if" | "elseif" | "message") {
             continue;
-        } else if OF_TARGETS.contains(&name) {
-            of_targets.extend(mentions);
-            continue;
         }
-        let undoes = |it: &Command| it.first() == command.first() && it.sets_variable().is_some();
-        if let Some(language) = command.sets_variable()
-            && mentions.is_empty()
-            && !command.call.arguments[1..].iter().any(|it| it.contains(command.first()))
-            && commands[..index]
-                .iter()
-                .any(|it| undoes(it) && !self::mentions(it, &commands).is_empty())
+        let is_flag = !command.first().ends_with("_STANDARD");
+        if let Some(language) = command.sets_variable().filter(|_| !is_flag && mentions.is_empty())
         {
-            standards.push(Standard { language, year: COMPILER_DEFAULT, is_global: false, offset });
+            standards.push(Standard {
+                language,
+                year: COMPILER_DEFAULT,
+                is_global: false,
+                is_flag,
+                offset,
+            });
         }
         let is_global =
             index < early && (ADD_FLAGS.contains(&name) || command.sets_variable().is_some());
@@ -114,42 +128,45 @@ pub(super) fn read(text: &str) -> Declarations {
             language: it.language,
             year: it.year,
             is_global: is_global && it.is_plain,
+            is_flag,
             offset,
         }));
+        of_targets.extend(mentions.into_iter().filter(|_| OF_TARGETS.contains(&name)));
     }
-    standards.extend(of_targets.iter().map(|it| Standard {
-        language: it.language,
-        year: it.year,
-        is_global: false,
-        offset: it.command.call.offset,
-    }));
-    let includes = commands[..early].iter().filter(|it| it.is_plain && it.call.name == "include");
-    let stem = |it: &Command| Some(Path::new(it.first()).file_stem()?.to_owned());
-    let targets = targets(&of_targets, &commands);
-    let is_own = |name: &str| targets.iter().any(|it| it.names.iter().any(|own| own == name));
+    let include = |it: &Command| {
+        let stem = Path::new(it.first()).file_stem().filter(|_| it.call.name == "include")?;
+        Some(CmakeInclude {
+            stem: stem.to_string_lossy().into(),
+            is_plain: it.is_plain,
+            offset: it.call.offset,
+        })
+    };
     Declarations {
         standards,
-        includes: includes.filter_map(stem).collect(),
+        includes: commands[..early].iter().filter_map(include).collect(),
+        is_inert: early == commands.len(),
+        may_override_flags: commands.iter().any(Command::may_override_flags),
         has_unseen_targets: commands.iter().any(Command::may_hide_target),
-        lends_sources: commands
-            .iter()
-            .any(|it| it.call.name == "target_sources" && !is_own(it.first())),
         is_project: commands.iter().any(|it| it.call.name == "project"),
-        targets,
+        targets: targets(&of_targets, &commands),
         ..Default::default()
     }
 }
 
 fn commands(text: &str) -> Vec<Command<'_>> {
-    let mut depth = 0usize;
+    let (mut open, mut may_have_left) = (Vec::new(), false);
     let command = |call| {
         let Call { name, arguments, .. }: &Call = &call;
         // Even `if(NOT CMAKE_CXX_STANDARD)` counts: it lets a build choose an older one.
-        depth += usize::from(BLOCKS.contains(&name.as_str()));
-        let ends = name.strip_prefix("end").is_some_and(|it| BLOCKS.contains(&it));
-        depth = depth.saturating_sub(ends.into());
-        let varies = |it: &&str| it.contains("$<") || matches!(*it, "CACHE" | "PARENT_SCOPE");
-        Command { is_plain: depth == 0 && !arguments.iter().any(varies), call }
+        open.extend(BLOCKS.iter().find(|it| **it == name));
+        open.pop_if(|it: &mut &str| name.strip_prefix("end") == Some(it));
+        let is_in_function = open.iter().any(|it| matches!(*it, "function" | "macro"));
+        may_have_left |= name == "return" && !is_in_function;
+        let varies = |it: &&str| {
+            it.contains("$<") || matches!(*it, "CACHE" | "PARENT_SCOPE" | "debug" | "optimized")
+        };
+        let is_plain = open.is_empty() && !may_have_left && !arguments.iter().any(varies);
+        Command { is_plain, is_in_function, call }
     };
     calls(text).into_iter().map(command).collect()
 }
@@ -194,7 +211,10 @@ fn values_of<'a>(argument: &'a str, user: &Command, all: &[Command<'a>]) -> Vec<
     };
     let settings = all.iter().filter(|it| it.call.name == "set" && it.first() == variable);
     let value = |it: &Command<'a>| {
-        Some((*it.call.arguments.get(1)?, it.is_plain && it.call.offset < user.call.offset))
+        let between = it.call.offset..user.call.offset;
+        let may_change =
+            all.iter().any(|it| it.call.name == "include" && between.contains(&it.call.offset));
+        Some((*it.call.arguments.get(1)?, it.is_plain && !between.is_empty() && !may_change))
     };
     let values: Vec<_> = settings.filter_map(value).collect();
     if values.is_empty() { vec![(argument, false)] } else { values }
@@ -209,6 +229,12 @@ fn targets(mentions: &[Mention], commands: &[Command]) -> Vec<CmakeTarget> {
     };
     let target = |maker: &Command| {
         let name = maker.first();
+        // A variable may name one target after another.
+        let is_unique = commands
+            .iter()
+            .filter(|it| MAKE_TARGETS.contains(&&*it.call.name) && it.first() == name)
+            .count()
+            == 1;
         let aliases =
             commands.iter().filter(|it| it.has("ALIAS") && it.call.arguments.last() == Some(&name));
         let links = commands.iter().filter(|it| {
@@ -222,8 +248,8 @@ fn targets(mentions: &[Mention], commands: &[Command]) -> Vec<CmakeTarget> {
             names: aliases.map(Command::first).chain([name]).map(String::from).collect(),
             is_compiled: !maker.has("INTERFACE"),
             is_library: maker.call.name == "add_library",
-            has_cpp20: has_own(name, "INTERFACE"),
-            passes_on_cpp20: has_own(name, "PRIVATE"),
+            has_cpp20: is_unique && has_own(name, "INTERFACE"),
+            passes_on_cpp20: is_unique && has_own(name, "PRIVATE"),
             links: libraries.collect(),
         }
     };

@@ -1,7 +1,5 @@
 //! What one build file says.
 
-use std::ffi::OsString;
-
 use shiftlint_syntax::Language;
 
 use super::machines::MachineLine;
@@ -14,13 +12,16 @@ pub const COMPILER_DEFAULT: u16 = 2017;
 pub struct Declarations {
     pub standards: Vec<Standard>,
     pub machines: Vec<MachineLine>,
-    /// The stems of the CMake files that it always includes, before it makes any target.
-    pub includes: Vec<OsString>,
+    /// Those before its first command that may make a target.
+    pub includes: Vec<CmakeInclude>,
+    /// It has no such command.
+    pub is_inert: bool,
+    /// It may drop a `-std=` from the flags, or have CMake add one of its own.
+    pub may_override_flags: bool,
     pub targets: Vec<CmakeTarget>,
     /// It may make targets in a way that is not read.
     pub has_unseen_targets: bool,
-    /// It adds sources to a target of another list.
-    pub lends_sources: bool,
+
     /// It may be configured without the lists above it.
     pub is_project: bool,
     pub is_freestanding: bool,
@@ -32,6 +33,16 @@ pub struct Standard {
     pub year: u16,
     /// It holds under no condition for all that is compiled in the file's folder and below.
     pub is_global: bool,
+    /// It is a compiler's flag, which the build system does not know of.
+    pub is_flag: bool,
+    pub offset: usize,
+}
+
+#[derive(Debug)]
+pub struct CmakeInclude {
+    pub stem: String,
+    /// It is under no condition.
+    pub is_plain: bool,
     pub offset: usize,
 }
 

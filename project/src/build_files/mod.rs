@@ -16,7 +16,7 @@ use crate::flags;
 use crate::memo::read_text;
 use crate::origin::Origin;
 use crate::tree::file_name;
-pub use declarations::COMPILER_DEFAULT;
+pub use declarations::{COMPILER_DEFAULT, CmakeTarget};
 use declarations::{Declarations, Standard};
 pub use machines::MachineLine;
 use words::{calls, flag_standard, lex, offset_in, words};
@@ -36,9 +36,11 @@ impl BuildFile {
         let text = read_text(path).ok()?;
         let mentions = |hints: &[&str]| hints.iter().any(|hint| text.contains(hint));
         let mut found = match file_name(path) {
-            name if name == "meson.build" => {
-                Declarations { standards: meson(&text), ..Default::default() }
-            }
+            name if name == "meson.build" => Declarations {
+                standards: meson(&text),
+                has_unseen_targets: true,
+                ..Default::default()
+            },
             _ if is_cmake_or_meson(path) => cmake::read(&text),
             _ if mentions(&["std=", "std:"]) => {
                 Declarations { standards: in_flags(&text, lex(&text)), ..Default::default() }
@@ -49,6 +51,10 @@ impl BuildFile {
             && lex(&text).flat_map(words).any(is_freestanding_flag);
         if path.ends_with("platformio.ini") {
             found.machines = machines::of_platformio(&text);
+        } else if let Some(offset) = text.find("pico_sdk_init") {
+            // The kit's own toolchain file has a Cortex-M0+ unless the board says otherwise.
+            let flags = vec!["--target=thumbv6m-none-eabi".to_owned()];
+            found.machines = vec![MachineLine { flags, is_plain: false, offset }];
         } else if mentions(&[
             "-march",
             "-mcpu",
@@ -67,6 +73,11 @@ impl BuildFile {
             found.machines = machines::read(&text);
         }
         Some(Self { path: path.into(), text, declarations: found })
+    }
+
+    /// Without comments, and with a line for each call.
+    pub fn code(&self) -> String {
+        lex(&self.text).join(" ").replace(" )", "\n")
     }
 
     pub fn origin(&self, offset: usize) -> Origin {
@@ -94,18 +105,18 @@ pub fn is_read(path: &Path) -> bool {
     let name = file_name(path).to_string_lossy();
     is_cmake_or_meson(path)
         || is_makefile(path)
-        || name == "platformio.ini"
+        || name.ends_with(".ini")
         || is_meson_cross_file(path)
         || [".mk", ".mak", ".bazelrc"].iter().any(|end| name.ends_with(end))
         || name.starts_with("Make")
-        || name == "make.inc"
+        || (name.ends_with(".inc") && (name.starts_with("make") || name.starts_with("config")))
         || (name.ends_with(".sh")
             && ["build", "make", "compile"].iter().any(|it| name.starts_with(it)))
 }
 
 fn is_meson_cross_file(path: &Path) -> bool {
     let mut names = path.iter().rev().take(2).map(|it| it.to_string_lossy());
-    path.extension().is_some_and(|it| it == "ini" || it == "txt" || it == "cross" || it == "build")
+    path.extension().is_some_and(|it| it == "txt" || it == "cross" || it == "build")
         && names.any(|it| it.contains("cross"))
 }
 
@@ -119,6 +130,15 @@ pub fn is_build_file(path: &Path) -> bool {
         || path.extension().is_some_and(|it| is_in(EXTENSIONS, it))
 }
 
+/// Not a build file, but one that may run a build or choose its compiler.
+pub fn is_tool_file(path: &Path) -> bool {
+    const NAMES: [&str; 5] = ["configure", "justfile", "Justfile", "Dockerfile", "Jenkinsfile"];
+    const EXTENSIONS: [&str; 10] =
+        ["yml", "yaml", "sh", "bash", "ps1", "ninja", "pbxproj", "xcconfig", "go", "nix"];
+    NAMES.iter().any(|it| file_name(path) == *it)
+        || path.extension().is_some_and(|own| EXTENSIONS.iter().any(|it| own == *it))
+}
+
 pub fn is_freestanding_flag(flag: &str) -> bool {
     matches!(flag, "-ffreestanding" | "-nostdinc" | "-nostdinc++" | "-nostdlibinc")
 }
@@ -127,7 +147,13 @@ pub fn is_freestanding_flag(flag: &str) -> bool {
 fn in_flags<'a>(text: &str, tokens: impl Iterator<Item = &'a str>) -> Vec<Standard> {
     let standard = |token| {
         let (language, year) = flag_standard(token)?;
-        Some(Standard { language, year, is_global: false, offset: offset_in(text, token) })
+        Some(Standard {
+            language,
+            year,
+            is_global: false,
+            is_flag: true,
+            offset: offset_in(text, token),
+        })
     };
     tokens.filter_map(standard).collect()
 }
@@ -145,8 +171,13 @@ fn meson(text: &str) -> Vec<Standard> {
                     _ => flags::standard(word.trim_start_matches('v'))?,
                 };
                 let is_global = call.name == "project" && !flags::names_draft(word);
-
-                Some(Standard { language, year, is_global, offset: offset_in(text, word) })
+                Some(Standard {
+                    language,
+                    year,
+                    is_global,
+                    is_flag: false,
+                    offset: offset_in(text, word),
+                })
             }));
         }
         found.extend(in_flags(text, call.arguments.into_iter()));

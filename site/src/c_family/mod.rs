@@ -3,6 +3,7 @@
 mod generics;
 mod language;
 mod names;
+mod type_test;
 mod types;
 
 pub use names::CFamily;

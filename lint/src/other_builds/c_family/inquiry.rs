@@ -10,7 +10,7 @@ use shiftlint_lowering::report::{
 };
 use shiftlint_project::{IndexedFile, absolute};
 use shiftlint_site::Site;
-use shiftlint_syntax::{Branch, Language, is_standard};
+use shiftlint_syntax::{Branch, Language, is_name_byte, is_standard};
 
 use crate::open_file::OpenFile;
 use crate::other_builds::doubt::{Doubt, Doubts};
@@ -122,7 +122,21 @@ impl<'a> Inquiry<'a> {
 
     pub(super) fn uses_in_loop(&self) -> impl Iterator<Item = (usize, DefinitionId)> {
         let region = &self.site.candidate.region;
-        self.function.uses.iter().copied().filter(|used| region.contains(&used.0))
+        // No overloaded operator applies to a built-in type.
+        let applies = |id: DefinitionId| {
+            let rest = self.report.definitions[id].name.strip_prefix("operator");
+            !(self.has_trait_test() && rest.is_some_and(|it| !it.bytes().any(is_name_byte)))
+        };
+        self.function
+            .uses
+            .iter()
+            .copied()
+            .filter(move |used| region.contains(&used.0) && applies(used.1))
+    }
+
+    /// Whether the rewrite itself keeps every class from its closed form.
+    pub(super) fn has_trait_test(&self) -> bool {
+        self.site.type_test.as_ref().is_some_and(|it| it.standard_trait.is_some())
     }
 
     /// These definitions, and all that the project's own among them are made of.

@@ -79,8 +79,9 @@ impl Inquiry<'_> {
         let is_free = in_probe.is_some_and(|it| it.variation != Variation::Fixed);
         let is_covered = match (definition.kind, self.home(definition)) {
             (Kind::TypeParameter, _) => {
-                let is_confined = !self.function.reached_by_class.contains(&self.loop_start())
-                    && !self.may_lack_constraints();
+                let is_confined = self.has_trait_test()
+                    || (!self.function.reached_by_class.contains(&self.loop_start())
+                        && !self.may_lack_constraints());
                 return match (is_free && self.function.has_every_type, is_confined) {
                     (true, true) => None,
                     (true, false) => Some(Doubt::OpenType(name.clone())),

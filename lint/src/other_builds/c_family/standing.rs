@@ -4,7 +4,7 @@
 use itertools::Itertools;
 use shiftlint_lowering::report::{Definition, DefinitionId, DefinitionKind as Kind, FileId};
 use shiftlint_project::IndexedFile;
-use shiftlint_syntax::{Brace, Branch, Scope, Span, Text, Token, Tokens, scope_of};
+use shiftlint_syntax::{Brace, Scope, Span, Text, Token, Tokens, scope_of};
 
 use super::inquiry::{Inquiry, Place, Standing};
 use super::mention::Mention;
@@ -106,27 +106,10 @@ impl<'a> Inquiry<'a> {
         offset: usize,
         places: &[Place],
     ) -> bool {
-        let text = file.text();
-        let errors =
-            text.directives.iter().filter(|it| it.name() == "error").map(|it| it.span.start + 1);
         let own = places.iter().filter(|place| place.0 == file.source.path).map(|place| place.1);
-        let marks = own.chain(errors).collect_vec();
+        let marks = own.collect_vec();
         self.conditions(file, offset)
             .last()
-            .is_none_or(|outermost| is_filled(text, outermost.group, &marks))
+            .is_none_or(|outermost| file.text().is_on_every_side(outermost.group, &marks))
     }
-}
-
-/// Whether every way through an `#if` meets one of the marks.
-fn is_filled(text: &Text, group: usize, marks: &[usize]) -> bool {
-    let sides = text.branches[group..].iter().filter(|side| side.group == group).collect_vec();
-    let is_met = |side: &&Branch| {
-        marks.iter().filter(|mark| side.span.contains(mark)).any(|&mark| {
-            let mut inner =
-                text.branches_around(mark).take_while(|it| it.directive != side.directive);
-            inner.by_ref().last().is_none_or(|nested| is_filled(text, nested.group, marks))
-        })
-    };
-    sides.iter().any(|side| text.directives[side.directive].name() == "else")
-        && sides.iter().all(is_met)
 }

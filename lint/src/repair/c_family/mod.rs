@@ -1,13 +1,15 @@
 //! Repairs in C and C++.
 
-mod bit_header;
+mod digit_counter;
 mod include;
+mod library;
 mod styles;
+mod type_test;
 mod unused;
 
 use shiftlint_fixes::{Expression, Statement, Temporaries};
-use shiftlint_project::{Build, IndexedFile};
-use shiftlint_recurrence::{Effect, Recurrence};
+use shiftlint_project::IndexedFile;
+use shiftlint_recurrence::{Effect, Levels, Recurrence};
 use shiftlint_site::{Site, Type, Variable};
 use shiftlint_syntax::{
     Binding, BindingId, Hit, NodeKind, Span, Tokens, Use, find_word, function_around,
@@ -21,7 +23,6 @@ use crate::open_file::OpenFile;
 pub(super) struct CFamily<'c> {
     pub site: &'c Site<'c>,
     pub file: &'c OpenFile<'c>,
-    pub build: &'c Build,
 }
 
 impl CFamily<'_> {
@@ -45,17 +46,17 @@ impl CFamily<'_> {
 }
 
 impl Repairer for CFamily<'_> {
-    fn styles(&self) -> Result<Vec<Style>, NoRewrite> {
-        styles::all(self.site, self.file, self.build)
+    fn styles(&self, recurrence: &Recurrence) -> Result<Vec<Style>, NoRewrite> {
+        styles::all(self.site, self.file, recurrence.levels.radix)
     }
 
     /// C has no hygiene, and a header cannot know all of its includers. So a temporary is named for
     /// what it counts, and any word in a file at hand may be another build's name.
-    fn temporaries(&self, input: &Variable) -> Temporaries {
+    fn temporaries(&self, input: &Variable, levels: &Levels) -> Temporaries {
         let tokens = self.site.body.tokens_in(&input.span);
         let name = tokens.outermost().map(|index| &tokens[index]).filter(|it| it.is_name()).last();
         let prefix = name.map(|name| name.text.trim_matches('_').to_lowercase() + "_");
-        Temporaries::new(&prefix.unwrap_or_default(), |name| {
+        Temporaries::new(&prefix.unwrap_or_default(), levels, |name| {
             let occurs = |file: &IndexedFile| {
                 find_word(&file.source.text, name).any(|at| !self.is_in_other_function(file, at))
             };

@@ -4,108 +4,158 @@ use std::sync::LazyLock;
 
 use itertools::Itertools;
 use regex::bytes::Regex;
-use shiftlint_fixes::{Dialect, ZeroCounter};
-use shiftlint_project::Build;
+use shiftlint_fixes::{Counts, Dialect, Helper, ZeroCounter};
+use shiftlint_recurrence::Radix;
 use shiftlint_site::Site;
-use shiftlint_syntax::{
-    Edit, Language, NodeKind, Scope, Text, Token, find_word, names_integer, scope_of,
-};
+use shiftlint_syntax::{Edit, Language, NodeKind, Tokens, namespaces_around};
 
-use super::bit_header::{has_standard_names, may_add_bit_header};
-use super::include;
+use super::library::{has_standard_names, may_add_library_header};
+use super::{digit_counter, include, type_test};
 use crate::open_file::OpenFile;
-use crate::repair::attempt::{Caveat, NoRewrite};
+use crate::reach::{HelperOrigin, ProjectHelper};
+use crate::repair::attempt::NoRewrite;
 use crate::repair::language::Style;
-use crate::settings::ClzHelper;
 
-/// In order of preference.
-pub(super) fn all(site: &Site, file: &OpenFile, build: &Build) -> Result<Vec<Style>, NoRewrite> {
-    let (body, portability) = (site.body, file.portability());
-    let words = body.header.iter().map(|token| token.text.to_owned());
-    let behind = site.symbols.names_behind_macros(words.clone());
-    let is_constexpr = words.chain(behind).any(|word| word.to_lowercase().contains("constexpr"))
-        || (portability.standard >= 2011
-            && body
-                .ancestors(site.candidate.first)
-                .any(|id| body.nodes[id].kind == NodeKind::Lambda));
-    let style = |counter: ZeroCounter, include: Option<Edit>| Style {
-        is_guarded: counter == ZeroCounter::Builtin && portability.lacks_builtins,
-        include,
-        mixes_declarations: body.language == Language::Cpp
-            || (portability.standard >= 1999 && !keeps_declarations_first(site)),
-        ..Style::plain(match body.language {
-            Language::C => Dialect::C { counter, avoids_casts: false },
-            _ => Dialect::Cpp { counter, is_constexpr },
-        })
-    };
-    let mut styles = Vec::new();
-    if let Some(helper) = &file.settings.clz_helper
-        && helper.name.rsplit("::").next() != Some(body.name())
-        && let Some(include) = include::ensure(site, &helper.include)
-    {
-        let header = Some((helper.include.clone(), file.flags_for(&helper.include, build)));
-        let assumption =
-            (!is_helper_fixed(file, helper)).then(|| Caveat::HelperWidth(helper.name.clone()));
-        let with_width = |width| Style {
-            header: header.clone(),
-            assumption: assumption.clone(),
-            ..style(ZeroCounter::Function { name: helper.name.clone(), width }, include.clone())
-        };
-        styles.extend([None, Some(32)].map(with_width));
-    }
-    let (counter, header) = match body.language {
-        Language::C => (
-            ZeroCounter::Function { name: "stdc_leading_zeros_ull".to_owned(), width: None },
-            "<stdbit.h>",
-        ),
-        _ => (ZeroCounter::Standard, "<bit>"),
-    };
-    // nvcc compiles `std::countl_zero` in device code to a wrong constant, and says nothing.
-    if portability.has_bit_header
-        && !file.may_run_on_device(body)
-        && *file.has_standard_names.get_or_init(|| has_standard_names(file))
-    {
-        let is_harmless = |include: &Option<Edit>| include.is_none() || may_add_bit_header(file);
-        let include = include::ensure(site, header).filter(is_harmless);
-        styles.extend(include.map(|include| style(counter, include)));
-    }
-    let is_poisoned = *file.poisons_builtin.get_or_init(|| {
-        static POISON: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"(?-u)\bpoison\b(.|\\\r?\n)*\b__builtin_clzll\b").expect("a valid pattern")
-        });
-        file.neighbours().any(|other| POISON.is_match(&other.source.text))
-    });
-    let is_captured = !portability.lacks_builtins && file.may_have_macro("__builtin_clzll");
-    if !is_poisoned && !is_captured {
-        let builtin = style(ZeroCounter::Builtin, None);
-        let dialect = Dialect::C { counter: ZeroCounter::Builtin, avoids_casts: true };
-        styles.extend(portability.also_cpp.then(|| Style { dialect, ..builtin.clone() }));
-        styles.push(builtin);
-    }
-    if styles.is_empty() { Err(NoRewrite::NoBuiltin) } else { Ok(styles) }
+struct Styles<'s> {
+    site: &'s Site<'s>,
+    file: &'s OpenFile<'s>,
+    is_constexpr: bool,
 }
 
-/// A helper is proved in one build. That serves all if each declares it with the same, fixed width.
-fn is_helper_fixed(file: &OpenFile, helper: &ClzHelper) -> bool {
-    let name = helper.name.rsplit("::").next().unwrap_or_default();
-    let (mut widths, mut has_certain_one) = (Vec::new(), false);
-    for header in file.headers_behind(&helper.include) {
-        let text = Text::new(&header.text, Language::C);
-        let outside_code =
-            |&at: &usize| text.braces_around(at).all(|it| scope_of(&text, it) != Scope::Code);
-        for at in find_word(text.code.as_bytes(), name).filter(outside_code) {
-            let end = text.code[at..].find(')').map_or(at, |length| at + length);
-            let parameter = text.tokens(&(at..end));
-            let is_type = |token: &&Token| names_integer(token.text);
-            widths.push(parameter.iter().filter(is_type).map(|token| token.text).join(" "));
-            has_certain_one |= text.branches_around(at).next().is_none();
+/// In order of preference: what the user has chosen, the standard library, the project's own
+/// helpers, the builtin. Before them all comes what saves a table.
+pub(super) fn all(site: &Site, file: &OpenFile, radix: Radix) -> Result<Vec<Style>, NoRewrite> {
+    let styles = Styles { site, file, is_constexpr: may_be_constexpr(site, file) };
+    let helpers = file.reach.get().into_iter().flat_map(|it| &it.helpers);
+    let (decimal, binary): (Vec<_>, Vec<_>) =
+        helpers.partition(|it| it.helper.counts == Counts::DecimalDigits);
+    let (chosen, included): (Vec<_>, Vec<_>) =
+        binary.into_iter().partition(|it| matches!(it.origin, HelperOrigin::Chosen(_)));
+    let calling = |all: Vec<&ProjectHelper>| {
+        all.into_iter().filter_map(|it| styles.calling(it)).collect_vec()
+    };
+    let mut all =
+        [calling(chosen), Vec::from_iter(styles.standard()), calling(included), styles.builtin()]
+            .concat();
+    if radix == Radix::Ten {
+        let shared = styles
+            .builtin()
+            .pop()
+            .filter(|_| !styles.is_constexpr && !file.may_run_on_device(site.body));
+        let shared = shared.and_then(|builtin| {
+            let (helper, definition) = digit_counter::shared(site, file, &builtin)?;
+            let style = styles.with(ZeroCounter::Helper(helper), None);
+            Some(Style { additions: vec![definition], needs_certificate: true, ..style })
+        });
+        all.splice(0..0, calling(decimal).into_iter().chain(shared));
+    }
+    if all.is_empty() {
+        return Err(NoRewrite::NoBuiltin);
+    }
+    all.into_iter().map(|style| type_test::added_to(style, site, file)).collect()
+}
+
+fn may_be_constexpr(site: &Site, file: &OpenFile) -> bool {
+    let body = site.body;
+    let words = body.header.iter().map(|token| token.text.to_owned());
+    let behind = site.symbols.names_behind_macros(words.clone());
+    let mut around = body.ancestors(site.candidate.first);
+    words.chain(behind).any(|word| word.to_lowercase().contains("constexpr"))
+        || (file.portability().standard >= 2011
+            && around.any(|id| body.nodes[id].kind == NodeKind::Lambda))
+}
+
+impl Styles<'_> {
+    fn with(&self, counter: ZeroCounter, include: Option<Edit>) -> Style {
+        let (language, portability) = (self.site.body.language, self.file.portability());
+        Style {
+            is_guarded: counter == ZeroCounter::Builtin && portability.lacks_builtins,
+            adds_include: include.is_some(),
+            additions: Vec::from_iter(include),
+            mixes_declarations: language == Language::Cpp
+                || (portability.standard >= 1999 && !keeps_declarations_first(self.site)),
+            ..Style::plain(match language {
+                Language::C => Dialect::C { counter, avoids_casts: false },
+                _ => Dialect::Cpp { counter, is_constexpr: self.is_constexpr },
+            })
         }
     }
-    let follows_pointers = |width: &String| {
-        width.contains("size_t") || width.contains("ptr_t") || width.matches("long").count() == 1
-    };
-    let is_alike = widths.len() > 1 && widths.iter().all_equal();
-    widths.is_empty() || ((has_certain_one || is_alike) && !widths.iter().any(follows_pointers))
+
+    fn calling(&self, found: &ProjectHelper) -> Option<Style> {
+        let (body, start) = (self.site.body, self.site.candidate.region.start);
+        let is_hidden = |name: &String| {
+            name == body.name() || body.bindings.iter().any(|it| it.name.text == name)
+        };
+        if found.names.iter().any(is_hidden) {
+            return None;
+        }
+        let mut helper = found.helper.clone();
+        let include = match &found.origin {
+            HelperOrigin::Chosen(header) => include::ensure(self.site, header)?,
+            HelperOrigin::Included(from) if *from < start && !self.file.may_run_on_device(body) => {
+                let (own, mut path) =
+                    (namespaces_around(body.text, start), helper.name.split("::").collect_vec());
+                let shared = own
+                    .iter()
+                    .zip(&path[..path.len() - 1])
+                    .take_while(|(own, other)| own == *other)
+                    .count();
+                helper.name = path.split_off(shared).join("::");
+                None
+            }
+            HelperOrigin::Included(_) => return None,
+        };
+        let is_included = matches!(found.origin, HelperOrigin::Included(_));
+        let is_marked = body.header.has("constexpr");
+        (found.is_constexpr || !(is_marked || (self.is_constexpr && is_included))).then(|| Style {
+            body_words: found.body_words(),
+            needs_certificate: is_included,
+            ..self.with(ZeroCounter::Helper(helper), include)
+        })
+    }
+
+    fn standard(&self) -> Option<Style> {
+        let (file, body) = (self.file, self.site.body);
+        let (counter, header) = match body.language {
+            Language::C => {
+                let helper = Helper::function(
+                    "stdc_leading_zeros_ull",
+                    Counts::LeadingZeros,
+                    64,
+                    "unsigned long long",
+                );
+                (ZeroCounter::Helper(Helper { returns_int: false, ..helper }), "<stdbit.h>")
+            }
+            _ => (ZeroCounter::Standard, "<bit>"),
+        };
+        // nvcc compiles `std::countl_zero` in device code to a wrong constant, and says nothing.
+        if !file.portability().has_bit_header
+            || file.may_run_on_device(body)
+            || !has_standard_names(file)
+        {
+            return None;
+        }
+        let include = include::ensure(self.site, header)?;
+        (include.is_none() || may_add_library_header(file)).then(|| self.with(counter, include))
+    }
+
+    fn builtin(&self) -> Vec<Style> {
+        let (file, portability) = (self.file, self.file.portability());
+        let is_poisoned = *file.poisons_builtin.get_or_init(|| {
+            static POISON: LazyLock<Regex> = LazyLock::new(|| {
+                Regex::new(r"(?-u)\bpoison\b(.|\\\r?\n)*\b__builtin_clzll\b")
+                    .expect("a valid pattern")
+            });
+            file.neighbours().any(|other| POISON.is_match(&other.source.text))
+        });
+        if is_poisoned || (!portability.lacks_builtins && file.may_have_macro("__builtin_clzll")) {
+            return Vec::new();
+        }
+        let builtin = self.with(ZeroCounter::Builtin, None);
+        let dialect = Dialect::C { counter: ZeroCounter::Builtin, avoids_casts: true };
+        let for_both = portability.also_cpp.then(|| Style { dialect, ..builtin.clone() });
+        for_both.into_iter().chain([builtin]).collect()
+    }
 }
 
 /// Whether no declaration in the function follows a statement. Its project may insist on that.

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use shiftlint_fixes::{Dialect, Expression, Layout, Statement, Temporaries};
 use shiftlint_project::SymbolKind;
-use shiftlint_recurrence::{Affine, Effect, Int, Outcome, Recurrence};
+use shiftlint_recurrence::{Affine, Effect, Int, Levels, Outcome, Recurrence};
 use shiftlint_site::{Site, Type, Variable};
 use shiftlint_syntax::{Binding, BindingId, Span, Tokens, Use};
 
@@ -26,7 +26,7 @@ pub(super) struct Rust<'r> {
 }
 
 impl Repairer for Rust<'_> {
-    fn styles(&self) -> Result<Vec<Style>, NoRewrite> {
+    fn styles(&self, _: &Recurrence) -> Result<Vec<Style>, NoRewrite> {
         let (body, region) = (self.site.body, &self.site.candidate.region);
         let indentation = Layout::new(body.source, region.clone()).indentation();
         let columns: usize = indentation.iter().map(|&it| if it == b'\t' { 4 } else { 1 }).sum();
@@ -38,9 +38,9 @@ impl Repairer for Rust<'_> {
     }
 
     /// A `let` hides any name from outside its function, but for a constant or a static.
-    fn temporaries(&self, _: &Variable) -> Temporaries {
+    fn temporaries(&self, _: &Variable, levels: &Levels) -> Temporaries {
         let (body, symbols) = (self.site.body, self.site.symbols);
-        Temporaries::new("", |name| {
+        Temporaries::new("", levels, |name| {
             body.header.has(name)
                 || body.tokens.has(name)
                 || context::is_imported(body.text, name)

@@ -1,4 +1,4 @@
-//! Whether `<bit>` can be used, and included, in every translation unit that has the file.
+//! Whether `<bit>` and `<type_traits>` can be used, and included, in every translation unit that has the file.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -12,7 +12,7 @@ use crate::open_file::OpenFile;
 
 /// Macros of these names would capture a call into `<bit>`, or break the header itself.
 const NAMES_IN_HEADER: &str = "std countl_zero countr_zero bit_width bit_ceil bit_floor bit_cast \
-    popcount rotl rotr max min endian native big little byteswap delete public reference_wrapper declval terminate swap move forward type value \
+    is_unsigned is_unsigned_v is_integral is_integral_v popcount rotl rotr max min endian native big little byteswap delete public reference_wrapper declval terminate swap move forward type value \
     auto bool char class concept const constexpr decltype false inline int long namespace noexcept nullptr \
     requires signed static static_assert static_cast template true typename unsigned using void \
     double enum explicit extern float friend mutable operator private protected short sizeof struct \
@@ -22,9 +22,9 @@ fn pattern(text: &str) -> Regex {
     Regex::new(&format!("(?-u){text}")).expect("a valid pattern")
 }
 
-/// Whether a new `#include <bit>` leaves the meaning of all other code as it is: its names could
+/// Whether a new `#include` of either leaves the meaning of all other code as it is: its names could
 /// clash or win an overload, and an includer may have opened a namespace or a linkage block.
-pub(super) fn may_add_bit_header(file: &OpenFile) -> bool {
+pub(super) fn may_add_library_header(file: &OpenFile) -> bool {
     static MAY_CLASH: LazyLock<Regex> = LazyLock::new(|| {
         let names =
             "rot[lr]|popcount|count[lr]_(zero|one)|bit_(width|ceil|floor|cast)|has_single_bit";
@@ -45,7 +45,7 @@ pub(super) fn may_add_bit_header(file: &OpenFile) -> bool {
         ))
     });
     let occurs = |regex: &Regex| file.neighbours().any(|it| regex.is_match(&it.source.text));
-    *file.takes_bit_header.get_or_init(|| {
+    *file.takes_library_header.get_or_init(|| {
         !["bit", "type_traits", "concepts", "version", "limits"]
             .iter()
             .any(|it| file.project_has(it))
@@ -80,17 +80,22 @@ fn lacks_a_header(file: &OpenFile) -> bool {
 
 /// Whether `std::countl_zero` and its like mean what the standard says.
 pub(super) fn has_standard_names(file: &OpenFile) -> bool {
+    *file.has_standard_names.get_or_init(|| {
+        !hides_std(file) && !NAMES_IN_HEADER.split(' ').any(|name| file.may_have_macro(name))
+    })
+}
+
+fn hides_std(file: &OpenFile) -> bool {
     static OWN_STD: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
             r"(namespace\s+(\w+::)*|struct\s+|class\s+|using\s+)std\s*[{=:]|typedef\b[^;]*\sstd\s*;",
         )
     });
-    let hides_std = file.neighbours().any(|other| {
+    file.neighbours().any(|other| {
         OWN_STD.find_iter(&other.source.text).any(|found| {
             let is_global =
                 found.as_bytes().starts_with(b"namespace std") && found.as_bytes().ends_with(b"{");
             !is_global || other.text().braces_around(found.start()).next().is_some()
         })
-    });
-    !hides_std && !NAMES_IN_HEADER.split(' ').any(|name| file.may_have_macro(name))
+    })
 }

@@ -1,0 +1,110 @@
+//! Whether the builds that are not compiled have a helper too, and the same one.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use itertools::Itertools;
+use shiftlint_project::{IndexedFile, absolute, includes};
+use shiftlint_syntax::{Branch, Token, Tokens, find_word};
+
+use super::definitions::Definition;
+use crate::open_file::OpenFile;
+use crate::tools::Tools;
+
+/// These tell compilers apart, and say nothing of the machine.
+const COMPILER_NAMES: [&str; 7] =
+    ["_MSC_VER", "__GNUC", "__clang", "__has_builtin", "__builtin_", "__INTEL_", "__cplusplus"];
+
+/// The headers that the file includes under no `#if`, directly or not, with the offset of its own `#include`.
+pub(super) fn surely_included(tools: &Tools, file: &OpenFile) -> HashMap<PathBuf, usize> {
+    let by_path: HashMap<_, _> = file.symbols.files().map(|it| (&it.source.path, it)).collect();
+    let direct = |from: &IndexedFile| {
+        let text = from.text();
+        let sure = text.directives.iter().filter(|it| {
+            it.name() == "include" && text.branches_around(it.span.start).next().is_none()
+        });
+        let found = sure.filter_map(|directive| {
+            let include = includes(&from.source.text[directive.span.clone()]).pop()?;
+            let beside = absolute(&from.source.path.with_file_name(&include.name));
+            let path = match include.quoted && by_path.contains_key(&beside) {
+                true => beside,
+                false => tools
+                    .projects
+                    .files_ending_with(include.name.as_ref(), &from.source.path)
+                    .into_iter()
+                    .exactly_one()
+                    .ok()?,
+            };
+            Some((*by_path.get(&path)?, directive.span.end))
+        });
+        found.collect_vec()
+    };
+    let mut starts = HashMap::new();
+    for (first, start) in direct(&file.symbols.own) {
+        let mut pending = vec![first];
+        while let Some(header) = pending.pop() {
+            if !starts.contains_key(&header.source.path) {
+                starts.insert(header.source.path.clone(), start);
+                pending.extend(direct(header).into_iter().map(|it| it.0));
+            }
+        }
+    }
+    starts
+}
+
+pub(super) fn conditions<'a>(definition: &Definition<'a>) -> impl Iterator<Item = &'a Branch> {
+    definition.file.text().branches_around(definition.span.start + 1)
+}
+
+/// A macro has no parameter's type, so its words say how wide it is.
+pub(super) fn follows_data_model(definition: &Definition) -> bool {
+    let words = definition.body.joined().replace("long long", "");
+    let has = |word: &&str| find_word(words.as_bytes(), word).next().is_some();
+    definition.signature.is_none()
+        && ["long", "size_t", "uintptr_t", "__builtin_clzl"].iter().any(has)
+}
+
+/// `own` are all the definitions of one name. They may differ only from compiler to compiler, or
+/// within a function from machine to machine: the project answers for those sides.
+pub(super) fn is_same_in_every_build(file: &OpenFile, own: &[&Definition]) -> bool {
+    let (home, name) = (own[0].file, own[0].name);
+    let text = home.text();
+    let tests_only = |group: usize, is_allowed: &dyn Fn(&str) -> bool| {
+        let sides = text.branches[group..].iter().filter(|side| side.group == group);
+        let words =
+            sides.flat_map(|side| text.directives[side.directive].tokens().into_iter().skip(1));
+        words.filter(Token::is_name).all(|it| it.text == "defined" || is_allowed(it.text))
+    };
+    let names_compiler = |word: &str| COMPILER_NAMES.iter().any(|it| word.starts_with(it));
+    let starts = own.iter().map(|it| it.span.start + 1).collect_vec();
+    let is_settled = |definition: &&Definition| {
+        let is_builtin = |it: &&Token| it.text.starts_with("__builtin_clz");
+        let builtins = definition.body.iter().filter(is_builtin).map(|it| it.start).collect_vec();
+        // Within another compiler's side, any test may stand.
+        let is_outer = |side: &&Branch| {
+            let mut around = text
+                .branches_around(side.span.start)
+                .filter(|it| it.span.start > definition.span.start && it.group != side.group);
+            around.all(|it| builtins.is_empty() || builtins.iter().any(|at| it.span.contains(at)))
+        };
+        let mut inner = text.branches_in(&definition.span).iter().filter(is_outer);
+        let outer = conditions(definition).collect_vec();
+        let tested =
+            if builtins.is_empty() { &outer[outer.len().saturating_sub(1)..] } else { &outer };
+        inner.all(|side| tests_only(side.group, &|word| word.starts_with('_')))
+            && tested.iter().all(|side| tests_only(side.group, &names_compiler))
+            && outer.last().is_none_or(|side| text.is_on_every_side(side.group, &starts))
+    };
+    let has_rival = |other: &IndexedFile| {
+        let is_other =
+            |at: usize| !(std::ptr::eq(other, home) && own.iter().any(|it| it.span.contains(&at)));
+        find_word(&other.source.text, name).filter(|&at| is_other(at)).any(|at| {
+            let directive =
+                other.text().directive_at(at).map(|it| (it.name(), it.tokens().text(1)));
+            matches!(directive, Some(("define" | "undef", defined)) if defined == name)
+        })
+    };
+    own.iter().all(|it| std::ptr::eq(it.file, home) && is_settled(it))
+        && file.symbols.lookup(name, 0).iter().all(|it| it.file == home.source.path)
+        && !file.neighbours().any(has_rival)
+}

@@ -1,0 +1,102 @@
+//! The versions of Rust that a project names outside its package's `rust-version`.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use itertools::Itertools;
+use regex::bytes::Regex;
+use shiftlint_syntax::Source;
+
+use crate::layout::{folder_of, own_folders};
+use crate::memo::read_text;
+use crate::origin::Origin;
+use crate::projects::Projects;
+use crate::rust::{MANIFEST, text_of};
+
+impl Projects {
+    /// Versions that other tools' files promise or pin. Those files are theirs to find fault with.
+    pub(crate) fn pinned_versions(&self, package: &Path) -> Vec<(String, Origin)> {
+        let places: [(&str, &[&str]); 3] = [
+            ("clippy.toml", &["msrv"]),
+            (".clippy.toml", &["msrv"]),
+            ("rust-toolchain.toml", &["toolchain", "channel"]),
+        ];
+        let paths = |name: &'static str| own_folders(package).map(move |it| it.join(name));
+        let nearest = |(name, keys): (&'static str, &[&str])| {
+            paths(name).find_map(|path| Some((text_of(self.value(&path, keys).ok()?)?, path)))
+        };
+        // This one holds either TOML or the bare version.
+        let bare = paths("rust-toolchain").find_map(|path| Some((read_text(&path).ok()?, path)));
+        let words = bare.iter().flat_map(|(text, path)| {
+            text.split(['"', '\r', '\n']).map(|word| (word.to_owned(), path.clone()))
+        });
+        let found = places.into_iter().filter_map(nearest).chain(words);
+        found.map(|(version, path)| (version.clone(), Origin::Text(path, version))).collect()
+    }
+
+    /// Each `#[clippy::msrv]` in the file, or in that of a module above it.
+    pub(crate) fn versions_in_attributes(&self, source: &Source) -> Vec<(String, Origin)> {
+        static MSRV: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r#"(?-u)clippy\s*::\s*msrv\s*=\s*"([^"]*)""#).expect("a valid pattern")
+        });
+        let folders = own_folders(folder_of(&source.path));
+        let folders = folders.take_while_inclusive(|it| !it.join(MANIFEST).is_file());
+        let roots = ["lib.rs", "main.rs"].map(|name| Path::new("src").join(name));
+        let files = folders.flat_map(|folder| {
+            // A `#[path]` may lead to the file from beside the usual roots.
+            let roots = roots.iter().filter_map(move |root| self.read(&folder.join(root)));
+            self.files_of_module(folder).into_iter().chain(roots)
+        });
+        let files = files.chain([source.clone()]);
+        let versions = |file: Source| {
+            let found = MSRV.captures_iter(&file.text);
+            let origin = |offset| Origin::at(&file.path, &file.text, offset);
+            found
+                .map(|it| {
+                    (String::from_utf8_lossy(&it[1]).into_owned(), origin(it.get_match().start()))
+                })
+                .collect_vec()
+        };
+        files.flat_map(versions).collect()
+    }
+
+    /// Those that CI builds with, and those of the packages above, which may depend on this one.
+    pub(crate) fn promised_versions(&self, package: &Path) -> Vec<(String, Origin)> {
+        static IN_CI: LazyLock<Regex> = LazyLock::new(|| {
+            let lead = r#"(toolchain|rust|msrv|cargo \+)[^\n]*?|^\s*-\s*["']?"#;
+            Regex::new(&format!(r"(?mi-u)(?:{lead})\b(?<version>1\.\d\d)\b"))
+                .expect("a valid pattern")
+        });
+        let keys = [&["package", "rust-version"][..], &["package", "metadata", "msrv"]];
+        let in_manifests =
+            own_folders(package).cartesian_product(keys).filter_map(|(folder, keys)| {
+                let version = text_of(self.value(&folder.join(MANIFEST), keys).ok()?)?;
+                Some((version.clone(), Origin::Text(folder.join(MANIFEST), version)))
+            });
+        let root = self.root_or_folder(&package.join(MANIFEST));
+        let workflows = root.join(".github/workflows").read_dir().into_iter().flatten().flatten();
+        let others =
+            [".gitlab-ci.yml", ".travis.yml", ".circleci/config.yml"].map(|it| root.join(it));
+        let in_ci = workflows.map(|it| it.path()).sorted().chain(others).flat_map(|path| {
+            let text = read_text(&path).unwrap_or_default();
+            let found = IN_CI.captures_iter(text.as_bytes()).filter_map(|it| it.name("version"));
+            found
+                .map(|it| {
+                    (text[it.range()].to_owned(), Origin::at(&path, text.as_bytes(), it.start()))
+                })
+                .collect_vec()
+        });
+        in_manifests.collect_vec().into_iter().chain(in_ci).collect()
+    }
+}
+
+/// A dated toolchain counts as the stable release of its day. One has come every six weeks since 1.0.
+pub(crate) fn minor_version(version: &str) -> Option<u32> {
+    if let Some(date) = version.strip_prefix("nightly-").or(version.strip_prefix("beta-")) {
+        let (year, month): (u32, u32) =
+            date.split('-').map_while(|it| it.parse().ok()).next_tuple()?;
+        let months = year.checked_mul(12)?.checked_add(month)?.checked_sub(2015 * 12 + 6)?;
+        return Some(months.checked_mul(3044)? / 4200);
+    }
+    version.strip_prefix("1.")?.split(['.', '-']).next()?.parse().ok()
+}
