@@ -6,11 +6,12 @@ use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Mutex;
 
-use bstr::ByteSlice;
 use ignore::{DirEntry, WalkBuilder, WalkState};
 use itertools::Itertools;
 use rayon::prelude::*;
 use shiftlint_syntax::FileKind;
+
+use crate::ignores::Ignores;
 
 /// A file that cannot be used.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
@@ -108,29 +109,22 @@ pub(crate) fn real_path(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
-/// A walk that leaves out hidden files and what git would ignore, in a repository or not.
+/// A walk over folders and source files that leaves out the hidden ones and what git would ignore,
+/// in a repository or not.
 pub(crate) fn walker(folder: &Path) -> WalkBuilder {
-    let in_repository = folder.ancestors().any(|above| above.join(".git").exists());
+    let (named, real) = (folder.to_owned(), real_path(folder));
+    let ignores = Ignores::new(&real);
     let mut builder = WalkBuilder::new(folder);
-    // Only this option stops the search for .gitignore files at the top of a repository.
-    builder.require_git(in_repository);
-    // Opening a FIFO would wait for ever.
-    let can_read = |name: &str| {
-        folder
-            .ancestors()
-            .all(|above| fs::metadata(above.join(name)).map_or(true, |found| found.is_file()))
-    };
-    builder.ignore(can_read(".ignore"));
-    builder.git_ignore(
-        can_read(".gitignore") && (in_repository || !folder.ancestors().any(ignores_everything)),
-    );
+    builder.standard_filters(false).hidden(true).filter_entry(move |entry| {
+        let (path, is_dir) = (entry.path(), is_folder(entry));
+        (is_dir || FileKind::of(path).is_some())
+            && ignores.admits(&real.join(path.strip_prefix(&named).unwrap_or(path)), is_dir)
+    });
     builder
 }
 
-/// Outside a repository, such a .gitignore is a leftover of packaging, as in Debian's Linux source.
-fn ignores_everything(folder: &Path) -> bool {
-    let patterns = fs::read(folder.join(".gitignore")).unwrap_or_default();
-    patterns.lines().any(|line| matches!(line.trim_ascii_end(), b"*" | b"/*" | b"**" | b"/**"))
+fn is_folder(entry: &DirEntry) -> bool {
+    entry.file_type().is_some_and(|kind| kind.is_dir())
 }
 
 /// Replaces `buffer` with the bytes of a regular file, unless it is over the limit.
@@ -211,7 +205,7 @@ impl Walk<'_> {
                     }
                 };
                 let path = entry.path();
-                if !self.wants(&entry) {
+                if entry.depth() > 0 && (self.is_excluded)(path, is_folder(&entry)) {
                     return WalkState::Skip;
                 }
                 if entry.file_type().is_some_and(|kind| kind.is_file()) {
@@ -227,13 +221,6 @@ impl Walk<'_> {
         links.lock().unwrap().drain(..).sorted().collect()
     }
 
-    fn wants(&self, entry: &DirEntry) -> bool {
-        let is_dir = entry.file_type().is_some_and(|kind| kind.is_dir());
-        let is_candidate = is_dir || FileKind::of(entry.path()).is_some();
-        entry.depth() == 0 || (is_candidate && !(self.is_excluded)(entry.path(), is_dir))
-    }
-
-    /// Git tolerates a bad pattern in a .gitignore, so only what hides files is an error.
     fn fail_to_list(&self, folder: &Path, error: &ignore::Error) {
         match error {
             ignore::Error::WithDepth { err, .. } => self.fail_to_list(folder, err),

@@ -85,3 +85,16 @@ fn deep_or_long_code_does_not_exhaust_the_stack() {
         assert!(findings(&sandbox, "").contains(&"a.c:3".to_owned()));
     }
 }
+
+#[test]
+fn no_fifo_is_read_as_an_ignore_file() {
+    for fifo in ["sub/.gitignore", "sub/.ignore", ".git/info/exclude", ".git/index"] {
+        let files = [(".gitignore", "*.gen.c\n"), ("sub/a.c", VARINT), ("sub/a.gen.c", VARINT)];
+        let sandbox = Sandbox::with(&files);
+        let setup = format!("git init -q; git add .; rm -f {fifo}; mkfifo {fifo}");
+        sandbox.shell(&setup).exits(0);
+        for path in ["", "sub"] {
+            assert_eq!(findings(&sandbox, path), ["sub/a.c:3"], "{fifo}");
+        }
+    }
+}
