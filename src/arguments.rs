@@ -12,13 +12,14 @@ Examples:
   shiftlint                              Check the current folder
   shiftlint --fix src/                   Apply the fixes that are proved safe
   shiftlint --diff src/ | git apply      The same, as a patch
+  shiftlint --add-allow                  Allow today's findings, so that only new ones fail
   shiftlint --select all -p build src/   Every rule, with build/compile_commands.json
   shiftlint varint.cc -- -std=c++20      Give clang its flags
   shiftlint --changed-since origin/main  Only loops on changed lines
 
 Exit status:
   0  Nothing is left to report
-  1  Findings remain
+  1  Findings remain, outside vendored code and tests
   2  shiftlint could not do its job";
 
 #[derive(Debug, Parser)]
@@ -39,6 +40,9 @@ pub enum Command {
         /// Some editors pass this
         #[arg(long, hide = true)]
         stdio: bool,
+        /// Some editors pass this too. The server ends when its input does
+        #[arg(long = "clientProcessId", hide = true)]
+        client_process_id: Option<String>,
     },
     /// Show the evidence for one finding, or why a loop was refused
     Explain(crate::explain::ExplainArguments),

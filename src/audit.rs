@@ -1,5 +1,6 @@
 //! `shiftlint audit`: a survey of one or several projects, with every rule.
 
+mod context;
 pub mod form;
 mod html;
 mod json;
@@ -21,10 +22,10 @@ use shiftlint_syntax::FileKind;
 use crate::exit::Status;
 use crate::linter_arguments::LinterArguments;
 use crate::report::describe_errors;
+use crate::scope::Scope;
 use crate::terminal::{Stream, with_progress};
-use crate::vendored::Vendored;
 use crate::{measure, paths};
-use site::Site;
+use site::{Project, Site};
 use survey::Survey;
 
 #[derive(Debug, Args)]
@@ -103,10 +104,10 @@ fn add_project(
     let roots = std::slice::from_ref(root);
     let linter = arguments.linter.with_every_rule(root)?;
     let report = linter.check_paths(roots, progress);
-    let vendored = Vendored::new(roots, false);
+    let project =
+        Project { name: &name, root: paths::resolved(root), scope: Scope::new(roots, false) };
     let files = report.files.iter().sorted_by_key(|file| &file.source.path);
-    let sites = files.flat_map(|it| Site::all_in(&name, it, vendored.contains(&it.source.path)));
-    let mut sites = sites.collect_vec();
+    let mut sites = files.flat_map(|file| Site::all_in(&project, file)).collect_vec();
 
     if !arguments.summary || arguments.html.is_some() {
         let queries = sites.iter().filter_map(|site| site.query.clone()).unique().collect_vec();

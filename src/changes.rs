@@ -4,16 +4,15 @@
 //! tree, and so run the filters, file monitor and diff programs that a repository configures.
 
 use std::collections::HashMap;
-use std::env;
 use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::sync::OnceLock;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, anyhow};
 use bstr::ByteSlice;
 use shiftlint_lint::{Error, FileReport, Location};
 use shiftlint_project::FileError;
+use shiftlint_project::git::{GitError, git, tops};
 use shiftlint_syntax::LineIndex;
 use similar::{Algorithm, DiffTag};
 
@@ -26,8 +25,8 @@ pub struct Changes(HashMap<PathBuf, Baseline>);
 struct Baseline {
     top: PathBuf,
     commit: String,
-    /// The old name of each file that was renamed since.
-    renamed: HashMap<PathBuf, PathBuf>,
+    /// The old name of each file that was renamed since. Finding them reads other files' old text.
+    renamed: OnceLock<Result<HashMap<PathBuf, PathBuf>, GitError>>,
 }
 
 impl Changes {
@@ -40,9 +39,7 @@ impl Changes {
                 format!("--changed-since: {} is not in a git repository", root.display())
             })?;
             if !baselines.contains_key(top) {
-                let baseline = Baseline::new(top, revision).with_context(|| {
-                    format!("--changed-since: cannot read `{revision}` (is the clone shallow?)")
-                })?;
+                let baseline = Baseline::new(top, revision).context("--changed-since")?;
                 baselines.insert(top.to_owned(), baseline);
             }
         }
@@ -78,56 +75,59 @@ impl Changes {
 impl Baseline {
     fn new(top: &Path, revision: &str) -> anyhow::Result<Self> {
         let peeled = format!("{revision}^{{commit}}");
-        let commit = git(top, ["rev-parse", "--verify", "--end-of-options", &peeled])?;
+        let commit = git(top, ["rev-parse", "--verify", "--end-of-options", &peeled])
+            .with_context(|| format!("cannot read `{revision}` (is the clone shallow?)"))?;
         let commit = commit.trim().to_str_lossy().into_owned();
-        let options = ["--cached", "-M", "--diff-filter=R", "--name-status", "-z"];
-        let renames = git(top, [&["diff-index"][..], &options, &[&commit, "--"]].concat())?;
-        let fields: Vec<_> = renames.split_str("\0").map(OsStr::from_bytes).collect();
-        let renamed = fields.chunks_exact(3).map(|row| (row[2].into(), row[1].into())).collect();
-        Ok(Self { top: top.into(), commit, renamed })
+        Ok(Self { top: top.into(), commit, renamed: OnceLock::new() })
     }
 
     /// Empty for a file that is new.
     fn text_of(&self, file: &Path) -> anyhow::Result<Vec<u8>> {
         let submodule = tops(file).take_while(|top| *top != self.top).last();
-        let name = submodule.unwrap_or(file).strip_prefix(&self.top)?;
-        let name = self.renamed.get(name).map_or(name, PathBuf::as_path);
-        let list = ["ls-tree", "-z", &self.commit, "--"].map(OsStr::new);
-        let entry = git(&self.top, list.into_iter().chain([name.as_os_str()]))?;
+        let name = paths::below(&self.top, submodule.unwrap_or(file));
+        let entry = self.entry(&name).map_err(|error| self.with_remedy(error))?;
         let entry = entry.to_str_lossy();
         match (&entry.split_whitespace().take(3).collect::<Vec<_>>()[..], submodule) {
             ([_, "commit", commit], Some(top)) => Self::new(top, commit)?.text_of(file),
-            ([_, "blob", blob], None) => git(&self.top, ["cat-file", "blob", blob]),
+            ([_, "blob", blob], None) => {
+                git(&self.top, ["cat-file", "blob", blob]).map_err(|error| self.with_remedy(error))
+            }
             _ => Ok(Vec::new()),
         }
     }
-}
 
-/// The top folders of the repositories around a path, innermost first.
-fn tops(path: &Path) -> impl Iterator<Item = &Path> {
-    path.ancestors().filter(|folder| folder.join(".git").exists())
-}
+    /// Its line in the revision's tree, under this name or its old one.
+    fn entry(&self, name: &Path) -> Result<Vec<u8>, GitError> {
+        let options = ["ls-tree", "-z", &self.commit, "--"].map(OsStr::new);
+        let list = |name: &Path| git(&self.top, options.into_iter().chain([name.as_os_str()]));
+        let entry = list(name)?;
+        if !entry.is_empty() {
+            return Ok(entry);
+        }
+        let renamed = self.renamed.get_or_init(|| self.renames()).as_ref().map_err(Clone::clone)?;
+        renamed.get(name).map_or(Ok(entry), |old| list(old))
+    }
 
-fn git(top: &Path, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> anyhow::Result<Vec<u8>> {
-    // A relative entry would find a `git` in the repository.
-    let path = env::var_os("PATH").unwrap_or_default();
-    let path = env::join_paths(env::split_paths(&path).filter(|folder| folder.is_absolute()))?;
-    let output = Command::new("git")
-        .env("PATH", path)
-        // Within a hook these name one repository, and `top` may be another.
-        .env_remove("GIT_DIR")
-        .env_remove("GIT_INDEX_FILE")
-        .args(["--no-pager", "--no-optional-locks", "--literal-pathspecs"])
-        .args(["-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null"])
-        .args(arguments)
-        // A partial clone would fetch what it lacks, with a transport that the repository names.
-        .envs([("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", "")])
-        .current_dir(top)
-        .stdin(Stdio::null())
-        .output()
-        .context("cannot run git")?;
-    ensure!(output.status.success(), "git: {}", output.stderr.trim().as_bstr());
-    Ok(output.stdout)
+    fn renames(&self) -> Result<HashMap<PathBuf, PathBuf>, GitError> {
+        let options = ["diff-index", "--cached", "-M", "--diff-filter=R", "--name-status", "-z"];
+        let rows = git(&self.top, options.into_iter().chain([&self.commit, "--"]))?;
+        let fields: Vec<_> = rows.split_str("\0").map(ByteSlice::to_path_lossy).collect();
+        Ok(fields.chunks_exact(3).map(|row| (row[2].to_path_buf(), row[1].to_path_buf())).collect())
+    }
+
+    /// To fetch would run the transport that the repository names, so that is left to the user.
+    fn with_remedy(&self, error: GitError) -> anyhow::Error {
+        let partial = r"^(remote\..*\.promisor|extensions\.partialclone)$";
+        if git(&self.top, ["config", "--get-regexp", partial]).is_err() {
+            return error.into();
+        }
+        let top = paths::relative(&self.top);
+        anyhow!(
+            "this partial clone lacks the old text. Fetch it first, with `git -C {} diff --stat {}`",
+            top.display(),
+            self.commit
+        )
+    }
 }
 
 /// Ranges of lines of `new`, from 0; empty where lines were only removed. Line ends do not count.

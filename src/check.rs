@@ -5,20 +5,21 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use clap::{Args, ColorChoice, ValueHint};
+use itertools::Itertools;
 use rayon::prelude::*;
 use shiftlint_lint::{
     Applicability, Depth, Error, FileReport, Fixer, Linter, Report, Rewrite, Source,
 };
-use shiftlint_project::{FileError, files};
+use shiftlint_project::files;
 use shiftlint_syntax::FileKind;
 
 use crate::changes::Changes;
 use crate::exit::Status;
 use crate::linter_arguments::LinterArguments;
-use crate::report::{Format, Outcome, patch};
+use crate::report::{Format, Outcome, counted, patch};
+use crate::scope::Scope;
 use crate::terminal::{Stream, print_error, with_progress};
-use crate::vendored::Vendored;
-use crate::{paths, write};
+use crate::{allow, paths, write};
 
 #[derive(Debug, Args)]
 pub struct CheckArguments {
@@ -34,6 +35,9 @@ pub struct CheckArguments {
     /// Print the fixes as a patch and change no file; exit 1 if there are any
     #[arg(long)]
     diff: bool,
+    /// Write a comment that allows each finding, so that only new ones fail, and exit 0
+    #[arg(long, conflicts_with_all = ["fix", "diff", "stdin_filename"])]
+    add_allow: bool,
     /// Exit 1 if --fix changed a file, even if nothing remains
     #[arg(long)]
     exit_non_zero_on_fix: bool,
@@ -46,7 +50,7 @@ pub struct CheckArguments {
     /// When to use colours
     #[arg(long, value_name = "WHEN", default_value_t)]
     color: ColorChoice,
-    /// Also list the loops that were passed over, with the reason
+    /// Also list the loops that were passed over, and those in vendored code and tests
     #[arg(long)]
     show_skipped: bool,
     /// Report only loops on lines that differ from this git revision
@@ -55,7 +59,7 @@ pub struct CheckArguments {
     /// Read standard input as if it were this file; --fix prints the result
     #[arg(long, value_name = "PATH", value_hint = ValueHint::FilePath)]
     stdin_filename: Option<PathBuf>,
-    /// Treat named paths like found ones: skip excluded files, and fix no vendored ones
+    /// Treat named paths like found ones: skip excluded files, and set vendored code and tests aside
     #[arg(long)]
     force_exclude: bool,
     #[command(flatten)]
@@ -71,18 +75,33 @@ pub fn run(arguments: &CheckArguments) -> anyhow::Result<Status> {
     let changes = arguments.changed_since.as_ref().map(|rev| Changes::since(rev, &roots));
     let changes = changes.transpose()?;
     let narrow = |file: &mut FileReport| changes.as_ref().map_or(Ok(()), |it| it.narrow(file));
-    let vendored = Vendored::new(&roots, !arguments.force_exclude);
+    let scope = Scope::new(&roots, !arguments.force_exclude);
     let linter = Linter::new(arguments.linter.options(roots.clone()))?;
 
-    let mut report = check(&linter, roots, stdin.as_ref(), arguments.force_exclude);
-    report.errors.par_extend(report.files.par_iter_mut().filter_map(|file| narrow(file).err()));
+    let check_changes = || {
+        let mut report = check(&linter, roots.clone(), stdin.as_ref(), arguments.force_exclude);
+        let narrowed = report.files.par_iter_mut().filter_map(|file| narrow(file).err());
+        report.errors.par_extend(narrowed);
+        report
+    };
+    let mut report = check_changes();
+    if arguments.add_allow {
+        let written = report.files.iter().map(|file| allow::add_comments(file, &scope));
+        let (counts, errors): (Vec<usize>, Vec<_>) = written.partition_result();
+        let added = counts.into_iter().sum();
+        Stream::Stderr.print(format!("Added {}.\n", counted(added, "suppression comment")))?;
+        if added > 0 {
+            report = check_changes();
+        }
+        report.errors.extend(errors);
+    }
 
     let allowed = if arguments.unsafe_fixes { Applicability::Unsafe } else { Applicability::Safe };
     let mut rewrites = Vec::new();
     if arguments.fix || arguments.diff {
         let fixer = Fixer { linter: &linter, allowed, narrow: &narrow };
         let is_due =
-            |file: &mut FileReport| fixer.offers(file) && !vendored.protects(&file.source.path);
+            |file: &mut FileReport| fixer.offers(file) && !scope.of(&file.source.path).is_protected;
         let files: Vec<_> = report.files.extract_if(.., is_due).collect();
         rewrites = with_progress("Fixing", Some(files.len()), |progress| {
             fixer.rewrite(files, progress, &mut report.errors)
@@ -95,7 +114,8 @@ pub fn run(arguments: &CheckArguments) -> anyhow::Result<Status> {
         // A patch changes no file, so the places are those from before it.
         let files = report.files.iter().chain(rewrites.iter().map(|it| &it.before)).cloned();
         let unpatched = Report { files: files.collect(), ..Report::default() };
-        Stream::Stderr.print(Outcome::new(unpatched, 0, &vendored, false).refusals())?;
+        Stream::Stderr.print(Outcome::new(unpatched, 0, &scope, false).not_safely_fixed())?;
+        Stream::Stderr.print(patch::advice(&rewrites))?;
     } else if arguments.fix {
         if let Some(source) = &stdin {
             let result = rewrites.first().map_or(source, |rewrite| &rewrite.after.source);
@@ -108,9 +128,9 @@ pub fn run(arguments: &CheckArguments) -> anyhow::Result<Status> {
 
     let fixed = rewrites.iter().map(|rewrite| rewrite.applied).sum();
     report.files.extend(rewrites.into_iter().map(|rewrite| rewrite.after));
-    let outcome = Outcome::new(report, fixed, &vendored, arguments.show_skipped);
+    let outcome = Outcome::new(report, fixed, &scope, arguments.show_skipped);
     if arguments.diff {
-        Stream::Stderr.print(outcome.summary().of_patch())?;
+        Stream::Stderr.print(outcome.own_summary().of_patch())?;
     } else {
         stream.print(arguments.format.render(&outcome, stream.has_colour(arguments.color)))?;
     }
@@ -165,20 +185,19 @@ fn save(rewrite: &mut Rewrite) -> Result<(), Error> {
     write::replace(&rewrite.before.source, &rewrite.after.source.text).map_err(|refusal| {
         rewrite.applied = 0;
         rewrite.after = rewrite.before.clone();
-        let message = format!("left alone: {refusal}");
-        Error::File(FileError { path: rewrite.before.source.path.clone(), message })
+        allow::left_alone(&rewrite.before, &refusal)
     })
 }
 
 fn status(arguments: &CheckArguments, outcome: &Outcome) -> Status {
-    let summary = outcome.summary();
+    let summary = outcome.own_summary();
     let fails = if arguments.diff {
         summary.fixed > 0
     } else {
         summary.findings + summary.notices > 0
             || (arguments.exit_non_zero_on_fix && summary.fixed > 0)
     };
-    match (summary.errors, fails && !arguments.exit_zero) {
+    match (summary.errors, fails && !(arguments.exit_zero || arguments.add_allow)) {
         (1.., _) => Status::Failed,
         (0, true) => Status::Findings,
         (0, false) => Status::Clean,

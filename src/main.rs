@@ -1,5 +1,6 @@
 //! The `shiftlint` binary: options, reports and the writing of files.
 
+mod allow;
 mod arguments;
 mod audit;
 mod changes;
@@ -12,8 +13,8 @@ mod linter_arguments;
 mod measure;
 mod paths;
 mod report;
+mod scope;
 mod terminal;
-mod vendored;
 mod write;
 
 use std::process::ExitCode;

@@ -49,6 +49,9 @@ pub struct Finding {
     pub message: String,
     /// The enclosing function's name, or empty.
     pub function: String,
+    /// The offset at which that function begins.
+    pub function_start: usize,
+    pub is_in_test: bool,
     pub fix: Result<Fix, NoFix>,
     /// Present if the code counts the stairs of a value, as a loop or a ladder does.
     pub staircase: Option<Staircase>,

@@ -196,10 +196,13 @@ fn comment_before(source: &Source, keyword: usize, rule: Rule) -> Edit {
     let before = line_before(text, keyword);
     let start = line_start(text, keyword);
 
-    // A line of its own would end a macro, land in a comment or a string, or precede the BOM.
-    let is_continued = text[..start].trim_end().ends_with(b"\\");
-    if is_continued || start == content_start(text) || before.find_byteset(b"#\"/").is_some() {
-        return Edit::new(keyword..keyword, format!("/* {directive} */ "));
+    // A line of its own would end a macro, part clang-tidy's comment from its line, land in a
+    // comment or a string, or precede the BOM.
+    let above = text[..start].trim_end().lines().next_back().unwrap_or_default();
+    let is_tied = above.ends_with(b"\\") || above.contains_str("NOLINTNEXTLINE");
+    if is_tied || start == content_start(text) || before.find_byteset(b"#\"/").is_some() {
+        let gap = if before.ends_with(b"/") { " " } else { "" };
+        return Edit::new(keyword..keyword, format!("{gap}/* {directive} */ "));
     }
     // C89 has no line comments.
     let may_be_c = matches!(FileKind::of(&source.path), Some(FileKind::C | FileKind::Header));
@@ -234,8 +237,19 @@ mod tests {
     }
 
     #[test]
+    fn a_division_does_not_become_a_line_comment() {
+        assert_eq!(allowed("a.c", "\na /while"), "\na / /* ALLOW */ while");
+    }
+
+    #[test]
     fn a_macro_or_an_open_comment_gets_no_new_line() {
-        for start in ["\n#define F ", "#define F \\\r\n  ", "/* a\n b */ ", "\u{feff}"] {
+        for start in [
+            "\n// NOLINTNEXTLINE\n",
+            "\n#define F ",
+            "#define F \\\r\n  ",
+            "/* a\n b */ ",
+            "\u{feff}",
+        ] {
             let result = allowed("a.cc", &format!("{start}while (x);"));
             assert_eq!(result, format!("{start}/* ALLOW */ while (x);"));
         }

@@ -2,20 +2,48 @@
 
 use std::collections::HashMap;
 use std::fmt;
+use std::path::PathBuf;
 
 use itertools::Itertools;
 use miette::SourceCode;
 use serde::Serialize;
-use shiftlint_lint::{Applicability, FileReport, Fix, Location, Rule};
+use shiftlint_lint::{Applicability, FileReport, Fix, Location, Rule, Source};
 use shiftlint_lowering::CostQuery;
 use shiftlint_lowering::timing::Timing;
+use shiftlint_project::git::tops;
 use similar::ChangeTag;
 
+use super::context;
 use super::form::Form;
 use super::matrix::Judged;
 use crate::paths;
-use crate::report::Item;
 use crate::report::excerpt::{self, Excerpt};
+use crate::report::{Item, patch};
+use crate::scope::Scope;
+
+pub struct Project<'a> {
+    pub name: &'a str,
+    /// Without symlinks.
+    pub root: PathBuf,
+    pub scope: Scope,
+}
+
+impl Project<'_> {
+    /// The path begins with the project's name, and so shows nothing of the auditor's folders.
+    fn path_of(&self, source: &Source) -> String {
+        match self.root.is_dir() {
+            true => format!("{}/{}", self.name, paths::below(&self.root, &source.path).display()),
+            false => self.name.into(),
+        }
+    }
+
+    /// Its paths are from the top of the repository, or else from the project's folder.
+    fn patch(&self, source: &Source, fix: &Fix) -> Vec<u8> {
+        let top = tops(&self.root).next().or(self.root.ancestors().find(|it| it.is_dir()));
+        let path = paths::below(top.unwrap_or(&self.root), &paths::resolved(&source.path));
+        patch::of_file(&path, &source.text, &shiftlint_syntax::apply(&source.text, fix.edits()))
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -82,6 +110,17 @@ pub struct Site {
     pub not_measured: Option<String>,
     #[serde(skip)]
     pub diff: Vec<(ChangeTag, String)>,
+    /// The same, after the lines of the function that lead up to it.
+    #[serde(skip)]
+    pub diff_in_context: Vec<(ChangeTag, String)>,
+    #[serde(skip)]
+    pub patch: Option<Vec<u8>>,
+    #[serde(skip)]
+    pub place_in_project: String,
+    #[serde(skip)]
+    pub message: Option<String>,
+    #[serde(skip)]
+    pub guard: Option<String>,
     #[serde(skip)]
     pub fix: Option<Fix>,
     #[serde(skip)]
@@ -93,8 +132,8 @@ pub struct Site {
 
 impl Site {
     /// In source order.
-    pub fn all_in(project: &str, file: &FileReport, vendored: bool) -> Vec<Self> {
-        let sites = Item::all_in(file).filter_map(|item| Self::new(project, file, item, vendored));
+    pub fn all_in(project: &Project, file: &FileReport) -> Vec<Self> {
+        let sites = Item::all_in(file).filter_map(|item| Self::new(project, file, item));
         let mut sites = sites.sorted_by_key(|site| (site.line, site.column)).collect_vec();
 
         // Overloads in one file are no copies of each other.
@@ -110,7 +149,7 @@ impl Site {
         sites
     }
 
-    fn new(project: &str, file: &FileReport, item: Item, vendored: bool) -> Option<Self> {
+    fn new(project: &Project, file: &FileReport, item: Item) -> Option<Self> {
         let (text, location, fix) = (&file.source.text, item.location(), item.fix());
         let recurrence = item.staircase().map(|it| &it.recurrence);
         let (mut rule, mut function) = (recurrence.map(Rule::of), None);
@@ -137,12 +176,12 @@ impl Site {
         let without = |tag| diff.iter().filter(|it| it.0 != tag).map(|it| &it.1).join("\n");
         let code = String::from_utf8_lossy(&text[location.span.clone()]);
         Some(Self {
-            project: project.into(),
+            project: project.name.into(),
             path: paths::relative(&file.source.path).to_string_lossy().into(),
             line: location.line,
             column: location.column,
             status,
-            vendored,
+            vendored: project.scope.of(&file.source.path).is_vendored,
             function: function.filter(|name| !name.is_empty()),
             rule: rule.map(|rule| rule.name),
             form: recurrence.map(Form::of),
@@ -151,7 +190,20 @@ impl Site {
             before: fix
                 .map_or_else(|| source_lines(text, location), |_| without(ChangeTag::Insert)),
             after: fix.map(|_| without(ChangeTag::Delete)),
+            diff_in_context: match (item, fix) {
+                (Item::Finding(finding), Some(fix)) => context::diff(text, finding, fix),
+                _ => diff.clone(),
+            },
             diff,
+            patch: fix.map(|fix| project.patch(&file.source, fix)),
+            place_in_project: format!("{}:{}", project.path_of(&file.source), location.line),
+            message: match item {
+                Item::Finding(_) => Some(item.headline()),
+                _ => item.staircase().map(|it| {
+                    format!("This code computes `{}` of `{}`", it.recurrence.count(), it.value)
+                }),
+            },
+            guard: fix.and(item.staircase()).and_then(context::guard),
             targets: Vec::new(),
             timings: Vec::new(),
             not_measured: None,
@@ -163,6 +215,11 @@ impl Site {
 
     pub fn place(&self) -> String {
         format!("{}:{}", self.path, self.line)
+    }
+
+    /// What a link to it names.
+    pub fn anchor(&self) -> String {
+        format!("{}:{}", self.place_in_project, self.column)
     }
 }
 

@@ -174,8 +174,12 @@ impl Survey {
 
     /// The tables that hold only counts.
     pub fn count_tables(&self) -> Vec<Table> {
-        let axes = Axis::ALL.map(|axis| self.axis_table(axis));
-        [self.projects_table()].into_iter().chain(axes).chain([self.reasons_table()]).collect()
+        [self.projects_table()].into_iter().chain(self.class_tables()).collect()
+    }
+
+    /// Those that count across the projects.
+    pub fn class_tables(&self) -> impl Iterator<Item = Table> {
+        Axis::ALL.map(|axis| self.axis_table(axis)).into_iter().chain([self.reasons_table()])
     }
 }
 

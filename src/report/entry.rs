@@ -10,6 +10,7 @@ use shiftlint_lint::{
 use shiftlint_syntax::LineIndex;
 
 use super::outcome::{File, Outcome};
+use crate::scope::Aside;
 
 #[derive(Clone, Copy)]
 pub enum Item<'a> {
@@ -50,9 +51,25 @@ impl Outcome {
     pub(super) fn entries(&self, with_skipped: bool) -> Vec<Entry<'_>> {
         self.files.iter().flat_map(|file| file.entries(with_skipped)).collect()
     }
+
+    /// Those that a terminal lists. Its summary counts what is set aside.
+    pub(super) fn listed(&self) -> Vec<Entry<'_>> {
+        let mut entries = self.entries(self.show_skipped);
+        entries.retain(|entry| self.show_skipped || entry.aside().is_none());
+        entries
+    }
 }
 
 impl File {
+    /// An unconfirmed candidate fails no run, and is listed wherever it is.
+    pub(super) fn aside(&self, item: Item) -> Option<Aside> {
+        match item {
+            Item::Finding(finding) => self.standing.aside(finding.is_in_test),
+            Item::Notice(_) => self.standing.aside(false),
+            Item::Unconfirmed(_) | Item::Skipped(_) => None,
+        }
+    }
+
     fn entries(&self, with_skipped: bool) -> Vec<Entry<'_>> {
         let report = &self.report;
         let is_shown = |item: &Item| with_skipped || !matches!(item, Item::Skipped(_));
@@ -84,7 +101,9 @@ impl File {
         let mut code = self.report.source.text[item.location().span.clone()].to_vec();
         code.retain(|byte| !byte.is_ascii_whitespace());
         let function = if let Item::Finding(finding) = item { &*finding.function } else { "" };
-        let path = self.path.as_os_str().as_encoded_bytes();
+        // Released fingerprints have only the last token of a name such as `FN(Name)`.
+        let function = if function.ends_with(')') { ")" } else { function };
+        let path = self.repository_path.as_os_str().as_encoded_bytes();
         let mut hasher = blake3::Hasher::new();
         hasher.update(&[item.code().as_bytes(), path, function.as_bytes(), &code].join(&0));
         hasher
@@ -140,7 +159,6 @@ impl<'a> Item<'a> {
         }
     }
 
-    /// Whether it makes the run exit 1.
     pub fn is_problem(self) -> bool {
         matches!(self, Self::Finding(_) | Self::Notice(_))
     }
@@ -153,6 +171,28 @@ impl<'a> Item<'a> {
 impl Entry<'_> {
     pub fn path(&self) -> Cow<'_, str> {
         self.file.path.to_string_lossy()
+    }
+
+    pub fn repository_path(&self) -> Cow<'_, str> {
+        self.file.repository_path.to_string_lossy()
+    }
+
+    pub fn aside(&self) -> Option<Aside> {
+        self.file.aside(self.item)
+    }
+
+    /// Whether it makes the run exit 1.
+    pub fn fails(&self) -> bool {
+        self.item.is_problem() && self.aside().is_none()
+    }
+
+    /// What follows its message.
+    pub fn mark(&self) -> &'static str {
+        match self.aside() {
+            _ if self.file.standing.is_vendored => " [vendored]",
+            Some(_) => " [test]",
+            None => "",
+        }
     }
 
     /// All there is to say, in one sentence.
@@ -170,6 +210,6 @@ impl Entry<'_> {
             Item::Unconfirmed(it) => format!("{} ({})", it.cause, it.cause.remedy()),
             item => item.headline(),
         };
-        if self.file.is_vendored { message + " [vendored]" } else { message }
+        message + self.mark()
     }
 }

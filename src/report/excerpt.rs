@@ -56,9 +56,6 @@ impl SourceCode for Excerpt {
 
 /// The lines that the edits touch, before and after: one list for each run of lines.
 pub fn rewrite(file: &[u8], edits: &[Edit]) -> Vec<Vec<(ChangeTag, String)>> {
-    let touch = |a: &Edit, b: &Edit| {
-        whole_lines(file, &b.span).start <= whole_lines(file, &a.span).end + "\r\n".len()
-    };
     let run = |edits: &[Edit]| {
         let lines = whole_lines(file, &(edits[0].span.start..edits[edits.len() - 1].span.end));
         let shift = |edit: &Edit| {
@@ -70,7 +67,14 @@ pub fn rewrite(file: &[u8], edits: &[Edit]) -> Vec<Vec<(ChangeTag, String)>> {
         let diff = TextDiff::from_lines(&old, &new);
         diff.iter_all_changes().map(|line| (line.tag(), line.value().trim_end().into())).collect()
     };
-    edits.chunk_by(touch).map(run).collect()
+    runs(file, edits).map(run).collect()
+}
+
+/// The edits, in groups that touch adjacent lines.
+pub fn runs<'a>(file: &[u8], edits: &'a [Edit]) -> impl Iterator<Item = &'a [Edit]> {
+    edits.chunk_by(|a, b| {
+        whole_lines(file, &b.span).start <= whole_lines(file, &a.span).end + "\r\n".len()
+    })
 }
 
 /// Widens a span to the ends of its lines, within the margin.
@@ -81,7 +85,8 @@ fn whole_lines(file: &[u8], span: &Span) -> Span {
     start..span.end + after.find_byteset(b"\r\n").unwrap_or(after.len())
 }
 
-fn shown(bytes: &[u8]) -> String {
+/// Safe to print.
+pub fn shown(bytes: &[u8]) -> String {
     let text = shiftlint_syntax::without_bom(bytes).to_str_lossy().replace("\r\n", "\n");
     text.split('\n').map(printable).join("\n")
 }

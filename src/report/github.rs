@@ -9,9 +9,9 @@ pub fn render(outcome: &Outcome) -> String {
 }
 
 fn annotation(entry: &Entry) -> String {
-    let level = if entry.item.is_problem() { "error" } else { "notice" };
+    let level = if entry.fails() { "error" } else { "notice" };
     let Region { line, column, end_line, end_column } = entry.region;
-    let (path, code) = (entry.path(), entry.item.code());
+    let (path, code) = (entry.repository_path(), entry.item.code());
     // GitHub takes columns only within one line.
     let columns =
         if line == end_line { format!(",col={column},endColumn={end_column}") } else { "".into() };

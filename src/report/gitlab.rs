@@ -13,10 +13,10 @@ fn issue(entry: &Entry) -> Value {
     json!({
         "check_name": entry.item.code(),
         "description": entry.message(),
-        "severity": if entry.item.is_problem() { "minor" } else { "info" },
+        "severity": if entry.fails() { "minor" } else { "info" },
         "fingerprint": entry.fingerprint,
         "location": {
-            "path": entry.path(),
+            "path": entry.repository_path(),
             "lines": { "begin": entry.region.line, "end": entry.region.end_line },
         },
     })

@@ -38,7 +38,11 @@ pub fn render(outcome: &Outcome) -> Value {
             }
             Item::Notice(it) => (&mut notices, json!({ "code": it.code, "message": it.message })),
         };
-        let file = json!({ "path": entry.path(), "vendored": entry.file.is_vendored });
+        let file = json!({
+            "path": entry.path(),
+            "vendored": entry.file.standing.is_vendored,
+            "set_aside": entry.aside(),
+        });
         list.push(merged([file, json!(entry.region), details]));
     }
     json!({

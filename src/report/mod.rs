@@ -7,6 +7,7 @@ mod github;
 mod gitlab;
 mod human;
 mod json;
+mod line_hash;
 mod outcome;
 pub mod patch;
 mod sarif;

@@ -7,7 +7,7 @@ use shiftlint_lint::{Error, FileReport, Report};
 use shiftlint_project::FileError;
 
 use crate::paths;
-use crate::vendored::Vendored;
+use crate::scope::{Scope, Standing};
 
 /// All that a run has to say, in a fixed order.
 pub struct Outcome {
@@ -21,18 +21,18 @@ pub struct Outcome {
 pub(super) struct File {
     /// From the working folder.
     pub(super) path: PathBuf,
-    pub(super) is_vendored: bool,
-    /// `--fix` leaves it alone.
-    pub(super) is_protected: bool,
+    /// From the top of the repository.
+    pub(super) repository_path: PathBuf,
+    pub(super) standing: Standing,
     pub(super) report: FileReport,
 }
 
 impl Outcome {
-    pub fn new(report: Report, fixed: usize, vendored: &Vendored, show_skipped: bool) -> Self {
+    pub fn new(report: Report, fixed: usize, scope: &Scope, show_skipped: bool) -> Self {
         let file = |report: FileReport| File {
             path: paths::relative(&report.source.path),
-            is_vendored: vendored.contains(&report.source.path),
-            is_protected: vendored.protects(&report.source.path),
+            repository_path: paths::in_repository(&report.source.path),
+            standing: scope.of(&report.source.path),
             report,
         };
         Self {

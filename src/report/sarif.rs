@@ -6,6 +6,7 @@ use shiftlint_lint::suppression::NOTICES;
 use shiftlint_lint::{Applicability, Edit, Fix, Rule};
 
 use super::entry::{Entry, Item, Region};
+use super::line_hash::line_hashes;
 use super::{Outcome, json::content};
 
 const SCHEMA: &str =
@@ -19,6 +20,11 @@ pub fn render(outcome: &Outcome) -> Value {
     let errors =
         outcome.errors.iter().map(|it| json!({ "level": "error", "message": message(it) }));
     let notifications: Value = others.into_iter().map(notification).chain(errors).collect();
+    let by_file = problems.chunk_by(|a, b| std::ptr::eq(a.file, b.file));
+    let results = by_file.flat_map(|entries| {
+        let hashes = line_hashes(&entries[0].file.report.source.text);
+        entries.iter().map(move |entry| result(entry, &hashes[entry.region.line - 1]))
+    });
     json!({
         "$schema": SCHEMA,
         "version": "2.1.0",
@@ -33,19 +39,19 @@ pub fn render(outcome: &Outcome) -> Value {
                 "executionSuccessful": outcome.errors.is_empty(),
                 "toolExecutionNotifications": notifications,
             }],
-            "results": problems.into_iter().map(result).collect::<Value>(),
+            "results": results.collect::<Value>(),
         }],
     })
 }
 
 fn rules() -> Value {
     let rules = Rule::ALL.iter().map(|rule| {
-        let page = doubled_braces(rule.documentation);
         json!({
             "id": rule.name,
             "shortDescription": { "text": rule.summary() },
             "fullDescription": { "text": rule.summary() },
-            "help": { "text": page, "markdown": page },
+            // It takes no arguments, and viewers show it as it is, so its braces stay single.
+            "help": { "text": rule.documentation, "markdown": rule.documentation },
             "defaultConfiguration": { "enabled": rule.is_default },
             "properties": { "tags": ["performance"] },
         })
@@ -55,14 +61,17 @@ fn rules() -> Value {
     rules.chain(notices).collect()
 }
 
-fn result(entry: &Entry) -> Value {
+fn result(entry: &Entry, line_hash: &str) -> Value {
     let mut result = json!({
         "ruleId": entry.item.code(),
-        "level": "warning",
+        "level": if entry.fails() { "warning" } else { "note" },
         "message": message(&entry.message()),
         "locations": locations(entry),
-        "partialFingerprints": { "shiftlint/v1": entry.fingerprint },
-        "properties": { "vendored": entry.file.is_vendored },
+        "partialFingerprints": {
+            "primaryLocationLineHash": line_hash,
+            "shiftlint/v1": entry.fingerprint,
+        },
+        "properties": { "vendored": entry.file.standing.is_vendored },
     });
     if let Some(it) = entry.item.fix() {
         result["fixes"] = json!([fix(it, entry)]);
@@ -106,7 +115,7 @@ fn locations(entry: &Entry) -> Value {
 }
 
 fn artifact(entry: &Entry) -> Value {
-    let path = entry.file.path.as_os_str().as_encoded_bytes();
+    let path = entry.file.repository_path.as_os_str().as_encoded_bytes();
     json!({ "uri": percent_encode(path, URI_ESCAPES).to_string() })
 }
 
@@ -123,10 +132,6 @@ fn region(region: &Region) -> Value {
 fn message(text: &str) -> Value {
     let is_link = text.contains("](");
     let text = if is_link { text.replace('[', "\\[").replace(']', "\\]") } else { text.into() };
-    json!({ "text": doubled_braces(&text) })
-}
-
-/// Single braces would mark a placeholder.
-fn doubled_braces(text: &str) -> String {
-    text.replace('{', "{{").replace('}', "}}")
+    // Single braces would mark a placeholder.
+    json!({ "text": text.replace('{', "{{").replace('}', "}}") })
 }

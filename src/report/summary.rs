@@ -1,9 +1,10 @@
 //! The counts at the end of a report.
 
 use serde::Serialize;
-use shiftlint_lint::{Applicability, FileReport};
+use shiftlint_lint::Applicability;
 
-use super::Outcome;
+use super::{Item, Outcome};
+use crate::scope::Aside;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Summary {
@@ -16,6 +17,10 @@ pub struct Summary {
     pub unsafe_fixes: usize,
     /// Those held back because their folder was not named.
     pub vendored_fixes: usize,
+    /// Findings that fail no run, because their vendored folder was not named.
+    pub set_aside_vendored: usize,
+    /// The same in tests.
+    pub set_aside_tests: usize,
     pub unconfirmed: usize,
     pub skipped: usize,
     pub notices: usize,
@@ -24,6 +29,15 @@ pub struct Summary {
 
 impl Outcome {
     pub fn summary(&self) -> Summary {
+        self.count(true)
+    }
+
+    /// What is set aside counts only as that.
+    pub fn own_summary(&self) -> Summary {
+        self.count(false)
+    }
+
+    fn count(&self, with_aside: bool) -> Summary {
         let mut summary = Summary {
             files_checked: self.files_checked,
             fixed: self.fixed,
@@ -31,16 +45,14 @@ impl Outcome {
             ..Summary::default()
         };
         for file in &self.files {
-            let FileReport { findings, unconfirmed, skipped, notices, .. } = &file.report;
-            summary.findings += findings.len();
-            summary.unconfirmed += unconfirmed.len();
-            summary.skipped += skipped.len();
-            summary.notices += notices.len();
-            for fix in findings.iter().filter_map(|finding| finding.fix.as_ref().ok()) {
-                match fix.applicability() {
-                    _ if file.is_protected => summary.vendored_fixes += 1,
-                    Applicability::Safe => summary.safe_fixes += 1,
-                    Applicability::Unsafe => summary.unsafe_fixes += 1,
+            for item in Item::all_in(&file.report) {
+                let aside = file.aside(item);
+                if let Item::Finding(_) = item {
+                    summary.set_aside_vendored += usize::from(aside == Some(Aside::Vendored));
+                    summary.set_aside_tests += usize::from(aside == Some(Aside::Test));
+                }
+                if with_aside || aside.is_none() {
+                    summary.add(item, file.standing.is_protected);
                 }
             }
         }
@@ -49,6 +61,21 @@ impl Outcome {
 }
 
 impl Summary {
+    fn add(&mut self, item: Item, is_protected: bool) {
+        match item {
+            Item::Finding(_) => self.findings += 1,
+            Item::Unconfirmed(_) => self.unconfirmed += 1,
+            Item::Skipped(_) => self.skipped += 1,
+            Item::Notice(_) => self.notices += 1,
+        }
+        match item.fix().map(|fix| fix.applicability()) {
+            None => {}
+            Some(_) if is_protected => self.vendored_fixes += 1,
+            Some(Applicability::Safe) => self.safe_fixes += 1,
+            Some(Applicability::Unsafe) => self.unsafe_fixes += 1,
+        }
+    }
+
     pub fn of_report(&self) -> String {
         let files = counted(self.files_checked, "file");
         let findings = counted(self.findings, "finding");
@@ -56,6 +83,7 @@ impl Summary {
         let headline = match (self.fixed, self.findings) {
             (0, 0) if !is_complete => format!("No confirmed findings in {files}."),
             (0, 0) if self.files_checked == 0 => "No C, C++ or Rust files to check.".into(),
+            (0, 0) if self.set_aside().is_some() => format!("Nothing to act on in {files}."),
             (0, 0) => format!("No findings in {files}."),
             (0, _) => format!("{findings} in {files} checked."),
             (fixed, _) => format!("Fixed {}; {findings} left.", counted(fixed, "finding")),
@@ -69,18 +97,27 @@ impl Summary {
     }
 
     fn with_details(&self, headline: String) -> String {
+        const UNSAFE: &str =
+            "can be fixed with --fix --unsafe-fixes; --diff --unsafe-fixes shows the code";
         let details = [
             (self.safe_fixes, "finding", "can be fixed with --fix"),
-            (self.unsafe_fixes, "finding", "can be fixed with --fix --unsafe-fixes"),
-            (self.vendored_fixes, "finding", "in vendored code can be fixed by naming its folder"),
+            (self.unsafe_fixes, "finding", UNSAFE),
             (self.notices, "suppression", "should be corrected or removed"),
             (self.unconfirmed, "unconfirmed candidate", "could not be checked"),
             (self.errors, "error", "left the run incomplete"),
         ];
         let details = details.into_iter().filter(|(count, ..)| *count > 0);
-        details.fold(headline + "\n", |text, (count, noun, rest)| {
-            format!("{text}{} {rest}.\n", counted(count, noun))
-        })
+        let details =
+            details.map(|(count, noun, rest)| format!("{} {rest}.", counted(count, noun)));
+        [headline].into_iter().chain(details).chain(self.set_aside()).map(|it| it + "\n").collect()
+    }
+
+    fn set_aside(&self) -> Option<String> {
+        let kinds = [(self.set_aside_vendored, "vendored code"), (self.set_aside_tests, "tests")];
+        let kinds = kinds.into_iter().filter(|(count, _)| *count > 0);
+        let parts = kinds.map(|(count, place)| format!("{} in {place}", counted(count, "finding")));
+        let parts = parts.reduce(|first, second| format!("{first} and {second}"))?;
+        Some(format!("Set aside: {parts}. Name a folder or file to include it."))
     }
 }
 

@@ -258,4 +258,13 @@ impl<'a> Body<'a> {
     pub fn name(&self) -> &'a str {
         self.grammar.name(self)
     }
+
+    /// As `name`, but whole where it ends in a parenthesis, as `FN(Name)` and `operator()` do.
+    pub fn shown_name(&self) -> String {
+        let whole = self.parameter_list().filter(|_| self.name() == ")").and_then(|end| {
+            let open = self.header.enclosing(end - 1)?;
+            Some(self.header[open.saturating_sub(1)..end].joined())
+        });
+        whole.unwrap_or_else(|| self.name().to_owned())
+    }
 }

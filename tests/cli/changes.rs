@@ -1,14 +1,7 @@
 //! `--changed-since`.
 
+use crate::repository::{COMMIT, repository};
 use crate::sandbox::{SIGNED, Sandbox, VARINT};
-
-const COMMIT: &str = "git init -q; git add .; git -c user.name=t -c user.email=t@t commit -qm t";
-
-fn repository(files: &[(&str, &str)]) -> Sandbox {
-    let sandbox = Sandbox::with(files);
-    sandbox.shell(COMMIT).exits(0);
-    sandbox
-}
 
 #[test]
 fn only_loops_with_a_changed_line_count() {
@@ -47,6 +40,7 @@ fn a_submodule_is_compared_with_its_recorded_commit() {
 #[test]
 fn no_program_of_the_repository_runs() {
     let sandbox = repository(&[("a.c", VARINT), (".gitattributes", "* filter=x diff=x\n")]);
+    sandbox.write(".gitignore", "a.c\n");
     sandbox.script("spy", &format!("touch '{}'", sandbox.path("ran").display()));
     let keys = "core.fsmonitor core.pager diff.external diff.x.textconv diff.x.command \
         filter.x.clean filter.x.smudge";
@@ -66,4 +60,20 @@ fn a_bad_revision_or_no_repository_is_an_error() {
     sandbox.lint("--changed-since=--output=a.c").fails_with("--output");
     assert_eq!(sandbox.read("a.c"), VARINT);
     Sandbox::with(&[]).lint("--changed-since HEAD").fails_with("not in a git repository");
+}
+
+#[test]
+fn a_blobless_clone_works_or_names_the_remedy() {
+    let sandbox = repository(&[("same.c", SIGNED), ("edited.c", VARINT), ("gone.txt", "gone")]);
+    sandbox.write("edited.c", VARINT.replace("n++", "++n"));
+    let clone = "git config uploadpack.allowFilter true; \
+        git clone -q --filter=blob:none file://$PWD ../clone";
+    sandbox.shell(&format!("mv gone.txt new.txt; echo >> new.txt; {COMMIT}; {clone}")).exits(0);
+    let lint = "cd ../clone; $SHIFTLINT --format concise --changed-since HEAD~";
+    sandbox.shell(&format!("{lint} same.c")).exits(0);
+
+    let refusal = sandbox.shell(lint).fails_with("partial clone").stderr;
+    let remedy = refusal.split('`').nth(1).unwrap();
+    let report = sandbox.shell(&format!("(cd ../clone; {remedy}); {lint}")).exits(1);
+    report.prints("edited.c:3:3").prints("1 finding in");
 }

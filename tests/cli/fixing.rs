@@ -91,9 +91,9 @@ fn vendored_code_is_marked_and_fixed_only_when_named() {
     assert_eq!([&findings[0]["vendored"], &findings[1]["vendored"]], [false, true]);
     assert_eq!(findings[1]["fix"]["applicability"], "safe");
 
-    sandbox.lint("--fix").exits(1).prints("[vendored]").prints("naming its folder");
+    sandbox.lint("--fix").exits(0).prints("1 finding in vendored code");
     assert_ne!(sandbox.read("own.c"), VARINT);
-    sandbox.lint(&format!("--fix --force-exclude {theirs}")).exits(1);
+    sandbox.lint(&format!("--fix --force-exclude {theirs}")).exits(0);
     assert_eq!(sandbox.read(theirs), VARINT);
     sandbox.lint("--fix . third_party").exits(0);
     assert_ne!(sandbox.read(theirs), VARINT);

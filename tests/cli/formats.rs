@@ -95,3 +95,31 @@ fn names_and_source_text_stay_text() {
     sandbox.lint("--format github").prints("file=a%0A%3A%3Awarning%2C100%25");
     assert_eq!(sandbox.json("")["findings"][0]["path"], name);
 }
+
+#[test]
+fn sarif_has_githubs_fingerprint_and_readable_help() {
+    let sandbox = Sandbox::with(&[]);
+    let run_on = |text: &str| {
+        sandbox.write("a.c", text);
+        sandbox.lint("--format sarif").json()["runs"][0].take()
+    };
+    let hashes = |run: &Value| {
+        let hash =
+            |at: usize| &run["results"][at]["partialFingerprints"]["primaryLocationLineHash"];
+        [0, 1].map(|at| hash(at).as_str().unwrap().to_owned())
+    };
+    let run = run_on(&format!("{VARINT}{SIGNED}"));
+    assert_ne!(hashes(&run)[0], hashes(&run)[1]);
+    assert_eq!(hashes(&run), hashes(&run_on(&format!("int a;\n{VARINT}{SIGNED}"))));
+    for (index, rule) in shiftlint_lint::Rule::ALL.iter().enumerate() {
+        assert_eq!(run["tool"]["driver"]["rules"][index]["help"]["markdown"], rule.documentation);
+    }
+}
+
+#[test]
+fn a_name_that_ends_in_a_parenthesis_is_whole() {
+    let pasted = format!("#define FN(x) x##_32\n{}", VARINT.replace("size", "FN(Size)"));
+    let functor = format!("struct S {{ {} }};", VARINT.replace("size", "operator()"));
+    let findings = &Sandbox::with(&[("a.c", &pasted), ("b.cc", &functor)]).json("")["findings"];
+    assert_eq!([0, 1].map(|at| &findings[at]["function"]), ["FN(Size)", "operator()"]);
+}

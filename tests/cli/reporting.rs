@@ -14,9 +14,26 @@ fn a_finding_shows_the_loop_its_convention_and_the_rewrite() {
 }
 
 #[test]
-fn an_unsafe_fix_states_its_assumption() {
-    let report = Sandbox::with(&[("a.c", SIGNED)]).lint("").exits(1);
-    report.prints("assumes: ").prints("--fix --unsafe-fixes");
+fn an_unsafe_fix_is_one_line_and_the_patch_has_its_code() {
+    let sandbox = Sandbox::with(&[("a.c", SIGNED)]);
+    let report = sandbox.lint("").exits(1).prints("--diff --unsafe-fixes shows the code").stdout;
+    let fix = report.split_once("  unsafe fix, assumes: ").unwrap().1.split("\n\n").next().unwrap();
+    assert!(fix.contains("negative") && !fix.contains('\n'), "{report}");
+    assert!(!report.contains("__builtin"), "{report}");
+    let patch = sandbox.lint("--diff --unsafe-fixes").exits(1).prints("__builtin_clzll");
+    assert!(patch.stderr.contains(fix), "{}", patch.stderr);
+}
+
+#[test]
+fn one_finding_takes_less_than_a_page() {
+    let long = VARINT.replace("    n++;\n", &format!("{}    n++;\n", "\n".repeat(80)));
+    let unknown = VARINT.replace("unsigned long long", "Undeclared");
+    let unknown: String = (0..30).map(|n| unknown.replace("size", &format!("size{n}"))).collect();
+    let sandbox = Sandbox::with(&[("a.c", &long), ("b.c", &unknown)]);
+    let report = sandbox.lint("").exits(1).prints("to line 86").prints("__builtin_clzll");
+    let report = report.prints("and 25 more").prints("30 unconfirmed candidates").stdout;
+    assert!(report.lines().count() < 40, "{report}");
+    assert_eq!(sandbox.lint("--format concise").stdout.matches(": unconfirmed: ").count(), 30);
 }
 
 #[test]
@@ -26,7 +43,11 @@ fn only_checked_code_is_called_clean() {
     sandbox.write("a.c", "int a;\n");
     sandbox.lint("").exits(0).prints("No findings in 1 file.");
     sandbox.write("a.c", VARINT.replace("unsigned long long", "Undeclared"));
-    let report = sandbox.lint("").exits(0).prints("remedy").prints("1 unconfirmed candidate");
+    let report = sandbox
+        .lint("")
+        .exits(0)
+        .prints("a.c:3:3: unconfirmed: ")
+        .prints("1 unconfirmed candidate");
     assert!(!report.stdout.contains("No findings"));
     assert_eq!(places(&sandbox.json("")["unconfirmed"]), ["a.c:3"]);
 }

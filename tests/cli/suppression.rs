@@ -65,3 +65,38 @@ fn a_suppression_that_another_run_may_need_is_not_unused() {
     ]);
     sandbox.lint("--target thumbv6m-none-eabi").exits(0);
 }
+
+#[test]
+fn add_allow_leaves_only_new_findings_to_fail() {
+    let one_line = format!("\n{}{}", VARINT.replace('\n', " "), SIGNED.replace('\n', " "));
+    let in_macro = "#define SIZE(out, x) do { unsigned long long v = x; int n = 1; \\\n  \
+        while (v >= 128) { v >>= 7; n++; } \\\n  out = n; } while (0)\n\
+        int f(unsigned long long y) { int r; SIZE(r, y); return r; }\n";
+    let sandbox = Sandbox::with(&[
+        ("a.c", VARINT),
+        ("crlf.rs", &HEX_RUST.replace('\n', "\r\n")),
+        ("line.cc", &one_line),
+        ("macro.c", in_macro),
+        ("tests/a.c", VARINT),
+        ("vendor/a.c", VARINT),
+    ]);
+    assert_eq!(sandbox.lint("--add-allow").exits(0).stderr, "Added 5 suppression comments.\n");
+    let allowed = VARINT.replace("  while", &format!("  /* {ALLOW} */\n  while"));
+    assert_eq!(sandbox.read("a.c"), allowed);
+    assert_eq!([sandbox.read("tests/a.c"), sandbox.read("vendor/a.c")], [VARINT; 2]);
+    sandbox.shell("cc -fsyntax-only a.c line.cc macro.c").exits(0);
+    sandbox.lint("").exits(0);
+    assert!(sandbox.lint("--add-allow").exits(0).stderr.contains("Added 0"));
+
+    sandbox.write("a.c", allowed + SIGNED);
+    sandbox.lint("--format concise").exits(1).prints("a.c:12:3").prints("1 finding in 6");
+}
+
+#[test]
+fn add_allow_says_what_it_could_not_write() {
+    let sandbox = Sandbox::with(&[("a.c", VARINT), ("b.c", VARINT)]);
+    sandbox.set_mode("a.c", 0o444);
+    sandbox.lint("--add-allow").fails_with("a.c: left alone").prints("a.c:3:3");
+    assert!(sandbox.read("b.c").contains(ALLOW));
+    sandbox.lint("--add-allow --diff").fails_with("cannot be used with");
+}

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use shiftlint_recurrence::Shape;
 use shiftlint_site::Variation;
+use shiftlint_syntax::Oracle;
 
 use super::batch::{Batch, Exit, File, Resolved};
 use super::certify::Offer;
@@ -49,7 +50,14 @@ fn finding(Offer { weighed: Weighed { matched, costs, .. }, fix, .. }: Offer) ->
         rule: matched.rule,
         location: function.file.locate(&site.candidate.shown),
         message: format!("this {kind} computes `{count}` of `{value}`{instance}"),
-        function: site.body.name().to_owned(),
+        function: site.body.shown_name(),
+        function_start: site
+            .body
+            .header
+            .first()
+            .map_or(site.body.function.body.start, |it| it.start),
+        is_in_test: site.body.oracle_assumption(function.file.open.is_test())
+            == Some(Oracle::InTest),
         fix,
         staircase: Some(matched.staircase(costs)),
     }
