@@ -1,12 +1,14 @@
 //! The protocol's methods.
 //!
 //! Handlers run concurrently from their first `.await`, so each stores what it was told before
-//! that. None awaits an answer from the editor, which would keep `exit` waiting.
+//! that. No notification awaits an answer from the editor, which would keep `exit` waiting.
 
 use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
+use serde_json::{Value, json};
 use shiftlint_lint::Options;
 use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::ls_types::*;
@@ -17,7 +19,10 @@ use crate::document::{Document, file_path};
 use crate::editor::Editor;
 use crate::revision::Stage;
 use crate::workspace::Workspace;
-use crate::{actions, build_files, checks, diagnostics, hover, settings};
+use crate::{actions, build_files, checks, commands, diagnostics, hover, settings};
+
+/// How long checks wait for the editor's settings.
+const SETTINGS_PATIENCE: Duration = Duration::from_secs(1);
 
 pub struct Server {
     client: Client,
@@ -34,18 +39,25 @@ impl Server {
         self.workspace.get().expect("nothing is dispatched before `initialize`")
     }
 
-    fn fetch_settings(&self) {
+    /// `read` makes the editor's answer into what is configured.
+    fn fetch_settings(&self, read: fn(Value) -> Value) {
         let workspace = self.workspace().clone();
-        if workspace.editor.abilities.answers_configuration {
-            tokio::spawn(async move {
-                let item =
-                    ConfigurationItem { scope_uri: None, section: Some(settings::SECTION.into()) };
-                let answers = workspace.editor.client.configuration(vec![item]).await;
-                for answer in answers.into_iter().flatten().filter(|answer| !answer.is_null()) {
-                    workspace.configure(&serde_json::json!({ settings::SECTION: answer }));
-                }
-            });
+        if !workspace.editor.abilities.answers_configuration {
+            return;
         }
+        let pause = workspace.pause_checks();
+        let fetch = tokio::spawn(async move {
+            let item =
+                ConfigurationItem { scope_uri: None, section: Some(settings::SECTION.into()) };
+            let answers = workspace.editor.client.configuration(vec![item]).await;
+            for answer in answers.into_iter().flatten().filter(|answer| !answer.is_null()) {
+                workspace.configure(&read(answer));
+            }
+        });
+        tokio::spawn(async move {
+            tokio::time::timeout(SETTINGS_PATIENCE, fetch).await.ok();
+            drop(pause);
+        });
     }
 
     async fn pull(&self, document: &Document) -> Vec<Diagnostic> {
@@ -73,7 +85,8 @@ impl Server {
 
 impl LanguageServer for Server {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        let abilities = Abilities::of(&params.capabilities);
+        // The transport has moved all capabilities here.
+        let abilities = Abilities::of(&params.capabilities.experimental.unwrap_or_default());
         let mut roots = folder_paths(&params.workspace_folders.unwrap_or_default());
         if roots.is_empty() {
             #[expect(deprecated, reason = "editors with one folder send only this")]
@@ -92,6 +105,8 @@ impl LanguageServer for Server {
     }
 
     async fn initialized(&self, _: InitializedParams) {
+        // An empty section leaves `initializationOptions` in force.
+        self.fetch_settings(|section| section);
         tokio::spawn(self.workspace().clone().poll_build_files());
         if self.workspace().editor.abilities.watches_files {
             let client = self.client.clone();
@@ -134,7 +149,7 @@ impl LanguageServer for Server {
 
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
         if params.settings.is_null() {
-            self.fetch_settings();
+            self.fetch_settings(|section| json!({ settings::SECTION: section }));
         } else {
             self.workspace().configure(&params.settings);
         }
@@ -179,8 +194,17 @@ impl LanguageServer for Server {
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
-        let actions = actions::list(self.workspace(), params).await.unwrap_or_default();
-        Ok(Some(actions.into_iter().map(Into::into).collect()))
+        let (workspace, uri) = (self.workspace(), params.text_document.uri.clone());
+        let actions = actions::list(workspace, params).await.unwrap_or_default();
+        let offer = |action: CodeAction| match workspace.editor.abilities.takes_action_literals {
+            true => Some(action.into()),
+            false => commands::of(workspace, &uri, action).map(Into::into),
+        };
+        Ok(Some(actions.into_iter().filter_map(offer).collect()))
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        commands::execute(self.workspace(), params).await.map(|()| None)
     }
 
     async fn code_action_resolve(&self, action: CodeAction) -> Result<CodeAction> {

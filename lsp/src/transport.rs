@@ -4,17 +4,22 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
-use serde_json::Value;
+use serde::Deserialize;
+use serde_json::{Value, json};
 use shiftlint_lint::Options;
-use tokio::io::AsyncReadExt;
+use tokio::io::{AsyncWriteExt, BufReader, DuplexStream};
 use tower::ServiceExt;
 use tower_lsp_server::LspService;
-use tower_lsp_server::jsonrpc::Request;
+use tower_lsp_server::jsonrpc::{Error, Id, Request, Response};
 
+use crate::framing::{Messages, as_unicode};
 use crate::server::Server;
 
-/// Stands in for an editor that closed its end, so that waiting requests are cancelled.
-const EXIT: &[u8] = b"Content-Length: 33\r\n\r\n{\"jsonrpc\":\"2.0\",\"method\":\"exit\"}";
+/// The methods of the requests that stand in for faulty messages, so that those get an answer.
+const NO_JSON: &str = "shiftlint/no-json";
+const NO_MESSAGE: &str = "shiftlint/no-message";
+
+const PIPE_BYTES: usize = 1 << 16;
 
 /// Requests that wait for a compiler must not keep edits from being read.
 const CONCURRENT_MESSAGES: usize = 4096;
@@ -44,17 +49,60 @@ pub async fn serve(options: Options) -> bool {
             repair(request)
         }
     });
-    tower_lsp_server::Server::new(tokio::io::stdin().chain(EXIT), tokio::io::stdout(), socket)
+    let service = service.map_response(|response: Option<Response>| response.map(with_true_error));
+    let (input, writer) = tokio::io::duplex(PIPE_BYTES);
+    tokio::spawn(forward_input(writer));
+    tower_lsp_server::Server::new(input, tokio::io::stdout(), socket)
         .concurrency_level(CONCURRENT_MESSAGES)
         .serve(service)
         .await;
     was_shut_down.load(Ordering::Relaxed)
 }
 
+/// Hands the library only messages that it can read.
+async fn forward_input(mut pipe: DuplexStream) -> std::io::Result<()> {
+    let mut messages = Messages::new(BufReader::new(tokio::io::stdin()));
+    let framed = |body: String| format!("Content-Length: {}\r\n\r\n{body}", body.len());
+    while let Some(body) = messages.next().await {
+        pipe.write_all(framed(readable(&body)).as_bytes()).await?;
+    }
+    // An editor that closed its end has left, and its waiting requests are cancelled.
+    pipe.write_all(framed(Request::build("exit").finish().to_string()).as_bytes()).await
+}
+
+fn readable(body: &[u8]) -> String {
+    let stand_in = |method, id| Request::build(method).id::<Id>(id).finish().to_string();
+    match serde_json::from_slice::<Value>(&as_unicode(body)) {
+        Err(_) => stand_in(NO_JSON, Id::Null),
+        Ok(it) if Request::deserialize(&it).is_ok() || Response::deserialize(&it).is_ok() => {
+            it.to_string()
+        }
+        Ok(it) => stand_in(NO_MESSAGE, Id::deserialize(&it["id"]).unwrap_or(Id::Null)),
+    }
+}
+
+/// The library has answered a stand-in with "method not found", and its method.
+fn with_true_error(response: Response) -> Response {
+    let error = match response.error().and_then(|error| error.data.as_ref()?.as_str()) {
+        Some(NO_JSON) => Error::parse_error(),
+        Some(NO_MESSAGE) => Error::invalid_request(),
+        _ => return response,
+    };
+    Response::from_error(response.id().clone(), error)
+}
+
 /// Helix leaves `[` and `]` in URIs, and eglot gives `shutdown` parameters.
 fn repair(request: Request) -> Request {
-    let (method, id, params) = request.into_parts();
-    let params = params.filter(|_| method != "shutdown");
+    let (mut method, id, params) = request.into_parts();
+    let params = match &*method {
+        "shutdown" => None,
+        "initialize" => params.map(used_in_initialize),
+        _ => params,
+    };
+    // The library drops its answer to an unknown method that starts like this.
+    if method.starts_with("$/") && id.is_some() {
+        method = format!("unknown {method}").into();
+    }
     let mut repaired = Request::build(method);
     if let Some(id) = id {
         repaired = repaired.id(id);
@@ -64,6 +112,16 @@ fn repair(request: Request) -> Request {
         repaired = repaired.params(params);
     }
     repaired.finish()
+}
+
+/// The library refuses enum values that it does not know, which the protocol says to ignore. So the
+/// capabilities pass through it untyped, and fields that the server does not read are left out.
+fn used_in_initialize(params: Value) -> Value {
+    let mut used = json!({ "capabilities": { "experimental": params["capabilities"] } });
+    for name in ["rootUri", "workspaceFolders", "initializationOptions"] {
+        used[name] = params[name].clone();
+    }
+    used
 }
 
 fn escape_uris(value: &mut Value) {
@@ -85,8 +143,6 @@ fn escape_uris(value: &mut Value) {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     #[test]

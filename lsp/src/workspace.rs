@@ -100,6 +100,11 @@ impl Workspace {
         turns.clone().acquire_owned().await.expect("the semaphore is never closed")
     }
 
+    /// No check starts until the result is dropped. `None` if one is running.
+    pub fn pause_checks(&self) -> Option<OwnedSemaphorePermit> {
+        self.finding_turns.clone().try_acquire_many_owned(CONCURRENT_PROBES as u32).ok()
+    }
+
     pub fn configure(&self, settings: &Value) {
         match EditorSettings::parse(settings) {
             Ok(Some(settings)) if settings != self.state().settings => {

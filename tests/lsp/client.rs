@@ -1,6 +1,7 @@
 //! A language client over a child's standard streams, shared with the benchmark.
 
 use std::collections::VecDeque;
+use std::fmt::Display;
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
@@ -16,6 +17,8 @@ pub struct Client {
     incoming: Receiver<Value>,
     /// Messages that were read and that nothing has waited for yet.
     pub unclaimed: VecDeque<Value>,
+    /// By method, the results for the server's requests. Others get `null`.
+    pub answers: Value,
     next_id: u64,
 }
 
@@ -28,7 +31,7 @@ impl Client {
         std::thread::spawn(move || {
             std::iter::from_fn(|| read_message(&mut output)).try_for_each(|it| sender.send(it))
         });
-        Self { process, incoming, unclaimed: VecDeque::new(), next_id: 0 }
+        Self { process, incoming, unclaimed: VecDeque::new(), answers: json!({}), next_id: 0 }
     }
 
     /// Returns the server's capabilities.
@@ -41,7 +44,11 @@ impl Client {
     fn send(&mut self, mut message: Value) {
         message["jsonrpc"] = "2.0".into();
         let body = message.to_string();
-        let framed = format!("Content-Length: {}\r\n\r\n{body}", body.len());
+        self.send_text(body.len(), &body);
+    }
+
+    pub fn send_text(&mut self, length: impl Display, body: &str) {
+        let framed = format!("Content-Length: {length}\r\n\r\n{body}");
         self.process.stdin.as_mut().unwrap().write_all(framed.as_bytes()).unwrap();
     }
 
@@ -67,7 +74,7 @@ impl Client {
         response["result"].take()
     }
 
-    /// Claims the first message that matches. The server's requests are answered with `null`.
+    /// Claims the first message that matches. The server's requests are answered meanwhile.
     pub fn wait_for(&mut self, matches: impl Fn(&Value) -> bool) -> Value {
         if let Some(index) = self.unclaimed.iter().position(&matches) {
             return self.unclaimed.remove(index).unwrap();
@@ -77,8 +84,8 @@ impl Client {
             let received = self.incoming.recv_timeout(deadline - Instant::now());
             let message =
                 received.unwrap_or_else(|why| panic!("{why}, after {:#?}", self.unclaimed));
-            if !message["method"].is_null() && !message["id"].is_null() {
-                self.send(json!({"id": message["id"], "result": null}));
+            if let Some(method) = message["method"].as_str().filter(|_| !message["id"].is_null()) {
+                self.send(json!({"id": message["id"], "result": self.answers[method]}));
             }
             if matches(&message) {
                 return message;

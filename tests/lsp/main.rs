@@ -3,6 +3,7 @@
 mod actions;
 mod client;
 mod diagnostics;
+mod protocol;
 mod reload;
 mod resilience;
 mod session;

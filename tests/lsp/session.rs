@@ -95,7 +95,14 @@ impl Project {
         fs::metadata(self.aside("runs")).map_or(0, |runs| runs.len())
     }
 
+    /// The editor takes `CodeAction` literals, as nearly all do.
     pub fn serve_with(&self, flags: &[&str], mut params: Value) -> Session<'_> {
+        params["capabilities"]["textDocument"]["codeAction"]["codeActionLiteralSupport"] =
+            json!({"codeActionKind": {"valueSet": ["quickfix", "source"]}});
+        self.serve_exactly(flags, params)
+    }
+
+    pub fn serve_exactly(&self, flags: &[&str], mut params: Value) -> Session<'_> {
         let mut client = Client::spawn(self.command().arg("lsp").args(flags));
         params["rootUri"] = client::uri(&self.root).into();
         let offer = client.initialize(params);
