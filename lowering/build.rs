@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-const SOURCES: [&str; 6] = ["compile", "definitions", "functions", "ir", "templates", "types"];
+const SOURCES: [&str; 7] =
+    ["compile", "definitions", "format", "functions", "ir", "templates", "types"];
 
 /// Each before those that it uses.
-const CLANG_LIBRARIES: &str = "CodeGen Frontend Driver Options Parse Serialization Sema \
+const CLANG_LIBRARIES: &str = "Format ToolingInclusions ToolingCore Rewrite \
+    CodeGen Frontend Driver Options Parse Serialization Sema \
     AnalysisLifetimeSafety Analysis APINotes Edit ASTMatchers AST Support Lex Basic";
 
 fn main() {

@@ -428,8 +428,8 @@ impl Spelling for CFamily<'_> {
         format!("const {type_name} {name}")
     }
 
-    fn brackets(&self) -> [char; 2] {
-        ['{', '}']
+    fn brackets(&self) -> [&'static str; 2] {
+        ["{", "}"]
     }
 
     fn discard(&self, value: &Expression) -> String {

@@ -188,7 +188,7 @@ impl Rust<'_> {
             (format!("u{}", value.most_bits), names.powers_of_ten.to_uppercase());
         let mut powers = decimal::powers_of_ten(self.plan);
         powers.retain(|power| power.ilog2() < value.most_bits);
-        let declarator = format!("const {table}: [{element}; {}]", powers.len());
+        let declarator = format!("const {table}: &[{element}; {}]", powers.len());
         let rows = powers.into_iter().map(grouped).collect_vec();
         let rows = if value.most_bits < 32 { vec![rows.join(", ")] } else { rows };
         out.insert(0, Statement::Table { declarator, rows });
@@ -293,8 +293,9 @@ impl Spelling for Rust<'_> {
         format!("let {name}")
     }
 
-    fn brackets(&self) -> [char; 2] {
-        ['[', ']']
+    /// Behind a reference, a constant is not copied for each use.
+    fn brackets(&self) -> [&'static str; 2] {
+        ["&[", "]"]
     }
 
     fn discard(&self, value: &Expression) -> String {

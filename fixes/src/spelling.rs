@@ -95,7 +95,7 @@ pub(crate) trait Spelling {
     /// A temporary's declaration, up to the `=`.
     fn temporary(&self, name: &str, type_name: &str) -> String;
     /// Those around a table's elements.
-    fn brackets(&self) -> [char; 2];
+    fn brackets(&self) -> [&'static str; 2];
     fn discard(&self, value: &Expression) -> String;
     fn discard_type(&self, type_name: &Expression) -> String;
     fn comment(&self, text: &str) -> String;

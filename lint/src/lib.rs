@@ -13,6 +13,7 @@ mod clang_job;
 mod error;
 mod finding;
 mod fixing;
+mod formatting;
 mod helpers;
 mod linter;
 mod open_file;

@@ -15,6 +15,7 @@ use crate::finding::Report;
 use crate::options::{Depth, Options, Progress};
 use crate::pipeline;
 use crate::pipeline::{Flagged, Run};
+use crate::settings::Spelling;
 use crate::tools::Tools;
 
 /// Files are checked in batches of about this many bytes, which bounds the memory in use.
@@ -50,7 +51,7 @@ impl Linter {
         let flagged = Mutex::new(Vec::new());
         let visit = |path: &Path, text: &[u8]| {
             progress(Progress::File);
-            let result = self.flag(path, text);
+            let result = self.flag(path, text, None);
             flagged.lock().unwrap().push(result);
         };
         let is_excluded = |path: &Path, is_dir| self.settings.is_excluded(path, is_dir);
@@ -62,15 +63,32 @@ impl Linter {
 
     /// Checks snapshots, such as standard input or an editor's buffer.
     pub fn check_sources(&self, sources: Vec<Source>, depth: Depth) -> Report {
+        self.check_spelt(sources, depth, None)
+    }
+
+    /// The same, with another spelling than that of the settings.
+    pub fn check_spelt(
+        &self,
+        sources: Vec<Source>,
+        depth: Depth,
+        spelling: Option<Spelling>,
+    ) -> Report {
         let flag = |Source { path, text, .. }: &Source| match files::refusal(text) {
             Some(message) => Err(Error::File(FileError { path: path.clone(), message })),
-            None => self.flag(path, text),
+            None => self.flag(path, text, spelling),
         };
         self.check(sources.iter().map(flag).collect(), depth, &|_| ())
     }
 
-    fn flag(&self, path: &Path, text: &[u8]) -> Result<Option<Flagged>, Error> {
-        let flagged = Flagged::of(path, text, self.settings.for_file(path)?);
+    fn flag(
+        &self,
+        path: &Path,
+        text: &[u8],
+        spelling: Option<Spelling>,
+    ) -> Result<Option<Flagged>, Error> {
+        let config = self.settings.for_file(path)?;
+        let flagged =
+            Flagged::of(path, text, spelling.map_or(config.clone(), |it| config.spelt(it)));
         if flagged.is_some() && text.contains(&b'\r') && !text.contains(&b'\n') {
             let message = "ends its lines with CR alone. Save it with LF or CRLF".to_owned();
             return Err(Error::File(FileError { path: path.to_owned(), message }));

@@ -33,3 +33,9 @@ pub enum Spelling {
     /// The loop's first test stays, so that small values are no slower.
     SmallValues,
 }
+
+impl Spelling {
+    /// Each with its name in the settings.
+    pub const ALL: [(Self, &str); 3] =
+        [(Self::Fast, "fast"), (Self::Plain, "plain"), (Self::SmallValues, "small-values")];
+}

@@ -143,7 +143,9 @@ void shiftlint_signature(LLVMValueRef function, Sink signature) {
   raw_string_ostream out(text);
   const auto *own = unwrap<Function>(function);
   printType(own->getFunctionType(), out << own->getCallingConv() << ' ' << own->getLinkage());
-  printAttributes(own->getAttributes(), out);
+  // clang infers this one from the calls in the body, which are compared themselves.
+  printAttributes(own->getAttributes().removeFnAttribute(own->getContext(), Attribute::NoUnwind),
+                  out);
   signature.write(signature.target, text.data(), text.size());
 }
 

@@ -64,6 +64,10 @@ extern "C" {
 /// Writes a JSON report. The module may be null, and is the caller's.
 LLVMModuleRef shiftlint_compile(const Job *job, LLVMContextRef context, Sink report);
 
+/// `settings` are the texts of the `.clang-format` files, each after the one that it inherits from.
+/// Writes a JSON list of offsets, lengths and blank texts, or nothing if a setting is faulty.
+void shiftlint_format(File file, Slice<Bytes> settings, Slice<Span> spans, Sink replacements);
+
 /// Writes all that an instruction or a constant is, but for an instruction's operands.
 void shiftlint_identity(LLVMValueRef value, Sink identity);
 void shiftlint_signature(LLVMValueRef function, Sink signature);

@@ -8,7 +8,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 pub use crate::report::VIRTUAL_FOLDER;
-pub(crate) use ffi::{Product, Sink, compile, module};
+pub(crate) use ffi::{Product, Sink, compile, format, module};
 
 /// One translation unit.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -24,6 +24,17 @@ pub struct Job {
     /// Outside the source, function bodies are read only in the project's files that hold one of
     /// these words. The empty one stands for every file but the C++ library's.
     pub body_words: Vec<String>,
+}
+
+/// Some spans of a text, for clang-format to lay out.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FormatJob {
+    /// The file's, which says what language it is.
+    pub name: String,
+    pub text: Vec<u8>,
+    /// The texts of the `.clang-format` files, each after the one that it inherits from.
+    pub settings: Vec<String>,
+    pub spans: Vec<Range<usize>>,
 }
 
 impl Job {

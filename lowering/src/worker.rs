@@ -21,7 +21,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use shiftlint_recurrence::ir::Function;
 
-use crate::clang::{self, Job, Product};
+use crate::clang::{self, FormatJob, Job, Product};
 use crate::comparison::{self, Comparison, IrComparison};
 use crate::report::{Compiled, Report};
 pub use crate::translate::Origin;
@@ -52,6 +52,7 @@ enum Request<'a> {
     Types(Job),
     Compare(Job, Job),
     CompareIr(&'a [u8], &'a [u8], Vec<Range<usize>>),
+    Format(FormatJob),
     Validate(Target),
     Cost(Target, CostQuery),
 }
@@ -136,6 +137,11 @@ impl Worker {
         sites: &[Range<usize>],
     ) -> Result<IrComparison, Error> {
         self.ask(&Request::CompareIr(ir[0], ir[1], sites.to_vec()))
+    }
+
+    /// Each replacement has an offset, a length and a blank text.
+    pub fn format(&self, job: FormatJob) -> Result<Vec<(usize, usize, String)>, Error> {
+        self.ask(&Request::Format(job))
     }
 
     /// Fails on a triple, CPU or feature that LLVM does not know.
@@ -262,6 +268,7 @@ fn answer(request: &Request) -> Vec<u8> {
         Request::CompareIr(before, after, sites) => {
             encode(&comparison::compare_ir([before, after], sites))
         }
+        Request::Format(job) => encode(&Ok::<_, Error>(clang::format(job))),
         Request::Validate(target) => encode(&cost::validate(target)),
         Request::Cost(target, query) => encode(&cost::measure(target, query)),
     }

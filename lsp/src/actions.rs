@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use shiftlint_lint::{Applicability, Depth, Edit, Finding, Fix, Span, suppression};
+use shiftlint_lint::{Applicability, Depth, Edit, Finding, Fix, Span, Spelling, suppression};
 use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp_server::ls_types::*;
 
@@ -14,8 +14,10 @@ use crate::diagnostics;
 use crate::document::Document;
 use crate::fixing::{self, has_safe_fix};
 use crate::revision::Stage;
+use crate::spellings;
 use crate::workspace::Workspace;
 
+const REPLACE: &str = "Replace with the closed form";
 /// The protocol's `RequestFailed`.
 const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
 
@@ -29,8 +31,8 @@ struct Ticket {
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 enum Scope {
-    /// The finding that starts at this offset.
-    Loop(usize),
+    /// The finding that starts at this offset, perhaps in another spelling than that of the settings.
+    Loop(usize, Option<Spelling>),
     AllSafe,
 }
 
@@ -63,10 +65,14 @@ pub async fn list(workspace: &Workspace, params: CodeActionParams) -> Option<Vec
             findings.iter().filter(|it| touches(&analysis, &it.location.span, &selection))
         {
             if let Ok(fix) = &finding.fix {
-                let scope = Scope::Loop(finding.location.span.start);
+                let scope = Scope::Loop(finding.location.span.start, None);
                 actions.extend(fixer.offer(fixer.fix(finding, fix), scope).await);
             }
             actions.push(fixer.allow(finding));
+            // Each takes a compiler, so a cursor that only passes by gets none.
+            if is_invoked {
+                actions.extend(fixer.other_spellings(finding).await);
+            }
         }
     }
     if wants(&FIX_ALL) && findings.iter().any(has_safe_fix) {
@@ -117,11 +123,28 @@ impl Fixer<'_> {
     }
 
     fn fix(&self, finding: &Finding, fix: &Fix) -> CodeAction {
-        let mut title = "Replace with the closed form".to_owned();
+        let mut title = REPLACE.to_owned();
         if !has_safe_fix(finding) {
             title += &format!(" (unsafe: {})", fix.assumed());
         }
         CodeAction { is_preferred: Some(has_safe_fix(finding)), ..self.quick_fix(title, finding) }
+    }
+
+    async fn other_spellings(&self, finding: &Finding) -> Vec<CodeAction> {
+        let (source, own) = (self.analysis.report.source.clone(), finding.clone());
+        let pipeline = self.workspace.pipeline();
+        let others =
+            pipeline.run(Depth::Fixes, move |linter| spellings::others(linter, &source, &own));
+        let (Ok(others), Ok(fix)) = (others.await, &finding.fix) else { return Vec::new() };
+        let mut actions = Vec::new();
+        for (spelling, name) in others {
+            let mut action = CodeAction { is_preferred: Some(false), ..self.fix(finding, fix) };
+            action.title.insert_str(REPLACE.len(), &format!(", spelt `{name}`"));
+            actions.extend(
+                self.offer(action, Scope::Loop(finding.location.span.start, Some(spelling))).await,
+            );
+        }
+        actions
     }
 
     fn allow(&self, finding: &Finding) -> CodeAction {
@@ -157,19 +180,27 @@ impl Fixer<'_> {
         let (mut findings, mut allowed) = (analysis.report.findings.clone(), Applicability::Safe);
         match scope {
             Scope::AllSafe => findings.retain(has_safe_fix),
-            Scope::Loop(start) => {
+            Scope::Loop(start, _) => {
                 let finding = findings.into_iter().find(|it| it.location.span.start == start);
                 findings = vec![finding.ok_or("the loop is no longer a finding")?];
                 allowed = Applicability::Unsafe;
             }
         }
         let outcome = pipeline.run(Depth::Fixes, move |linter| {
+            if let Scope::Loop(start, Some(spelling)) = scope {
+                findings = Vec::from_iter(spellings::spelt(
+                    linter,
+                    &analysis.report.source,
+                    start,
+                    spelling,
+                ));
+            }
             let edits = fixing::edits(linter, &analysis.report.source, findings, allowed);
             edits.map_err(|error| error.to_string())
         });
         let show = |error: &String| self.workspace.editor.show_error(error.clone());
         let (edits, refusal) = outcome.await.flatten().inspect_err(show)?;
-        if let (Scope::Loop(_), Some(refusal)) = (scope, refusal) {
+        if let (Scope::Loop(..), Some(refusal)) = (scope, refusal) {
             return Err(refusal.to_string());
         }
         Ok(self.workspace_edit(&edits))

@@ -20,6 +20,7 @@ mod pipeline;
 mod revision;
 mod server;
 mod settings;
+mod spellings;
 mod text;
 mod transport;
 mod workspace;

@@ -103,7 +103,7 @@ impl File {
         let function = if let Item::Finding(finding) = item { &*finding.function } else { "" };
         // Released fingerprints have only the last token of a name such as `FN(Name)`.
         let function = if function.ends_with(')') { ")" } else { function };
-        let path = self.repository_path.as_os_str().as_encoded_bytes();
+        let path = self.path.as_os_str().as_encoded_bytes();
         let mut hasher = blake3::Hasher::new();
         hasher.update(&[item.code().as_bytes(), path, function.as_bytes(), &code].join(&0));
         hasher

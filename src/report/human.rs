@@ -86,6 +86,7 @@ impl Printer {
             return self.note("unsafe fix, assumes", fix.assumed());
         }
         self.note("safe fix", &fix.proof);
+        fix.advice.iter().for_each(|advice| self.note("note", advice));
         let runs = excerpt::rewrite(&entry.file.report.source.text, fix.edits());
         for (index, run) in runs.into_iter().enumerate() {
             if index > 0 {

@@ -72,6 +72,7 @@ fn fix(fix: &Fix, entry: &Entry) -> Value {
         "applicability": fix.applicability(),
         "assumptions": fix.assumptions.iter().map(ToString::to_string).collect::<Value>(),
         "proof": fix.proof,
+        "advice": fix.advice.iter().map(ToString::to_string).collect::<Value>(),
         "edits": fix.edits().iter().zip(&entry.edit_regions).map(edit).collect::<Value>(),
     })
 }

@@ -210,7 +210,7 @@ impl Body<'_> {
                             is_sole(head) && (outer.then == Some(child)) != head.has("!")
                         }
                         // What a fix leaves to the types that its closed form does not serve.
-                        NodeKind::If if head.joined().ends_with(")<=8)") && head.has("sizeof") => {
+                        NodeKind::If if head.joined().ends_with(") <=8)") && head.has("sizeof") => {
                             outer.otherwise == Some(child)
                         }
                         NodeKind::If => is_build_test && self.scans_bits(&outer.span),

@@ -13,7 +13,7 @@ use shiftlint_lowering::Target;
 
 use crate::error::Error;
 use crate::rules::Rule;
-use crate::settings::Settings;
+use crate::settings::{Settings, Spelling};
 use file::{Mistake, SettingsFile};
 
 pub use self::file::schema;
@@ -35,6 +35,13 @@ pub struct Config {
     pub rules: Vec<Rule>,
     pub settings: Arc<Settings>,
     exclude: Gitignore,
+}
+
+impl Config {
+    pub(crate) fn spelt(&self, spelling: Spelling) -> Arc<Self> {
+        let settings = Arc::new(Settings { spelling, ..Settings::clone(&self.settings) });
+        Arc::new(Self { rules: self.rules.clone(), settings, exclude: self.exclude.clone() })
+    }
 }
 
 type Loaded = Result<Arc<Config>, Arc<Mistake>>;

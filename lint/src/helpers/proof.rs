@@ -79,7 +79,8 @@ fn append(text: &mut Vec<u8>, number: usize, guess: &ProjectHelper, language: La
     let guard = if *counts == Counts::DecimalDigits { "" } else { "if (x == 0) return 0;" };
     _ = writeln!(text, "int shiftlint_helper{number}({parameter} x) {{ {guard}");
     let start = text.len();
-    text.extend(result(reference(&guess.helper)).bytes());
+    // The sum keeps the two versions apart: the same code would get no proof.
+    text.extend(result(reference(&guess.helper) + " + 0").bytes());
     let region = start..text.len();
     text.extend(b"\n}\n");
     let edits = vec![Edit::new(region.clone(), result(format!("{name}(x)")))];

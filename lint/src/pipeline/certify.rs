@@ -5,12 +5,15 @@ use std::collections::HashMap;
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use shiftlint_project::format_settings;
+
 use super::assumptions;
 use super::batch::{Batch, Run, failures};
 use super::prove::{Proof, Proved};
 use super::weigh::Weighed;
 use crate::certify::{Certification, Refusal};
 use crate::finding::Fix;
+use crate::open_file::BuildContext;
 use crate::options::{Depth, Progress};
 use crate::other_builds::{Doubt, Doubts, Reading};
 use crate::reasons::NoFix;
@@ -50,8 +53,14 @@ pub fn certify<'a>(run: Run, proved: Vec<Proved<'a>>) -> Batch<Offer<'a>> {
     batch
 }
 
-fn certify_file<'a>(run: Run, sites: Vec<(Weighed<'a>, Proof)>) -> Batch<Offer<'a>> {
+fn certify_file<'a>(run: Run, mut sites: Vec<(Weighed<'a>, Proof)>) -> Batch<Offer<'a>> {
     let file = &sites[0].0.matched.resolved.function.file.open;
+    let settings = format_settings(&file.source().path);
+    if matches!(file.context, BuildContext::C(_)) && !settings.is_empty() {
+        sites
+            .par_iter_mut()
+            .for_each(|it| run.tools.format(file.source(), &settings, &mut it.1.attempt.change));
+    }
     let changes = sites.iter().map(|(_, proof)| &proof.attempt.change).collect_vec();
     let results = run.tools.try_each(file.source(), &file.context, &changes);
     (run.progress)(Progress::Certified);

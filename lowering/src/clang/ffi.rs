@@ -8,7 +8,7 @@ use inkwell::llvm_sys::prelude::{LLVMContextRef, LLVMModuleRef};
 use inkwell::module::Module;
 use itertools::Itertools;
 
-use super::Job;
+use super::{FormatJob, Job};
 use crate::report::{Compiled, Report, VIRTUAL_FOLDER};
 
 macro_rules! header {
@@ -84,6 +84,31 @@ impl Sink {
 
 unsafe extern "C" {
     fn shiftlint_compile(job: &RawJob, context: LLVMContextRef, report: Sink) -> LLVMModuleRef;
+    fn shiftlint_format(
+        file: RawFile,
+        settings: Slice<Slice<u8>>,
+        spans: Slice<[u32; 2]>,
+        replacements: Sink,
+    );
+}
+
+#[repr(C)]
+struct RawFile {
+    path: Slice<u8>,
+    text: Slice<u8>,
+}
+
+pub(crate) fn format(job: &FormatJob) -> Vec<(usize, usize, String)> {
+    let (path, text) = (with_nul(job.name.as_bytes()), with_nul(&job.text));
+    let file = RawFile { path: terminated(&path), text: terminated(&text) };
+    let settings = job.settings.iter().map(|it| with_nul(it.as_bytes())).collect_vec();
+    let settings = settings.iter().map(|it| terminated(it)).collect_vec();
+    let spans = job.spans.iter().map(|it| [it.start as u32, it.end as u32]).collect_vec();
+    // SAFETY: all that the arguments point to outlives the call.
+    let found = Sink::collect(|sink| unsafe {
+        shiftlint_format(file, Slice::of(&settings), Slice::of(&spans), sink)
+    });
+    serde_json::from_slice(&found).unwrap_or_default()
 }
 
 pub(crate) fn module<'c>(job: &Job, context: &'c Context) -> Compiled<Module<'c>> {
