@@ -93,15 +93,23 @@ impl Case {
 
     pub fn c_source(&self) -> String {
         let (input, body) = (self.c_type(), self.c.replace('\n', "\n  "));
-        format!("#include <stdint.h>\n\nunsigned count({input} v) {{\n  {body}\n}}\n")
+        let total = format!(
+            "unsigned total(const uint64_t *all, size_t size) {{\n  unsigned sum = 0;\n  \
+             for (size_t i = 0; i < size; i++) sum += count(({input})all[i]);\n  return sum;\n}}\n"
+        );
+        format!(
+            "#include <stddef.h>\n#include <stdint.h>\n\nstatic inline unsigned count({input} v) {{\n  {body}\n}}\n\n{total}"
+        )
     }
 
     pub fn rust_source(&self) -> String {
         let (input, body) = (self.input, self.rust.replace('\n', "\n    "));
         let binding = if body.contains("let mut") { "mut v" } else { "v" };
-        format!(
-            "#[no_mangle]\npub extern \"C\" fn count({binding}: {input}) -> u32 {{\n    {body}\n}}\n"
-        )
+        let total = format!(
+            "#[no_mangle]\npub unsafe extern \"C\" fn total(all: *const u64, size: usize) -> u32 {{\n    \
+             std::slice::from_raw_parts(all, size).iter().map(|it| count(*it as {input})).sum()\n}}\n"
+        );
+        format!("#[inline]\nfn count({binding}: {input}) -> u32 {{\n    {body}\n}}\n\n{total}")
     }
 
     /// Seeded values in the driver's format. None is zero, and a signed one has either sign.

@@ -1,14 +1,14 @@
-/* Times one `count` function, which is linked in so that it cannot be inlined.
+/* Times `total`, a loop that sums the counts, with the count inlined.
  *
  * Standard input holds INPUTS 64-bit values. The output is a digest of the counts and the
- * nanoseconds of a call in the best pass. */
+ * nanoseconds of one in the best pass. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <time.h>
 
 enum { PASSES = 5 };
 
-unsigned count(TYPE value);
+unsigned total(const uint64_t *all, size_t size);
 
 static uint64_t inputs[INPUTS];
 static volatile unsigned sink;
@@ -19,13 +19,6 @@ static double thread_nanoseconds(void) {
   return now.tv_sec * 1e9 + now.tv_nsec;
 }
 
-__attribute__((noinline)) static unsigned pass(void) {
-  unsigned total = 0;
-  for (size_t i = 0; i < INPUTS; i++)
-    total += count((TYPE)inputs[i]);
-  return total;
-}
-
 int main(void) {
   if (fread(inputs, sizeof *inputs, INPUTS, stdin) != INPUTS) {
     fputs("too few inputs\n", stderr);
@@ -33,12 +26,12 @@ int main(void) {
   }
   uint64_t digest = 0;
   for (size_t i = 0; i < INPUTS; i++)
-    digest = digest * 31 + count((TYPE)inputs[i]);
+    digest = digest * 31 + total(&inputs[i], 1);
 
   double best = 0;
   for (int i = 0; i < PASSES; i++) {
     double start = thread_nanoseconds();
-    sink = pass();
+    sink = total(inputs, INPUTS);
     double time = thread_nanoseconds() - start;
     best = i == 0 || time < best ? time : best;
   }

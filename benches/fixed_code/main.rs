@@ -21,7 +21,7 @@ const C_FLAGS: [&str; 2] = ["-O2", "-falign-functions=64"];
 const RUST_FLAGS: [&str; 4] =
     ["-O", "--edition=2021", "--crate-type=staticlib", "-Cllvm-args=-align-all-functions=6"];
 
-/// Nanoseconds a call, for each of `LENGTHS`: the loop's, then the fix's.
+/// Nanoseconds a count, for each of `LENGTHS`: the loop's, then the fix's.
 type Times = [[f64; 2]; 3];
 
 fn main() -> Result<()> {
@@ -30,34 +30,38 @@ fn main() -> Result<()> {
     if !has("--bench") {
         return Ok(());
     }
-    for (title, cases) in
-        [("Shift counts", cases::shift_counts()), ("Relatives", cases::relatives())]
-    {
+    let tables = [
+        ("Shift counts", "fast", cases::shift_counts()),
+        ("Shift counts", "small-values", cases::shift_counts()),
+        ("Relatives", "fast", cases::relatives()),
+    ];
+    for (title, spelling, cases) in tables {
         let mut times = COMPILERS.map(|_| Vec::new());
         for case in &cases {
             let context = || format!("{}, {}", case.name, case.input);
-            let row = measure(case, has("--show-fixes")).with_context(context)?;
+            let row = measure(case, spelling, has("--show-fixes")).with_context(context)?;
             times.iter_mut().zip(row).for_each(|(times, one)| times.push(one));
         }
-        print_table(title, &cases, &times);
+        print_table(&format!("{title}, spelt `{spelling}`"), &cases, &times);
     }
     Ok(())
 }
 
 /// The times with each of `COMPILERS`.
-fn measure(case: &Case, show_fixes: bool) -> Result<Vec<Times>> {
+fn measure(case: &Case, spelling: &str, show_fixes: bool) -> Result<Vec<Times>> {
     let scratch = tempfile::tempdir()?;
     let folder = scratch.path();
+    fs::write(folder.join("shiftlint.toml"), format!("spelling = '{spelling}'"))?;
     write_and_fix(folder, "c", &case.c_source(), show_fixes)?;
     write_and_fix(folder, "rs", &case.rust_source(), show_fixes)?;
     let inputs = LENGTHS.map(|lengths| folder.join(format!("inputs{}", lengths as usize)));
     for (path, lengths) in inputs.iter().zip(LENGTHS) {
         fs::write(path, case.inputs(lengths))?;
     }
-    // One object calls all six versions, so that only `count` differs.
+    // One object calls all six versions, so that only `total` differs.
     fs::write(folder.join("driver.c"), include_str!("driver.c"))?;
-    let defines = [format!("-DTYPE={}", case.c_type()), format!("-DINPUTS={INPUTS}")];
-    run(command(COMPILERS[0], folder).args(C_FLAGS).args(defines).args(["-c", "driver.c"]))?;
+    let define = format!("-DINPUTS={INPUTS}");
+    run(command(COMPILERS[0], folder).args(C_FLAGS).args([&define, "-c", "driver.c"]))?;
 
     let with = |compiler| {
         let programs = [build(folder, compiler, "loop")?, build(folder, compiler, "fixed")?];
@@ -74,8 +78,8 @@ fn write_and_fix(folder: &Path, extension: &str, source: &str, show: bool) -> Re
     let fixed = format!("fixed.{extension}");
     fs::write(folder.join(format!("loop.{extension}")), source)?;
     fs::write(folder.join(&fixed), source)?;
-    // The decimal fix for C is unsafe only because it adds a table.
-    let options = ["--fix", "--unsafe-fixes", "--select=all", "--no-cache", "--show-skipped"];
+
+    let options = ["--fix", "--select=all", "--no-cache", "--show-skipped"];
     let report = run(command(env!("CARGO_BIN_EXE_shiftlint"), folder).args(options).arg(&fixed))?;
     let text = fs::read_to_string(folder.join(&fixed))?;
     ensure!(text != source, "shiftlint left this as it was:\n{source}{report}");

@@ -43,6 +43,12 @@ impl CFamily<'_> {
         matches!(self.plan.dialect, Dialect::Cpp { is_constexpr: true, .. })
     }
 
+    /// An expression has no room for a declaration, nor has a C++11 constexpr function.
+    fn can_declare(&self) -> bool {
+        !self.is_constexpr()
+            && self.plan.updates.iter().all(|it| it.destination != Destination::Yielded)
+    }
+
     /// An unsigned type that holds the value. C89 has no `long long`, so it is the last choice.
     fn unsigned_type(&self) -> String {
         let value = &self.plan.value;
@@ -60,7 +66,7 @@ impl CFamily<'_> {
 
     /// The value, or what stands for it if it is negative, and whether that is a cast of it.
     fn size(&self, sign: Sign, out: &Out) -> (Expression, bool) {
-        let name = &self.plan.names.size;
+        let name = &self.plan.names.magnitude;
         let is_named =
             |it: &Statement| matches!(it, Statement::Temporary { name: own, .. } if own == name);
         if !matches!(sign, Sign::NeverNegative | Sign::Lowest) && out.iter().any(is_named) {
@@ -148,6 +154,11 @@ impl CFamily<'_> {
 
     fn bit_width(&self, count: &Count, out: &mut Out) -> Written<Digits> {
         let (value, mask) = (&self.plan.value, count.operand.mask);
+        let is_long = matches!(count.operand.sign, Sign::Magnitude | Sign::Complement);
+        if is_long && self.can_declare() && !value.may_be_wide() {
+            let size = self.size(count.operand.sign, out).0;
+            bind_unsigned(&self.plan.names.magnitude, &self.unsigned_type(), size, out);
+        }
         let (reduced, is_unsigned) = self.reduced(count, out);
         let is_plain = !count.operand.minus_one && count.operand.divisor == 1;
         // The result of `bit_width` has the argument's type in older libraries.
@@ -206,7 +217,10 @@ impl CFamily<'_> {
     }
 
     /// Declares the table of powers of ten, unless that is done.
-    fn table(&self, out: &mut Out) -> Expression {
+    fn power(&self, exponent: &Expression, out: &mut Out) -> Expression {
+        if let Some(function) = &self.plan.power_function {
+            return exponent.passed_to(function);
+        }
         let (name, value) = (&self.plan.names.powers_of_ten, &self.plan.value);
         if !out.iter().any(|statement| matches!(statement, Statement::Table { .. })) {
             let mut powers = decimal::powers_of_ten(self.plan);
@@ -230,7 +244,7 @@ impl CFamily<'_> {
             let declarator = format!("{storage} {element} {name}[]");
             out.insert(0, Statement::Table { declarator, rows: rows.collect() });
         }
-        Expression::atom(name)
+        Expression::atom(name).followed_by(&format!("[{exponent}]"), &[exponent])
     }
 
     fn decimal_digits(&self, count: &Count, out: &mut Out) -> Written<Digits> {
@@ -242,11 +256,11 @@ impl CFamily<'_> {
             let (reduced, is_unsigned) = self.reduced(count, out);
             return self.call(helper, reduced, is_unsigned, 0);
         }
-        let table = self.table(out);
+
         // The operand is needed twice, so one that is computed gets a name.
         let (size, is_computed) = self.size(count.operand.sign, out);
         if is_computed {
-            bind_unsigned(&names.size, &self.unsigned_type(), size, out);
+            bind_unsigned(&names.magnitude, &self.unsigned_type(), size, out);
         }
         let (mut operand, is_unsigned) = self.reduced(count, out);
         if operand.precedence > Precedence::Postfix || operand.is_cast() {
@@ -258,17 +272,13 @@ impl CFamily<'_> {
             } else {
                 self.unsigned_type()
             };
-            let name = if count.operand.divisor > 1 || is_computed {
-                &names.quotient
-            } else {
-                &names.size
-            };
+            let name = if count.operand.divisor > 1 { &names.quotient } else { &names.size };
             operand = bind_unsigned(name, &type_name, operand, out);
         }
         let never_zero = Count { operand: Operand { mask: 1, ..count.operand }, ..*count };
         let bits = self.bits(operand.clone(), is_unsigned, &never_zero, out)?;
         let estimate = decimal::estimate(self.plan, &bits, out);
-        let power = table.followed_by(&format!("[{estimate}]"), &[]);
+        let power = self.power(&estimate, out);
         Ok(match count.bias {
             ..0 => Digits::Log(estimate.binary("-", &operand.binary("<", &power))),
             _ => Digits::Count(estimate.binary("+", &operand.binary(">=", &power))),
@@ -341,11 +351,7 @@ impl Spelling for CFamily<'_> {
             formula = self.tested(from, &formula, count, out);
         }
         let Some((from, cap)) = count.cap else { return formula };
-        // An expression has no room for a declaration, nor has a C++11 constexpr function.
-        if self.is_constexpr()
-            || self.plan.keeps_first_test
-            || self.plan.updates.iter().any(|update| update.destination == Destination::Yielded)
-        {
+        if !self.can_declare() || self.plan.keeps_first_test {
             return choose(&self.reaches(from, count, out), &Expression::atom(cap), &formula);
         }
         // A minimum needs no branch.
@@ -360,8 +366,16 @@ impl Spelling for CFamily<'_> {
     }
 
     fn power_of_ten(&self, exponent: &Expression, update: &Update, out: &mut Out) -> Expression {
-        let entry = self.table(out).followed_by(&format!("[{exponent}]"), &[exponent]);
-        self.cast(entry, update.type_name.as_deref().unwrap_or("int"))
+        let (entry, value) = (self.power(exponent, out), &self.plan.value);
+        let has_own_type = value.is_exact
+            && !value.may_be_signed
+            && value.ty.width == 64
+            && update.type_name.as_ref() == Some(&value.type_name);
+        if has_own_type {
+            entry
+        } else {
+            self.cast(entry, update.type_name.as_deref().unwrap_or("int"))
+        }
     }
 
     fn power_of_two(&self, exponent: &Expression, update: &Update) -> Expression {

@@ -17,6 +17,10 @@ pub struct Plan {
     pub names: Temporaries,
     /// Level 0 is tested for first, so that small values cost no more than in the loop.
     pub keeps_first_test: bool,
+    /// A function that gives the powers of ten, so that the rewrite needs no table.
+    pub power_function: Option<String>,
+    /// What Rust indexes a table with.
+    pub index_type: &'static str,
 }
 
 impl Plan {
@@ -36,12 +40,23 @@ impl Plan {
         };
         let (updates, names) = (vec![update], Temporaries::new("", &levels, |_| false));
         let (fewest_trips, step, keeps_first_test) = (lowest, None, false);
-        Self { dialect, value, levels, fewest_trips, step, updates, names, keeps_first_test }
+        Self {
+            dialect,
+            value,
+            levels,
+            fewest_trips,
+            step,
+            updates,
+            names,
+            keeps_first_test,
+            power_function: None,
+            index_type: "usize",
+        }
     }
 
-    /// The same plan for a probe, which has none of the project's functions.
-    pub fn with_modelled_helper(&self) -> Self {
-        let mut plan = self.clone();
+    /// The same plan for a probe, which has none of the project's functions, and its own `usize`.
+    pub fn for_probe(&self) -> Self {
+        let mut plan = Self { power_function: None, index_type: "ShiftlintIndex", ..self.clone() };
         if let Dialect::C { counter, .. } | Dialect::Cpp { counter, .. } = &mut plan.dialect
             && let ZeroCounter::Helper(helper) = counter
         {
@@ -59,6 +74,7 @@ pub struct Temporaries {
     pub(crate) bits: String,
     pub(crate) digits: String,
     pub(crate) size: String,
+    pub(crate) magnitude: String,
     pub(crate) clamped: String,
     pub(crate) quotient: String,
     pub(crate) high: String,
@@ -87,11 +103,12 @@ impl Temporaries {
         };
         Self {
             steps: fresh(unit),
-            uncapped: fresh(&format!("all_{unit}")),
+            uncapped: fresh("uncapped"),
             quotient: fresh("quotient"),
             bits: fresh("bits"),
             digits: fresh("digits"),
             size: fresh("size"),
+            magnitude: fresh("magnitude"),
             clamped: fresh("clamped"),
             high: fresh("high"),
             estimate: fresh("estimate"),

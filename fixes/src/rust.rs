@@ -200,7 +200,8 @@ impl Rust<'_> {
         }
         let bits = Digits::Zeros(value.most_bits, operand.method("leading_zeros", &[]));
         let estimate = decimal::estimate(self.plan, &bits, out);
-        let power = Expression::atom(table).followed_by(&format!("[{estimate} as usize]"), &[]);
+        let power = Expression::atom(table)
+            .followed_by(&format!("[{estimate} as {}]", self.plan.index_type), &[]);
         let reaches = self.cast(operand.binary(">=", &power), "u32");
         Digits::Count(bind(&names.digits, estimate.binary("+", &reaches), out))
     }

@@ -1,10 +1,10 @@
 //! A file that may hold a candidate, and how it is built.
 
 use std::collections::{BTreeSet, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use shiftlint_project::{Build, Crate, IndexedFile, Portability, SymbolTable};
+use shiftlint_project::{Build, CertainIncludes, Crate, IndexedFile, Portability, SymbolTable};
 use shiftlint_syntax::{Body, FileKind, Hit, Language, Source, is_test_path};
 
 use crate::error::Error;
@@ -42,6 +42,7 @@ pub struct OpenFile<'l> {
     portability: OnceLock<Portability>,
     includers: OnceLock<Option<Vec<Arc<IndexedFile>>>>,
     siblings: OnceLock<Vec<Arc<IndexedFile>>>,
+    certain_includes: OnceLock<CertainIncludes>,
     raised_lints: OnceLock<BTreeSet<String>>,
     // Later steps fill these in, once for all fixes in the file.
     pub reach: OnceLock<Reach>,
@@ -85,6 +86,7 @@ impl<'l> OpenFile<'l> {
             portability: OnceLock::new(),
             includers: OnceLock::new(),
             siblings: OnceLock::new(),
+            certain_includes: OnceLock::new(),
             raised_lints: OnceLock::new(),
             reach: OnceLock::new(),
             line_limit: OnceLock::new(),
@@ -147,6 +149,14 @@ impl<'l> OpenFile<'l> {
     /// Every file at hand that may be in one translation unit with this one.
     pub fn neighbours(&self) -> impl Iterator<Item = &IndexedFile> {
         self.symbols.files().chain(self.siblings().iter().map(|it| &**it))
+    }
+
+    /// The offset from which every build of this file has the header.
+    pub fn certainly_includes(&self, header: &Path) -> Option<usize> {
+        let all = self
+            .certain_includes
+            .get_or_init(|| self.tools.projects.certain_includes(&self.symbols));
+        all.get(header).copied()
     }
 
     pub fn raised_lints(&self) -> &BTreeSet<String> {

@@ -8,7 +8,7 @@ pub struct Reach {
     pub helpers: Vec<ProjectHelper>,
     /// Those of the settings that cannot be used.
     pub dropped: Vec<DroppedHelper>,
-    /// The loops that need a count of decimal digits and no power of ten, in source order.
+    /// In source order.
     pub decimal_loops: Vec<DecimalLoop>,
 }
 
@@ -46,6 +46,8 @@ pub enum DroppedHelper {
 pub struct DecimalLoop {
     pub start: usize,
     pub most_bits: u32,
+    /// It leaves a value that is multiplied or divided by a power of ten.
+    pub needs_power: bool,
     /// That of its value, as the source spells it.
     pub type_name: String,
 }

@@ -200,6 +200,22 @@ LLVMValueRef shiftlint_loaded_constant(LLVMValueRef load) {
   return wrap(dyn_cast_or_null<ConstantInt>(loaded));
 }
 
+LLVMValueRef shiftlint_loaded_entry(LLVMValueRef load, uint32_t index) {
+  auto *own = unwrap<LoadInst>(load);
+  auto *address = dyn_cast<GetElementPtrInst>(own->getPointerOperand());
+  auto *table = address ? dyn_cast<GlobalVariable>(address->getPointerOperand()) : nullptr;
+  if (!table || !table->isConstant() || !table->hasDefinitiveInitializer() ||
+      address->getNumIndices() != 1 || address->getSourceElementType() != own->getType())
+    return nullptr;
+  const DataLayout &layout = own->getDataLayout();
+  const uint64_t size = layout.getTypeAllocSize(own->getType());
+  if ((index + 1) * size > layout.getTypeAllocSize(table->getValueType()))
+    return nullptr;
+  Constant *entry = ConstantFoldLoadFromConst(table->getInitializer(), own->getType(),
+                                              APInt(64, index * size), layout);
+  return wrap(dyn_cast_or_null<ConstantInt>(entry));
+}
+
 bool shiftlint_inline(LLVMValueRef call) {
   auto *own = unwrap<CallBase>(call);
   const Function *callee = own->getCalledFunction();

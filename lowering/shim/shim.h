@@ -81,6 +81,8 @@ bool shiftlint_constant_offset(LLVMValueRef address, int64_t *offset);
 uint32_t shiftlint_accessed_bytes(LLVMValueRef access);
 /// What a load from a constant gives, or null.
 LLVMValueRef shiftlint_loaded_constant(LLVMValueRef load);
+/// What a load from `constant + n` gives where `n` is `index`, or null.
+LLVMValueRef shiftlint_loaded_entry(LLVMValueRef load, uint32_t index);
 /// Whether the callee had a body that no other can replace, and is now inlined.
 bool shiftlint_inline(LLVMValueRef call);
 /// Stores the result of `shiftlint.unset.*` in each scalar local, so that no pass can take a

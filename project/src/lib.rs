@@ -2,6 +2,7 @@
 
 mod build;
 mod build_files;
+mod certain_includes;
 mod compiler_names;
 mod compilers;
 mod configuration;
@@ -36,6 +37,7 @@ mod tests;
 mod tree;
 mod unit;
 
+pub use certain_includes::CertainIncludes;
 pub use configuration::{Build, BuildSettings, Crate, Machine, Portability};
 pub use crate_copy::{Breadth, CopyOptions, CrateTree, ItemId, PrintedCopy, Selection};
 pub use files::{FileError, absolute};

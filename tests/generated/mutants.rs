@@ -107,7 +107,7 @@ fn judge<'a>(linter: &Linter, findings: &'a [Finding], seed: u64) -> Vec<Mutant<
     let language = findings[0].staircase.as_ref().unwrap().probe.language;
     let model = if language == Language::Rust { Model::OverflowChecks } else { Model::Lp64 };
     let lower = |probes: Vec<&str>| {
-        let unit = ProbeSetup { language, model, header: None };
+        let unit = ProbeSetup { language, model };
         unit.lower(&linter.tools.compilers, &linter.tools.worker, &probes).unwrap()
     };
     let originals = lower(pairs.iter().map(|pair| &*pair.0.probe.text).collect());

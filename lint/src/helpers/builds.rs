@@ -1,56 +1,15 @@
 //! Whether the builds that are not compiled have a helper too, and the same one.
 
-use std::collections::HashMap;
-use std::path::PathBuf;
-
 use itertools::Itertools;
-use shiftlint_project::{IndexedFile, absolute, includes};
+use shiftlint_project::IndexedFile;
 use shiftlint_syntax::{Branch, Token, Tokens, find_word};
 
 use super::definitions::Definition;
 use crate::open_file::OpenFile;
-use crate::tools::Tools;
 
 /// These tell compilers apart, and say nothing of the machine.
 const COMPILER_NAMES: [&str; 7] =
     ["_MSC_VER", "__GNUC", "__clang", "__has_builtin", "__builtin_", "__INTEL_", "__cplusplus"];
-
-/// The headers that the file includes under no `#if`, directly or not, with the offset of its own `#include`.
-pub(super) fn surely_included(tools: &Tools, file: &OpenFile) -> HashMap<PathBuf, usize> {
-    let by_path: HashMap<_, _> = file.symbols.files().map(|it| (&it.source.path, it)).collect();
-    let direct = |from: &IndexedFile| {
-        let text = from.text();
-        let sure = text.directives.iter().filter(|it| {
-            it.name() == "include" && text.branches_around(it.span.start).next().is_none()
-        });
-        let found = sure.filter_map(|directive| {
-            let include = includes(&from.source.text[directive.span.clone()]).pop()?;
-            let beside = absolute(&from.source.path.with_file_name(&include.name));
-            let path = match include.quoted && by_path.contains_key(&beside) {
-                true => beside,
-                false => tools
-                    .projects
-                    .files_ending_with(include.name.as_ref(), &from.source.path)
-                    .into_iter()
-                    .exactly_one()
-                    .ok()?,
-            };
-            Some((*by_path.get(&path)?, directive.span.end))
-        });
-        found.collect_vec()
-    };
-    let mut starts = HashMap::new();
-    for (first, start) in direct(&file.symbols.own) {
-        let mut pending = vec![first];
-        while let Some(header) = pending.pop() {
-            if !starts.contains_key(&header.source.path) {
-                starts.insert(header.source.path.clone(), start);
-                pending.extend(direct(header).into_iter().map(|it| it.0));
-            }
-        }
-    }
-    starts
-}
 
 pub(super) fn conditions<'a>(definition: &Definition<'a>) -> impl Iterator<Item = &'a Branch> {
     definition.file.text().branches_around(definition.span.start + 1)

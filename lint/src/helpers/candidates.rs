@@ -25,7 +25,7 @@ static BUILTIN: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Those that every build of the file has, and that rest on a builtin. What each counts is still open.
-pub(super) fn included(tools: &Tools, file: &OpenFile) -> Vec<ProjectHelper> {
+pub(super) fn included(file: &OpenFile) -> Vec<ProjectHelper> {
     let (mut names, mut all) = (Vec::<&str>::new(), Vec::<Definition>::new());
     let mut unread = file.symbols.files().collect_vec();
     for _ in 0..MAX_DEPTH {
@@ -41,7 +41,7 @@ pub(super) fn included(tools: &Tools, file: &OpenFile) -> Vec<ProjectHelper> {
         }
     }
     all.retain(|it| names.contains(&it.name));
-    let starts = builds::surely_included(tools, file);
+
     let candidates = |name: &&str| {
         let (own, used) =
             (all.iter().filter(|it| it.name == *name).collect_vec(), callees(&all, name));
@@ -52,7 +52,7 @@ pub(super) fn included(tools: &Tools, file: &OpenFile) -> Vec<ProjectHelper> {
         let home = &own[0].file.source.path;
         let start = match *home == file.source().path {
             true => own.iter().map(|it| it.span.end).max(),
-            false => starts.get(home).copied(),
+            false => file.certainly_includes(home),
         };
         let origin = HelperOrigin::Included(start.filter(|_| used.iter().all(is_same))?);
         let scopes = own.iter().map(|it| it.signature.as_ref().map_or(&[][..], |it| &it.scopes));

@@ -27,7 +27,7 @@ pub fn find(tools: &Tools, file: &OpenFile, build: &Build) -> Result<Reach, Erro
                 .unwrap_or_default(),
         );
     }
-    all.extend(candidates::included(tools, file));
+    all.extend(candidates::included(file));
     if all.is_empty()
         && let Some(header) = tools.projects.small_header_with(NAME_IN_HEADER, &file.source().path)
     {

@@ -30,9 +30,10 @@ pub fn survey<'a>(run: Run, matched: Vec<Matched<'a>>) -> Batch<Matched<'a>> {
 fn decimal_loop(Matched { resolved, recurrences, .. }: &Matched) -> Option<DecimalLoop> {
     let (site, main) = (&resolved.site, &recurrences[0]);
     let is_power = |outcome| matches!(outcome, Outcome::Divided(_) | Outcome::Multiplied(_));
-    let needs_table = main.results.iter().any(|it| is_power(it.outcome));
-    (main.levels.radix == Radix::Ten && !needs_table).then(|| DecimalLoop {
+
+    (main.levels.radix == Radix::Ten).then(|| DecimalLoop {
         start: site.candidate.region.start,
+        needs_power: main.results.iter().any(|it| is_power(it.outcome)),
         most_bits: recurrences.iter().map(|it| it.input_type.width).max().unwrap_or(64),
         type_name: site.variables[main.input].ty.in_source.clone(),
     })

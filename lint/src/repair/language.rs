@@ -26,29 +26,22 @@ pub(super) struct Style {
     /// The files that hold one of these have the body of the helper that it calls.
     pub body_words: Vec<String>,
     pub needs_certificate: bool,
+    pub power_function: Option<String>,
 }
 
 impl Style {
     pub fn plain(dialect: Dialect) -> Self {
-        let (
-            additions,
-            adds_include,
-            is_guarded,
-            type_test,
-            conversion,
-            body_words,
-            needs_certificate,
-        ) = Default::default();
         Self {
             dialect,
-            additions,
-            adds_include,
-            is_guarded,
+            additions: Vec::new(),
+            adds_include: false,
+            is_guarded: false,
             mixes_declarations: true,
-            type_test,
-            conversion,
-            body_words,
-            needs_certificate,
+            type_test: None,
+            conversion: None,
+            body_words: Vec::new(),
+            needs_certificate: false,
+            power_function: None,
         }
     }
 

@@ -77,6 +77,8 @@ pub fn attempts(
             updates: effects.iter().map(update).collect(),
             step,
             names: names.clone(),
+            index_type: "usize",
+            power_function: style.power_function.clone(),
             keeps_first_test: spelling == Spelling::SmallValues,
         };
         let rewriter =

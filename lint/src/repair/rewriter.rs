@@ -34,7 +34,7 @@ impl Rewriter<'_> {
         let (site, body, style) = (self.site, self.site.body, self.style);
         let (folded, replaced) = self.replaced();
         let original = self.original(&replaced);
-        let model = plan.with_modelled_helper();
+        let model = plan.for_probe();
         let code = Line::joined(&model.print(&self.statements(&model, &count, &original)?));
         let replacement = Subject { code, ..original.clone() };
         let plan = &self.without_copy(plan);

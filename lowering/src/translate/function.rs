@@ -220,6 +220,12 @@ impl Translator {
     fn lookup(&mut self, load: Value) -> Option<Op> {
         let address =
             Some(load.operand(0)).filter(|address| address.opcode() == Some(LLVMGetElementPtr))?;
+        // rustc writes a table as bytes.
+        if let [_, index] = address.operands()[..] {
+            let table: Vec<_> =
+                (0..MAX_TABLE).map_while(|at| load.loaded_entry(at)?.constant()).collect();
+            return (!table.is_empty()).then(|| Op::Lookup { table, index: self.id(index) });
+        }
         let [array, zero, index] = address.operands()[..] else { return None };
         let contents = constant_array(array).filter(|contents| address.indexes(*contents))?;
         let elements = (0..MAX_TABLE).map_while(|index| contents.element(index));

@@ -18,6 +18,7 @@ unsafe extern "C" {
     fn shiftlint_constant_offset(address: Value, offset: &mut i64) -> bool;
     fn shiftlint_accessed_bytes(access: Value) -> u32;
     fn shiftlint_loaded_constant(load: Value) -> Value;
+    fn shiftlint_loaded_entry(load: Value, index: u32) -> Value;
     fn shiftlint_inline(call: Value) -> bool;
     fn shiftlint_mark_unset_locals(function: Value);
 }
@@ -65,6 +66,11 @@ impl Value {
     /// Of a load from a constant: the integer that it gives.
     pub fn loaded_constant(self) -> Option<Self> {
         unsafe { shiftlint_loaded_constant(self) }.non_null()
+    }
+
+    /// Of a load from `constant + n`: the integer that it gives where `n` is `index`.
+    pub fn loaded_entry(self, index: u32) -> Option<Self> {
+        unsafe { shiftlint_loaded_entry(self, index) }.non_null()
     }
 
     /// Of a call: whether it could be replaced with its callee's body.

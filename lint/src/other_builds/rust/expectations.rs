@@ -7,7 +7,9 @@ use crate::open_file::OpenFile;
 use crate::other_builds::doubt::Doubt;
 
 /// They speak of declarations, and never of the code in a function.
-const UNAFFECTED: [&str; 10] = [
+const UNAFFECTED: [&str; 12] = [
+    "internal_features",
+    "incomplete_features",
     "dead_code",
     "missing_docs",
     "missing_debug_implementations",

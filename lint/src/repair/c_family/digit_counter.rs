@@ -1,18 +1,29 @@
 //! One function that counts decimal digits for all loops of a file, so that it has one table.
 
 use itertools::Itertools;
-use shiftlint_fixes::{Counts, HAS_BUILTIN, Helper, Layout, Line, Plan, Value};
+use shiftlint_fixes::{Counts, HAS_BUILTIN, Helper, Layout, Line, Plan, Statement, Value};
 use shiftlint_recurrence::{Int, IntType, Interval, Levels, Radix, Sign};
 use shiftlint_site::Site;
 use shiftlint_syntax::{
-    Edit, Language, Scope, Text, find_word, is_unit, line_start, next_line, scope_of,
+    Directive, Edit, Language, Scope, Text, Tokens, find_word, is_unit, line_start, next_line,
+    scope_of,
 };
 
 use crate::open_file::OpenFile;
 use crate::repair::language::Style;
 
-/// The function and the edit that defines it, if the site is one of several that can call it.
-pub(super) fn shared(site: &Site, file: &OpenFile, builtin: &Style) -> Option<(Helper, Edit)> {
+const PORTABLE: &str =
+    "\tint digits = 1;\n\tfor (; value >= 10; value /= 10) ++digits;\n\treturn digits;";
+
+pub(super) struct Shared {
+    pub helper: Helper,
+    /// It holds the table, if some loop needs the powers themselves.
+    pub power_function: Option<String>,
+    pub definition: Edit,
+}
+
+/// `None` unless the site is one of several that can call the function.
+pub(super) fn shared(site: &Site, file: &OpenFile, builtin: &Style) -> Option<Shared> {
     let (text, source) = (site.body.text, site.body.source);
     let loops = &file.reach.get()?.decimal_loops;
     let first = loops.first()?.start;
@@ -35,22 +46,26 @@ pub(super) fn shared(site: &Site, file: &OpenFile, builtin: &Style) -> Option<(H
         _ if users.iter().all(|it| it.most_bits <= 32) => ("unsigned long", 32),
         _ => ("unsigned long long", 64),
     };
-    let helper = Helper::function(&name(file)?, Counts::DecimalDigits, width, parameter);
-    let layout = Layout::new(source, site.body.function.body.clone());
-    let above = Layout::new(source, place..next_line(source, place));
-    let lines = definition(&helper, site, file, builtin);
-    let indent = above.indentation();
+    let helper =
+        Helper::function(&name(file, "count_digits")?, Counts::DecimalDigits, width, parameter);
+    let needs_power = users.iter().any(|it| it.needs_power);
+    let power_function = if needs_power { Some(name(file, "power_of_ten")?) } else { None };
+    let storage = match (site.body.language, is_unit(&file.source().path)) {
+        (Language::Cpp, _) => "inline",
+        (_, true) => "static",
+        _ => "static inline",
+    };
+    let code = definitions(&helper, power_function.as_deref(), storage, builtin);
+    let above = Layout::new(source, place..place);
     let unit = Layout::new(source, text.braces_around(first).next()?.span.clone()).unit();
     let line = |line: &str| {
         let code = line.trim_start_matches('\t');
-        let lead = if code.starts_with('#') || code.is_empty() {
-            Vec::new()
-        } else {
-            [indent, &unit.repeat(line.len() - code.len())].concat()
-        };
-        [&lead, code.as_bytes(), layout.line_end()].concat()
+        let lead = [above.indentation(), &unit.repeat(line.len() - code.len())].concat();
+        let is_flush = code.starts_with('#') || code.is_empty();
+        [if is_flush { &[][..] } else { &lead }, code.as_bytes(), above.line_end()].concat()
     };
-    Some((helper, Edit::new(place..place, lines.lines().flat_map(line).collect_vec())))
+    let definition = Edit::new(place..place, code.lines().flat_map(line).collect_vec());
+    Some(Shared { helper, power_function, definition })
 }
 
 /// The start of the declaration around `offset`, with its comments, in a namespace. `None` unless
@@ -63,7 +78,7 @@ fn place_above(text: &Text, source: &[u8], offset: usize) -> Option<usize> {
     let directives = text.directives_in(&(lead.start..first));
     // A pragma may be about the next declaration.
     let is_plain = text.directives_in(&(first..lead.end)).is_empty()
-        && directives.last().is_none_or(|it| it.name() != "pragma" || it.code.contains("once"));
+        && directives.last().is_none_or(|it| it.name() != "pragma" || is_pragma_once(it));
     let above = directives.last().map_or(lead.start, |it| it.span.end);
     let lines = std::iter::successors(Some(line_start(source, first)), |&it| {
         Some(line_start(source, it.checked_sub(1)?))
@@ -76,7 +91,7 @@ fn place_above(text: &Text, source: &[u8], offset: usize) -> Option<usize> {
 }
 
 /// Named for its file, since several files may be compiled as one.
-fn name(file: &OpenFile) -> Option<String> {
+fn name(file: &OpenFile, prefix: &str) -> Option<String> {
     let path = file.path_in_project();
     let stem = path.file_stem()?.to_str()?;
     let is_unique = ["c", "cc", "cpp", "cxx", "h", "hh", "hpp"]
@@ -86,18 +101,29 @@ fn name(file: &OpenFile) -> Option<String> {
         <= 1;
     let own = if is_unique { stem } else { path.to_str()? };
     let words = own.split(|c: char| !c.is_ascii_alphanumeric()).filter(|it| !it.is_empty());
-    let name = format!("count_digits_{}", words.format("_")).to_lowercase();
-    let is_free = (is_unit(&path)
-        || file.symbols.own.text().include_guard().is_some()
-        || file.source().text.windows(12).any(|it| it == b"#pragma once"))
+    let name = format!("{prefix}_{}", words.format("_")).to_lowercase();
+    let text = file.symbols.own.text();
+    let is_read_once = is_unit(&path)
+        || text.directives.first().is_some_and(|it| it.name() == "ifndef")
+        || text.directives.iter().any(is_pragma_once);
+    let is_free = is_read_once
         && file.neighbours().all(|it| find_word(&it.source.text, &name).next().is_none());
     is_free.then_some(name)
 }
 
+fn is_pragma_once(directive: &Directive) -> bool {
+    directive.name() == "pragma" && directive.tokens().text(1) == "once"
+}
+
 /// With a tab for each level.
-fn definition(helper: &Helper, site: &Site, file: &OpenFile, builtin: &Style) -> String {
-    let (ty, max) =
-        (IntType { width: helper.width, signed: false }, u64::MAX >> (64 - helper.width));
+fn definitions(
+    helper: &Helper,
+    power_function: Option<&str>,
+    storage: &str,
+    builtin: &Style,
+) -> String {
+    let Helper { name, parameter, width, .. } = helper;
+    let (ty, max) = (IntType { width: *width, signed: false }, u64::MAX >> (64 - width));
     let levels = Levels {
         radix: Radix::Ten,
         step: 1,
@@ -108,24 +134,23 @@ fn definition(helper: &Helper, site: &Site, file: &OpenFile, builtin: &Style) ->
         top: max.ilog10(),
         sizes: Interval { min: Int::ZERO, max: max.into() },
     };
-    let plan = Plan::returning(
-        builtin.dialect.clone(),
-        Value::exact("value", &helper.parameter, ty),
-        levels,
-        1,
-    );
-    let statements = plan.rewrite(&plan.counts()[0]).expect("C spells every 64-bit count");
-    let mut body = Line::joined(&plan.print(&statements)).replace('\n', "\n\t");
-    body = match builtin.is_guarded {
-        true => format!(
-            "{HAS_BUILTIN}\n\t{body}\n#else\n\tint digits = 1;\n\tfor (; value >= 10; value /= 10) ++digits;\n\treturn digits;\n#endif"
-        ),
-        false => format!("\t{body}"),
-    };
-    let storage = match (site.body.language, is_unit(&file.source().path)) {
-        (Language::Cpp, _) => "inline",
-        (_, true) => "static",
-        _ => "static inline",
-    };
-    format!("{storage} int {}({} value) {{\n{body}\n}}\n\n", helper.name, helper.parameter)
+    let mut plan =
+        Plan::returning(builtin.dialect.clone(), Value::exact("value", parameter, ty), levels, 1);
+    let statements =
+        |plan: &Plan| plan.rewrite(&plan.counts()[0]).expect("C spells every 64-bit count");
+    let lines =
+        |plan: &Plan, all: &[Statement]| Line::joined(&plan.print(all)).replace('\n', "\n\t");
+    let table = lines(&plan, &statements(&plan)[..1]);
+    let powers = power_function.map(|name| {
+        format!("{storage} {parameter} {name}(int exponent) {{\n\t{table}\n\treturn powers_of_ten[exponent];\n}}\n\n")
+    });
+    plan.power_function = power_function.map(String::from);
+    let mut body = format!("\t{}", lines(&plan, &statements(&plan)));
+    if builtin.is_guarded {
+        body = format!("{HAS_BUILTIN}\n{body}\n#else\n{PORTABLE}\n#endif");
+    }
+    format!(
+        "{}{storage} int {name}({parameter} value) {{\n{body}\n}}\n\n",
+        powers.unwrap_or_default()
+    )
 }

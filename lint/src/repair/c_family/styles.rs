@@ -9,6 +9,7 @@ use shiftlint_recurrence::Radix;
 use shiftlint_site::Site;
 use shiftlint_syntax::{Edit, Language, NodeKind, Tokens, namespaces_around};
 
+use super::digit_counter::Shared;
 use super::library::{has_standard_names, may_add_library_header};
 use super::{digit_counter, include, type_test};
 use crate::open_file::OpenFile;
@@ -43,9 +44,15 @@ pub(super) fn all(site: &Site, file: &OpenFile, radix: Radix) -> Result<Vec<Styl
             .pop()
             .filter(|_| !styles.is_constexpr && !file.may_run_on_device(site.body));
         let shared = shared.and_then(|builtin| {
-            let (helper, definition) = digit_counter::shared(site, file, &builtin)?;
+            let Shared { helper, power_function, definition } =
+                digit_counter::shared(site, file, &builtin)?;
             let style = styles.with(ZeroCounter::Helper(helper), None);
-            Some(Style { additions: vec![definition], needs_certificate: true, ..style })
+            Some(Style {
+                additions: vec![definition],
+                needs_certificate: true,
+                power_function,
+                ..style
+            })
         });
         all.splice(0..0, calling(decimal).into_iter().chain(shared));
     }

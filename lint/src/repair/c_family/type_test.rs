@@ -24,7 +24,9 @@ pub(super) fn added_to(mut style: Style, site: &Site, file: &OpenFile) -> Result
         ["is_unsigned", "is_unsigned_v", "is_integral", "is_integral_v", "is_same", "enable_if"]
             .iter()
             .any(|name| is_used_above(&format!("std::{name}")));
-    if standard_trait.is_some() && !has_traits {
+    let has_header =
+        || file.certainly_includes("type_traits".as_ref()).is_some_and(|it| it < start);
+    if standard_trait.is_some() && !has_traits && !has_header() {
         let include = include::ensure(site, "<type_traits>")
             .filter(|it| standard >= 2011 && (it.is_none() || may_add_library_header(file)));
         let include = include.ok_or(NoRewrite::NoTypeTraits)?;
