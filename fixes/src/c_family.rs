@@ -203,8 +203,10 @@ impl CFamily<'_> {
         let mut upper = if value.is_exact {
             reduced.binary(">>", &Expression::atom(64))
         } else {
-            out.push(Statement::Comment("Zero unless the type has more than 64 bits.".into()));
-            reduced.binary("/", &number(1 << 32)).binary("/", &number(1 << 32))
+            // Half the type's own width, since a shift by 64 would draw a warning in a narrow one.
+            let size = Expression::quoted(&value.text).passed_to("sizeof");
+            let upper = reduced.binary(">>", &size.clone().scaled("*", 4));
+            choose(&size.binary(">", &Expression::atom(8)), &upper, &Expression::atom(0))
         };
         if value.may_be_signed && !value.is_exact && count.operand.minus_one {
             // This runs before the count's own guard, and the smallest value would overflow.

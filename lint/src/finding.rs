@@ -60,7 +60,12 @@ pub struct Finding {
 impl Finding {
     /// Its fix, if that is safe or `allowed` is `Unsafe`.
     pub fn fix_up_to(&self, allowed: Applicability) -> Option<&Fix> {
-        self.fix.as_ref().ok().filter(|fix| fix.applicability() <= allowed)
+        let own = self.fix.as_ref().ok()?;
+        own.without_loop
+            .as_deref()
+            .into_iter()
+            .chain([own])
+            .find(|fix| fix.applicability() <= allowed)
     }
 }
 
@@ -88,9 +93,11 @@ pub struct Fix {
     /// Why the fix is unsafe. A safe fix has none.
     pub assumptions: Vec<Assumption>,
     pub advice: Vec<Advice>,
+    /// For a template that keeps its loop for other types: the unsafe fix that removes it.
+    pub(crate) without_loop: Option<Box<Fix>>,
     pub(crate) change: Change,
-    /// It counts a value that may have 128 bits in halves.
-    pub(crate) splits_value: bool,
+    /// It keeps the loop, and still counts in halves for the sake of 128-bit types.
+    pub(crate) is_clumsy: bool,
     /// Its real function was compiled and compared.
     pub is_certified: bool,
     /// What was proved, as a sentence.

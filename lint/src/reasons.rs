@@ -147,6 +147,8 @@ pub enum Advice {
         "the `#if` goes with `compilers = [\"gcc\", \"clang\"]`, or with the header that `shiftlint helper` prints"
     )]
     Guard,
+    #[error("--unsafe-fixes removes the loop instead, and assumes: {0}")]
+    WithoutLoop(String),
     #[error("one-digit values are faster in the loop, and with `spelling = \"small-values\"`")]
     SmallValues,
 }

@@ -30,8 +30,8 @@ pub struct Timing {
 
 #[derive(Debug, thiserror::Error)]
 pub enum Untimed {
-    #[error("its fix needs a header of the project, whose code is never run")]
-    NeedsHeader,
+    #[error("its probe does not compile without the code before it")]
+    DoesNotCompile,
     #[error("its probe does more than compute")]
     NotPure,
     #[error("no inputs are known on which its probe ends")]
@@ -54,7 +54,7 @@ pub fn measure(
     let [Some(old), Some(new)] = &bare else { return Err(Untimed::NotPure) };
     let lowered = ProbeSetup::main(language).lower(compilers, worker, &[probes[0], old, new])?;
     let [Ok(whole), Ok(old_ir), Ok(new_ir)] = &lowered[..] else {
-        return Err(Untimed::NeedsHeader);
+        return Err(Untimed::DoesNotCompile);
     };
     if !(is_pure(old_ir) && is_pure(new_ir)) {
         return Err(Untimed::NotPure);

@@ -183,7 +183,9 @@ impl Fixer<'_> {
             Scope::Loop(start, _) => {
                 let finding = findings.into_iter().find(|it| it.location.span.start == start);
                 findings = vec![finding.ok_or("the loop is no longer a finding")?];
-                allowed = Applicability::Unsafe;
+                if !has_safe_fix(&findings[0]) {
+                    allowed = Applicability::Unsafe;
+                }
             }
         }
         let outcome = pipeline.run(Depth::Fixes, move |linter| {

@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 
 use crate::files::is_vendored_folder;
 
+pub const MANIFEST: &str = "Cargo.toml";
+
 const BUILD_FILES: &[&str] = &[
     "CMakeLists.txt",
     "Makefile",

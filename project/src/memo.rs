@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 use shiftlint_syntax::without_bom;
-use toml::Table;
+use toml::{Table, Value};
 
 use crate::files::FileError;
 
@@ -77,3 +77,7 @@ fn since_epoch(moment: SystemTime) -> Duration {
 
 /// A TOML file, if there is one.
 pub type Document = Result<Option<Arc<Table>>, FileError>;
+
+pub(crate) fn text_of(value: Option<Value>) -> Option<String> {
+    value?.as_str().map(str::to_owned)
+}

@@ -9,13 +9,12 @@ use toml::Value;
 
 use crate::configuration::{BuildSettings, Crate};
 use crate::files::{FileError, absolute};
-use crate::layout::{folder_of, nearness, own_folders};
-use crate::memo::{Document, read_text};
+use crate::layout::{MANIFEST, folder_of, nearness, own_folders};
+use crate::memo::{Document, read_text, text_of};
 use crate::origin::Origin;
 use crate::projects::Projects;
 use crate::rust_versions::minor_version;
 
-pub(crate) const MANIFEST: &str = "Cargo.toml";
 const LONE_FILE_EDITION: u16 = 2021;
 const CARGO_DEFAULT_EDITION: u16 = 2015;
 /// The folders of a package that hold crates of their own.
@@ -181,8 +180,4 @@ impl Projects {
             Ok(Some(Arc::new(table)))
         })
     }
-}
-
-pub(crate) fn text_of(value: Option<Value>) -> Option<String> {
-    value?.as_str().map(str::to_owned)
 }

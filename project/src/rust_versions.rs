@@ -7,11 +7,10 @@ use itertools::Itertools;
 use regex::bytes::Regex;
 use shiftlint_syntax::Source;
 
-use crate::layout::{folder_of, own_folders};
-use crate::memo::read_text;
+use crate::layout::{MANIFEST, folder_of, own_folders};
+use crate::memo::{read_text, text_of};
 use crate::origin::Origin;
 use crate::projects::Projects;
-use crate::rust::{MANIFEST, text_of};
 
 impl Projects {
     /// Versions that other tools' files promise or pin. Those files are theirs to find fault with.

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::path::Path;
 
 use shiftlint_lint::{
     Applicability, Cost, FileReport, Finding, Fix, Location, Notice, Skipped, Span, Staircase,
@@ -26,6 +27,8 @@ pub struct Entry<'a> {
     pub region: Region,
     /// Stays the same when the code moves or is laid out anew.
     pub fingerprint: String,
+    /// The same with the path from the top of the repository.
+    pub repository_fingerprint: String,
     /// Those of the edits of the fix.
     pub edit_regions: Vec<Region>,
 }
@@ -79,16 +82,19 @@ impl File {
         let lines = LineIndex::new(&report.source.text);
         let mut twins: HashMap<blake3::Hash, u64> = HashMap::new();
         let entry = |item| {
-            let mut identity = self.identity(item);
-            let occurrence = twins.entry(identity.finalize()).or_default();
+            let identities = [&self.path, &self.repository_path].map(|it| self.identity(item, it));
+            let occurrence = twins.entry(identities[0].finalize()).or_default();
             *occurrence += 1;
-            let fingerprint = identity.update(&occurrence.to_le_bytes()).finalize().to_hex();
+            let [fingerprint, repository_fingerprint] = identities.map(|mut it| {
+                it.update(&occurrence.to_le_bytes()).finalize().to_hex()[..32].to_owned()
+            });
             let edits = item.fix().into_iter().flat_map(|fix| fix.edits());
             Entry {
                 file: self,
                 item,
                 region: Region::new(&report.source.text, &lines, &item.location().span),
-                fingerprint: fingerprint[..32].into(),
+                fingerprint,
+                repository_fingerprint,
                 edit_regions: edits
                     .map(|edit| Region::new(&report.source.text, &lines, &edit.span))
                     .collect(),
@@ -97,13 +103,13 @@ impl File {
         items.into_iter().map(entry).collect()
     }
 
-    fn identity(&self, item: Item) -> blake3::Hasher {
+    fn identity(&self, item: Item, path: &Path) -> blake3::Hasher {
         let mut code = self.report.source.text[item.location().span.clone()].to_vec();
         code.retain(|byte| !byte.is_ascii_whitespace());
         let function = if let Item::Finding(finding) = item { &*finding.function } else { "" };
         // Released fingerprints have only the last token of a name such as `FN(Name)`.
         let function = if function.ends_with(')') { ")" } else { function };
-        let path = self.path.as_os_str().as_encoded_bytes();
+        let path = path.as_os_str().as_encoded_bytes();
         let mut hasher = blake3::Hasher::new();
         hasher.update(&[item.code().as_bytes(), path, function.as_bytes(), &code].join(&0));
         hasher

@@ -14,7 +14,7 @@ fn issue(entry: &Entry) -> Value {
         "check_name": entry.item.code(),
         "description": entry.message(),
         "severity": if entry.fails() { "minor" } else { "info" },
-        "fingerprint": entry.fingerprint,
+        "fingerprint": entry.repository_fingerprint,
         "location": {
             "path": entry.repository_path(),
             "lines": { "begin": entry.region.line, "end": entry.region.end_line },

@@ -69,7 +69,7 @@ fn result(entry: &Entry, line_hash: &str) -> Value {
         "locations": locations(entry),
         "partialFingerprints": {
             "primaryLocationLineHash": line_hash,
-            "shiftlint/v1": entry.fingerprint,
+            "shiftlint/v1": entry.repository_fingerprint,
         },
         "properties": { "vendored": entry.file.standing.is_vendored },
     });

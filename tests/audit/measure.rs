@@ -71,6 +71,6 @@ fn a_projects_header_is_never_run() {
     let sandbox = Sandbox::with(&[("a.c", VARINT), ("shiftlint.toml", settings)]);
     sandbox.write("bits.h", header.replace("MARK", sandbox.path("ran").to_str().unwrap()));
     let run = sandbox.lint("explain a.c:3 --measure");
-    assert_has(&run.exits(0).stdout, &["my_clz(", "not measured: its fix needs a header"]);
+    assert_has(&run.exits(0).stdout, &["my_clz(", "Speed on this machine"]);
     assert!(!sandbox.path("ran").exists());
 }

@@ -83,7 +83,11 @@ fn the_declared_standard_chooses_the_spelling() {
 fn a_mention_of_msvc_keeps_the_loop_as_the_portable_branch() {
     let sandbox = Sandbox::with(&[("a.c", VARINT), ("CMakeLists.txt", "if(MSVC)\nendif()\n")]);
     sandbox.lint("--fix").exits(0);
-    assert!(sandbox.read("a.c").contains("#else\n  while"), "{}", sandbox.read("a.c"));
+    assert!(
+        sandbox.read("a.c").contains("#else\n  int n = 1;\n  while"),
+        "{}",
+        sandbox.read("a.c")
+    );
     let skipped = &sandbox.json("--show-skipped")["skipped"][0];
     assert!(skipped["reason"].as_str().unwrap().contains("portable branch"));
 }

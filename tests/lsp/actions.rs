@@ -145,3 +145,18 @@ fn the_suppression_action_silences_the_finding_until_it_is_unused() {
     session.replace(&mut buffer, "while (v >= 128) { v >>= 7; ++n; }", "n += v;");
     assert_eq!(codes(&session.diagnostics(&buffer)), ["unused-suppression"]);
 }
+
+#[test]
+fn the_other_spellings_are_further_actions() {
+    let project = Project::new();
+    let mut session = project.serve(json!({}));
+    let buffer = session.open("a.cpp", VARINT);
+    let actions = session.actions(&buffer, LOOP, &["quickfix"]);
+    for spelling in ["plain", "small-values"] {
+        let is_it = |it: &&Value| it["title"].as_str().unwrap().ends_with(&format!("`{spelling}`"));
+        let action = actions.iter().find(is_it).unwrap();
+        assert_eq!(action["isPreferred"], false);
+        project.write("shiftlint.toml", &format!("spelling = '{spelling}'"));
+        assert_eq!(buffer.after(action), project.fixed_by_command("a.cpp", VARINT, &[]));
+    }
+}

@@ -12,6 +12,7 @@ use super::prove::prove;
 use super::resolve::behind_macros;
 use super::weigh::{Weighed, weigh};
 use crate::options::Depth;
+use crate::reasons::Advice;
 
 /// The standard library, two of the project's helpers, and the builtin in two dialects.
 const MAX_STYLES: usize = 5;
@@ -68,13 +69,27 @@ pub fn behind_type_test<'a>(run: Run, offers: Vec<Offer<'a>>) -> Batch<Offer<'a>
         run.depth == Depth::Fixes
             && (site.has(Variation::OpenType) || site.has(Variation::ConfinedType))
     });
-    // `<bit>` serves every unsigned type, with no test.
-    let is_plain = |it: &Offer| {
-        it.fix.as_ref().is_ok_and(|fix| fix.assumptions.is_empty() && !fix.splits_value)
-    };
+
+    let is_plain =
+        |it: &Offer| it.fix.as_ref().is_ok_and(|fix| fix.assumptions.is_empty() && !fix.is_clumsy);
     let sites = templates.filter(|it| !is_plain(it)).filter_map(confined).collect();
     let proved = match_probes(run, sites).then(run, weigh).then(run, prove);
-    let again = proved.then(run, certify).then(run, in_other_styles).then(run, self_contained);
+    let mut again = proved.then(run, certify).then(run, in_other_styles).then(run, self_contained);
+    for offer in again.iter_mut().flatten() {
+        let key = offer.weighed.matched.resolved.key();
+        let first = offers.iter().find(|it| it.weighed.matched.resolved.key() == key);
+        let first = first
+            .and_then(|it| it.fix.as_ref().ok())
+            .filter(|it| !it.assumptions.is_empty() && !it.is_clumsy);
+        match (&mut offer.fix, first) {
+            (Ok(fix), Some(first)) if fix.assumptions.is_empty() => {
+                fix.advice.push(Advice::WithoutLoop(first.assumed()));
+                fix.without_loop = Some(Box::new(first.clone()));
+            }
+            (Ok(fix), Some(first)) => *fix = first.clone(),
+            _ => {}
+        }
+    }
     better(offers, again, usize::le)
 }
 

@@ -23,8 +23,8 @@ pub struct Attempt {
     /// The loop stays for compilers that lack the builtin.
     pub is_guarded: bool,
     pub keeps_first_test: bool,
-    /// It counts a value that may have 128 bits in halves.
-    pub splits_value: bool,
+    /// It keeps the loop, and still counts in halves for the sake of 128-bit types.
+    pub is_clumsy: bool,
     pub assumptions: Vec<Caveat>,
 }
 

@@ -51,7 +51,9 @@ pub(super) fn value(
                 || underlying.contains("long long")
                 || underlying.contains("__int128")),
         most_bits: matched.iter().map(|other| other.input_type.width).max().unwrap_or(64),
-        may_be_narrow: matched.iter().any(|other| other.input_type.width < 32),
+        // In a narrow type the loop may be too short to match.
+        may_be_narrow: matched.iter().any(|other| other.input_type.width < 32)
+            || site.type_test.is_some(),
         may_be_signed: matched.iter().any(|other| other.input_type.signed),
         may_be_character: site.environment.names.iter().any(|name| name.origins.len() > 1),
         is_confined: site.has(Variation::ConfinedType),

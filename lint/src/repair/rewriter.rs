@@ -39,7 +39,9 @@ impl Rewriter<'_> {
         let replacement = Subject { code, ..original.clone() };
         let plan = &self.without_copy(plan);
         let mut statements = self.statements(plan, &count, &original)?;
-        let splits_value = plan.value.most_bits > 64 && statements.iter().any(Statement::adds_name);
+        let is_clumsy = style.is_guarded
+            && plan.value.most_bits > 64
+            && statements.iter().any(Statement::adds_name);
 
         let written = self.names_in(&statements)?;
         let init = self.kept_init(&written);
@@ -91,7 +93,7 @@ impl Rewriter<'_> {
             needs_certificate: style.needs_certificate,
             is_guarded: style.is_guarded,
             keeps_first_test: plan.keeps_first_test,
-            splits_value,
+            is_clumsy,
             assumptions,
         })
     }
