@@ -57,8 +57,7 @@ fn parts(edits: &[Edit], length: usize) -> Vec<Part> {
     parts
 }
 
-/// `blanks` are edits of the new text. One that spans several parts has its text in the last, or in
-/// an edit that it touches.
+/// `blanks` are edits of the new text. Only those count that touch an edit, which gets their text.
 fn work_in(change: &mut Change, parts: &[Part], blanks: &[Edit]) {
     let mut pieces = vec![Vec::new(); parts.len()];
     for blank in blanks {
@@ -66,12 +65,15 @@ fn work_in(change: &mut Change, parts: &[Part], blanks: &[Edit]) {
             it.new.start <= blank.span.end && blank.span.start <= it.new.end && !it.new.is_empty()
         };
         let touched = parts.iter().positions(touches).collect_vec();
-        let owner = touched.iter().max_by_key(|&&index| parts[index].edit.is_some());
+        // Elsewhere on the line, a blank may be part of a macro's argument, which may become a string.
+        let Some(owner) = touched.iter().rfind(|&&index| parts[index].edit.is_some()) else {
+            continue;
+        };
         for index in &touched {
             let own = &parts[*index].new;
             let span = blank.span.start.max(own.start) - own.start
                 ..blank.span.end.min(own.end) - own.start;
-            let text = if Some(index) == owner { blank.text.clone() } else { Vec::new() };
+            let text = if index == owner { blank.text.clone() } else { Vec::new() };
             pieces[*index]
                 .extend((!span.is_empty() || !text.is_empty()).then_some(Edit { span, text }));
         }

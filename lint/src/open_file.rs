@@ -1,7 +1,7 @@
 //! A file that may hold a candidate, and how it is built.
 
 use std::collections::{BTreeSet, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use shiftlint_project::{Build, CertainIncludes, Crate, IndexedFile, Portability, SymbolTable};
@@ -218,20 +218,15 @@ impl<'l> OpenFile<'l> {
 
     pub fn is_test(&self) -> bool {
         matches!(&self.context, BuildContext::Rust(package) if package.is_test_code)
-            || is_test_path(&self.path_in_project())
+            || is_test_path(&self.tools.projects.path_in_project(&self.source().path))
     }
 
-    pub fn path_in_project(&self) -> PathBuf {
-        self.tools.projects.path_in_project(&self.source().path)
-    }
-
-    /// How many of the project's files an include of this name may mean.
-    pub fn count_named(&self, name: &str) -> usize {
-        self.tools.projects.files_ending_with(name.as_ref(), &self.source().path).len()
+    pub fn unique_name(&self) -> Option<String> {
+        self.tools.projects.unique_name(&self.source().path)
     }
 
     pub fn project_has(&self, name: &str) -> bool {
-        self.count_named(name) > 0
+        !self.tools.projects.files_ending_with(name.as_ref(), &self.source().path).is_empty()
     }
 
     /// What this file would read for including `header`, which has its quotes or brackets.

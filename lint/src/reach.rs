@@ -1,5 +1,7 @@
 //! What the fixes of one C or C++ file can share or call.
 
+use std::collections::BTreeSet;
+
 use shiftlint_fixes::Helper;
 
 #[derive(Default)]
@@ -21,6 +23,8 @@ pub struct ProjectHelper {
     pub is_constexpr: bool,
     /// Its own name, and those of the helpers that it calls.
     pub names: Vec<String>,
+    /// All names in it and in what it calls, for any compiler.
+    pub mentions: BTreeSet<String>,
 }
 
 #[derive(Clone, Debug)]

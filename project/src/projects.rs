@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use itertools::Itertools;
 use shiftlint_syntax::Source;
 
 use crate::build_files::BuildFiles;
@@ -12,7 +13,7 @@ use crate::memo::{Document, Memo};
 use crate::origin::Origin;
 use crate::snapshot::Snapshots;
 use crate::symbols::IndexCache;
-use crate::tree::{FileTree, FileTrees};
+use crate::tree::{FileTree, FileTrees, is_c_family};
 use crate::{files, layout};
 
 /// Remembers what it has read, and notices when a header changes. Build files are read once.
@@ -51,6 +52,30 @@ impl Projects {
     /// The file's path from the root of its project.
     pub fn path_in_project(&self, file: &Path) -> PathBuf {
         file.strip_prefix(self.root_or_folder(file)).unwrap_or(file).to_owned()
+    }
+
+    /// Words for an identifier that no other C or C++ file of the project gets: the file's stem, or else its path.
+    pub fn unique_name(&self, file: &Path) -> Option<String> {
+        let (tree, root) = (self.tree_of(file), self.root_or_folder(file));
+        let others =
+            tree.iter().flat_map(|it| &it.files).filter(|it| is_c_family(it) && *it != file);
+        let words = |path: &Path, is_whole: bool| {
+            let own = if is_whole {
+                path.strip_prefix(&root).ok()?.as_os_str()
+            } else {
+                path.file_stem()?
+            };
+            let own = own.to_string_lossy().to_ascii_lowercase();
+            Some(
+                own.split(|c: char| !c.is_ascii_alphanumeric())
+                    .filter(|it| !it.is_empty())
+                    .join("_"),
+            )
+        };
+        [false, true].into_iter().find_map(|is_whole| {
+            let own = words(file, is_whole).filter(|it| !it.is_empty())?;
+            others.clone().all(|it| words(it, is_whole).as_ref() != Some(&own)).then_some(own)
+        })
     }
 
     pub fn root_or_folder(&self, file: &Path) -> PathBuf {

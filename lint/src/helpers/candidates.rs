@@ -6,11 +6,12 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use regex::bytes::Regex;
 use shiftlint_fixes::{Counts, Helper, Takes};
-use shiftlint_project::SymbolKind;
-use shiftlint_syntax::{Language, Tokens, find_word, is_standard, tokenize};
+
+use shiftlint_syntax::{Language, Tokens, find_word};
 
 use super::builds;
 use super::definitions::{self, Definition};
+use super::words::width_of;
 use crate::open_file::OpenFile;
 use crate::reach::{DroppedHelper, HelperOrigin, ProjectHelper};
 use crate::settings::ClzHelper;
@@ -24,30 +25,45 @@ static BUILTIN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new("__builtin_clz|countl_zero|bit_width|stdc_leading_zeros").expect("a valid pattern")
 });
 
-/// Those that every build of the file has, and that rest on a builtin. What each counts is still open.
-pub(super) fn included(file: &OpenFile) -> Vec<ProjectHelper> {
+/// A chain of tests for powers of ten.
+static DECIMAL_LADDER: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?s-u)[<>]=?\s*(100|99)\D.{0,80}[<>]=?\s*(1000|999)\D").expect("a valid pattern")
+});
+
+/// Those that every build of the file has, and that look quick. What each counts is still open.
+pub(super) fn included(file: &OpenFile, counts_decimals: bool) -> Vec<ProjectHelper> {
     let (mut names, mut all) = (Vec::<&str>::new(), Vec::<Definition>::new());
     let mut unread = file.symbols.files().collect_vec();
     for _ in 0..MAX_DEPTH {
         let bears = |text: &[u8]| match &names[..] {
-            [] => BUILTIN.is_match(text),
+            [] => BUILTIN.is_match(text) || (counts_decimals && DECIMAL_LADDER.is_match(text)),
             _ => names.iter().any(|name| find_word(text, name).next().is_some()),
         };
         all.extend(unread.extract_if(.., |it| bears(&it.source.text)).flat_map(definitions::all));
-        let counting = all.iter().filter(|it| bears(it.body.joined().as_bytes())).map(|it| it.name);
+        let is_quick = |it: &&Definition| {
+            let code = it.body.joined();
+            bears(code.as_bytes())
+                && (BUILTIN.is_match(code.as_bytes())
+                    || !(it.body.has("for") || it.body.has("while")))
+        };
+        let counting = all.iter().filter(is_quick).map(|it| it.name);
         names = names.iter().copied().chain(counting).unique().take(MAX_CANDIDATES).collect();
         if names.is_empty() {
             return Vec::new();
         }
     }
-    all.retain(|it| names.contains(&it.name));
+    let mentions = |name: &str| {
+        let reached = callees(&all, name);
+        let bodies = all.iter().filter(|it| reached.contains(it.name)).flat_map(|it| &it.body);
+        bodies.filter(|it| it.is_name()).map(|it| it.text.to_owned()).collect::<BTreeSet<_>>()
+    };
 
     let candidates = |name: &&str| {
-        let (own, used) =
-            (all.iter().filter(|it| it.name == *name).collect_vec(), callees(&all, name));
+        let own = all.iter().filter(|it| it.name == *name).collect_vec();
+        let used = callees(&all, name).into_iter().filter(|it| names.contains(it)).collect_vec();
         let is_same = |name: &&str| {
             let own = all.iter().filter(|it| it.name == *name).collect_vec();
-            builds::is_same_in_every_build(file, &own)
+            builds::is_same_in_every_build(file, &own, &used)
         };
         let home = &own[0].file.source.path;
         let start = match *home == file.source().path {
@@ -65,13 +81,15 @@ pub(super) fn included(file: &OpenFile) -> Vec<ProjectHelper> {
             .chain([*name])
             .join("::");
         let names = used.iter().map(|it| it.to_string()).collect_vec();
-        Some(by_width(file, &whole, &own, &origin, &names))
+        let mut found = by_width(file, &whole, &own, &origin, &names);
+        found.iter_mut().for_each(|it| it.mentions = mentions(name));
+        Some(found)
     };
     names.iter().filter_map(candidates).flatten().collect()
 }
 
 /// The name, and those among `all` that it calls, directly or not.
-fn callees<'a>(all: &[Definition<'a>], name: &'a str) -> BTreeSet<&'a str> {
+fn callees<'a>(all: &'a [Definition], name: &'a str) -> BTreeSet<&'a str> {
     let mut found = BTreeSet::from([name]);
     for _ in 0..MAX_DEPTH {
         let bodies =
@@ -143,25 +161,8 @@ fn by_width(
             origin: origin.clone(),
             is_constexpr: is_function && signatures.iter().all(|it| it.is_constexpr),
             names: names.to_vec(),
+            mentions: BTreeSet::new(),
         })
     };
     parameters.into_iter().filter_map(with).collect()
-}
-
-/// That of an unsigned type, if each definition at hand gives it the same and no data model changes it.
-fn width_of(file: &OpenFile, type_name: &str, depth: usize) -> Option<u32> {
-    let tokens = tokenize(type_name, 0, Language::C);
-    let words = tokens.iter().map(|it| it.text).filter(|it| !matches!(*it, "std" | "::" | "int"));
-    match words.collect_vec()[..] {
-        ["uint32_t" | "unsigned"] => Some(32),
-        ["uint64_t"] | ["unsigned", "long", "long"] | ["unsigned", "__int64"] => Some(64),
-        [alias] if depth < MAX_DEPTH && !is_standard(alias) => {
-            let widths = file.symbols.lookup(alias, 0).into_iter().map(|it| match it.kind {
-                SymbolKind::Type(aliased) => width_of(file, &aliased, depth + 1),
-                _ => None,
-            });
-            { widths }.all_equal_value().ok()?
-        }
-        _ => None,
-    }
 }

@@ -12,6 +12,8 @@ pub(super) struct Definition<'a> {
     pub name: &'a str,
     /// A function's signature and body, or a macro's directive.
     pub span: Span,
+    /// A function's signature, or a macro's parameter.
+    pub header: Vec<Token<'a>>,
     pub body: Vec<Token<'a>>,
     /// `None` for a macro.
     pub signature: Option<Signature>,
@@ -35,7 +37,14 @@ pub(super) fn all(file: &IndexedFile) -> Vec<Definition<'_>> {
 fn of_macro<'a>(file: &'a IndexedFile, directive: &'a Directive) -> Option<Definition<'a>> {
     let found = directive.as_macro().filter(|it| it.parameters.len() == 3)?;
     let (name, span) = (found.name.text, directive.span.clone());
-    Some(Definition { file, name, span, body: found.body, signature: None })
+    Some(Definition {
+        file,
+        name,
+        span,
+        header: found.parameters,
+        body: found.body,
+        signature: None,
+    })
 }
 
 fn of_function<'a>(file: &'a IndexedFile, brace: &Brace) -> Option<Definition<'a>> {
@@ -46,16 +55,19 @@ fn of_function<'a>(file: &'a IndexedFile, brace: &Brace) -> Option<Definition<'a
     let (name, list) = (header.before(open), header.get(open + 1..header.closing(open))?);
     let (_, declared) = list.split_last().filter(|_| !list.has(",") && !list.has("="))?;
     let parameter = declared.iter().filter(|it| it.text != "const").copied().collect_vec().joined();
-    if parameter.is_empty()
-        || header.before(open - 1) == "::"
-        || scope_of(text, brace) != Scope::Code
-    {
+    if parameter.is_empty() || scope_of(text, brace) != Scope::Code {
         return None;
     }
     let is_generic = whole[..whole.len() - header.len()].has(&parameter);
-    let result = &header[..open - 1];
+    let qualifiers =
+        header[..open - 1].rchunks(2).take_while(|it| it.text(1) == "::" && it[0].is_name());
+    let qualifiers = qualifiers.map(|it| it[0].text.to_owned()).collect_vec();
+    let result = &header[..open - 1 - 2 * qualifiers.len()];
     let signature = Signature {
-        scopes: scopes(text, brace, header.has("static"))?,
+        scopes: scopes(text, brace, header.has("static"))?
+            .into_iter()
+            .chain(qualifiers.into_iter().rev())
+            .collect(),
         parameter: (!is_generic).then_some(parameter),
         returns_int: result.before(result.len()) == "int"
             && !result.has("unsigned")
@@ -67,9 +79,19 @@ fn of_function<'a>(file: &'a IndexedFile, brace: &Brace) -> Option<Definition<'a
         file,
         name,
         span,
+        header: own_part(text, &whole),
         body: text.tokens(&brace.span),
         signature: Some(signature),
     })
+}
+
+/// Without the macros that stand in a paragraph of their own above it, such as one that opens a namespace.
+fn own_part<'a>(text: &Text, header: &[Token<'a>]) -> Vec<Token<'a>> {
+    let is_apart = |run: &[Token]| {
+        text.code[run[0].span().end..run[1].start].matches('\n').count() > 1
+            && text.directives_in(&run.span()).is_empty()
+    };
+    header[header.windows(2).rposition(is_apart).map_or(0, |it| it + 1)..].to_vec()
 }
 
 /// `None` if a call needs an object, or a class template's arguments.

@@ -8,25 +8,25 @@
 
 /* The index of the highest set bit. The value must not be zero. */
 #if defined(__GNUC__) || defined(__clang__)
-static __inline__ int floor_log2_u64(uint64_t value) {
-    return 63 - __builtin_clzll(value);
+static __inline__ int floor_log2_u64(uint64_t log2_of) {
+    return 63 - __builtin_clzll(log2_of);
 }
 #elif defined(_MSC_VER) && defined(_WIN64)
-static __inline int floor_log2_u64(uint64_t value) {
-    unsigned long index;
-    _BitScanReverse64(&index, value);
-    return (int)index;
+static __inline int floor_log2_u64(uint64_t log2_of) {
+    unsigned long log2_bit;
+    _BitScanReverse64(&log2_bit, log2_of);
+    return (int)log2_bit;
 }
 #else
-static int floor_log2_u64(uint64_t value) {
-    int index = 0, half;
-    for (half = 32; half > 0; half /= 2) {
-        if (value >> half) {
-            value >>= half;
-            index += half;
+static int floor_log2_u64(uint64_t log2_of) {
+    int log2_bit = 0, log2_step;
+    for (log2_step = 32; log2_step > 0; log2_step /= 2) {
+        if (log2_of >> log2_step) {
+            log2_of >>= log2_step;
+            log2_bit += log2_step;
         }
     }
-    return index;
+    return log2_bit;
 }
 #endif
 

@@ -5,6 +5,7 @@ mod builds;
 mod candidates;
 mod definitions;
 mod proof;
+mod words;
 
 use shiftlint_project::Build;
 
@@ -18,7 +19,12 @@ use crate::tools::Tools;
 pub const HEADER: &str = include_str!("floor_log2.h");
 const NAME_IN_HEADER: &str = "floor_log2_u64";
 
-pub fn find(tools: &Tools, file: &OpenFile, build: &Build) -> Result<Reach, Error> {
+pub fn find(
+    tools: &Tools,
+    file: &OpenFile,
+    build: &Build,
+    counts_decimals: bool,
+) -> Result<Reach, Error> {
     let (mut all, mut dropped) = (Vec::new(), Vec::new());
     for chosen in &file.settings.clz_helpers {
         all.extend(
@@ -27,7 +33,7 @@ pub fn find(tools: &Tools, file: &OpenFile, build: &Build) -> Result<Reach, Erro
                 .unwrap_or_default(),
         );
     }
-    all.extend(candidates::included(file));
+    all.extend(candidates::included(file, counts_decimals));
     if all.is_empty()
         && let Some(header) = tools.projects.small_header_with(NAME_IN_HEADER, &file.source().path)
     {

@@ -30,7 +30,7 @@ pub enum Doubt {
     #[error("`{0}` keeps the value that another file gives it")]
     ForeignConstant(String),
     #[error("the lint `{0}` lets it pass")]
-    Lint(&'static str),
+    Lint(String),
     #[error("nobody minds what clippy then says ({0})")]
     Clippy(String),
     #[error("no compiler for CUDA, OpenCL or the like builds it, where the builtins differ")]

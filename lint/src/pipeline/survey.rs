@@ -19,9 +19,10 @@ pub fn survey<'a>(run: Run, matched: Vec<Matched<'a>>) -> Batch<Matched<'a>> {
     let survey = |(_, own): (usize, Vec<&Matched>)| {
         let file = &own[0].resolved.function.file.open;
         let BuildContext::C(build) = &file.context else { return None };
-        let loops = own.into_iter().filter_map(decimal_loop).sorted_by_key(|it| it.start);
-        let found = helpers::find(run.tools, file, build);
-        found.map(|it| _ = file.reach.set(Reach { decimal_loops: loops.collect(), ..it })).err()
+        let loops =
+            own.into_iter().filter_map(decimal_loop).sorted_by_key(|it| it.start).collect_vec();
+        let found = helpers::find(run.tools, file, build, !loops.is_empty());
+        found.map(|it| _ = file.reach.set(Reach { decimal_loops: loops, ..it })).err()
     };
     let errors: Vec<_> = files.into_par_iter().filter_map(survey).collect();
     failures(errors).into_iter().chain(matched.into_iter().map(Ok)).collect()

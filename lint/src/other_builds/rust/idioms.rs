@@ -1,10 +1,13 @@
 //! Default lints that fire on the code around a rewrite, once the loop is gone from it.
 
-use shiftlint_project::SymbolKind;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use shiftlint_project::{Crate, SymbolKind};
 use shiftlint_site::Site;
 use shiftlint_syntax::{Brace, Edit, NodeKind, PRIMITIVES, Tokens, find_word};
 
-use crate::open_file::OpenFile;
+use crate::open_file::{BuildContext, OpenFile};
 use crate::other_builds::doubt::Doubt;
 
 const OPERATORS: [&str; 10] =
@@ -23,9 +26,22 @@ pub(super) fn doubt(file: &OpenFile, site: &Site, edits: &[Edit], written: &str)
         () if nests_deeper(file, written) => "clippy::excessive_nesting",
         () if edits.iter().any(|it| bares_test(site, it)) => "clippy::collapsible_if",
         () if is_disallowed(file, written) => "clippy::disallowed_methods",
+        () if rounds_up_by_hand(file, written) => "clippy::manual_div_ceil",
         () => return None,
     };
-    Some(Doubt::Lint(lint))
+    Some(Doubt::Lint(lint.to_owned()))
+}
+
+/// Whether it spells `div_ceil` out for a version of Rust that clippy is not told of.
+fn rounds_up_by_hand(file: &OpenFile, written: &str) -> bool {
+    static ROUNDS_UP: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"\+ (\d\) / \d|\d\d\) / [1-3]\d\b|.* - 1\) / )").expect("a valid pattern")
+    });
+    let is_untold = |it: &Crate| {
+        it.rust_version.is_some_and(|it| it < 73) && it.clippy_version.is_none_or(|it| it >= 73)
+    };
+    matches!(&file.context, BuildContext::Rust(package) if is_untold(package))
+        && ROUNDS_UP.is_match(written)
 }
 
 /// `let n = n;` says nothing once `n` has lost its `mut`.

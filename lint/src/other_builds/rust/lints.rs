@@ -35,6 +35,10 @@ const OBJECTIONS: &[(&str, &str)] = &[
     ("clippy::restriction", ""),
 ];
 
+/// Fixes are spelt to pass these. `cargo` reads only the manifest.
+const KNOWN_GROUPS: [&str; 7] =
+    ["all", "correctness", "style", "complexity", "perf", "suspicious", "cargo"];
+
 /// rustc's own lints have run if the function `is_compiled`.
 pub(super) fn doubt(file: &OpenFile, written: &str, is_compiled: bool) -> Option<Doubt> {
     static PATTERNS: LazyLock<Vec<(&str, Regex)>> = LazyLock::new(|| {
@@ -43,6 +47,11 @@ pub(super) fn doubt(file: &OpenFile, written: &str, is_compiled: bool) -> Option
     });
     let raised = file.raised_lints();
     let mut unrun = PATTERNS.iter().filter(|it| !is_compiled || it.0.starts_with("clippy::"));
-    let (lint, _) = unrun.find(|it| raised.contains(it.0) && it.1.is_match(written))?;
-    Some(Doubt::Lint(lint))
+    let listed = unrun.find(|it| raised.contains(it.0) && it.1.is_match(written)).map(|it| it.0);
+    // Clippy has read a compiled function where it is installed, and can read no other.
+    let is_unknown = |lint: &&str| {
+        !is_compiled && lint.strip_prefix("clippy::").is_some_and(|it| !KNOWN_GROUPS.contains(&it))
+    };
+    let lint = listed.or_else(|| raised.iter().map(String::as_str).find(is_unknown))?;
+    Some(Doubt::Lint(lint.to_owned()))
 }

@@ -1,7 +1,9 @@
 //! One function that counts decimal digits for all loops of a file, so that it has one table.
 
 use itertools::Itertools;
-use shiftlint_fixes::{Counts, HAS_BUILTIN, Helper, Layout, Line, Plan, Statement, Value};
+use shiftlint_fixes::{
+    Counts, HAS_BUILTIN, Helper, Layout, Line, Plan, Statement, Temporaries, Value,
+};
 use shiftlint_recurrence::{Int, IntType, Interval, Levels, Radix, Sign};
 use shiftlint_site::Site;
 use shiftlint_syntax::{
@@ -12,8 +14,11 @@ use shiftlint_syntax::{
 use crate::open_file::OpenFile;
 use crate::repair::language::Style;
 
-const PORTABLE: &str =
-    "\tint digits = 1;\n\tfor (; value >= 10; value /= 10) ++digits;\n\treturn digits;";
+const PORTABLE: &str = "\tint to_count_digits = 1;\n\tfor (; to_count >= 10; to_count /= 10) ++to_count_digits;\n\treturn to_count_digits;";
+
+/// Odd enough that no other file of a unity build has them.
+const LOCALS: [&str; 5] =
+    ["to_count", "to_count_digits", "to_count_estimate", "to_count_powers_of_ten", "ten_to_the"];
 
 pub(super) struct Shared {
     pub helper: Helper,
@@ -28,15 +33,19 @@ pub(super) fn shared(site: &Site, file: &OpenFile, builtin: &Style) -> Option<Sh
     let loops = &file.reach.get()?.decimal_loops;
     let first = loops.first()?.start;
     let place = place_above(text, source, first)?;
-    // C warns of a static function that a build does not call.
+    // Compilers warn of a function that a build does not call.
     let sees = |start: usize| {
         text.braces_around(place).all(|it| it.span.contains(&start))
             && text.branches_around(place).all(|it| it.span.contains(&start))
-            && (site.body.language == Language::Cpp
-                || text.branches_around(start).all(|it| it.span.contains(&place)))
+            && text.branches_around(start).all(|it| it.span.contains(&place))
     };
     let users = loops.iter().filter(|it| sees(it.start)).collect_vec();
-    if users.len() < 2 || users.iter().all(|it| it.start != site.candidate.region.start) {
+    let is_taken =
+        |name: &&str| file.may_have_macro(name) || !file.symbols.lookup(name, 0).is_empty();
+    if LOCALS.iter().any(is_taken)
+        || users.len() < 2
+        || users.iter().all(|it| it.start != site.candidate.region.start)
+    {
         return None;
     }
     let (parameter, width) = match users.iter().map(|it| &*it.type_name).all_equal_value() {
@@ -92,18 +101,9 @@ fn place_above(text: &Text, source: &[u8], offset: usize) -> Option<usize> {
 
 /// Named for its file, since several files may be compiled as one.
 fn name(file: &OpenFile, prefix: &str) -> Option<String> {
-    let path = file.path_in_project();
-    let stem = path.file_stem()?.to_str()?;
-    let is_unique = ["c", "cc", "cpp", "cxx", "h", "hh", "hpp"]
-        .iter()
-        .map(|it| file.count_named(&format!("{stem}.{it}")))
-        .sum::<usize>()
-        <= 1;
-    let own = if is_unique { stem } else { path.to_str()? };
-    let words = own.split(|c: char| !c.is_ascii_alphanumeric()).filter(|it| !it.is_empty());
-    let name = format!("{prefix}_{}", words.format("_")).to_lowercase();
+    let (path, name) = (&file.source().path, format!("{prefix}_{}", file.unique_name()?));
     let text = file.symbols.own.text();
-    let is_read_once = is_unit(&path)
+    let is_read_once = is_unit(path)
         || text.directives.first().is_some_and(|it| it.name() == "ifndef")
         || text.directives.iter().any(is_pragma_once);
     let is_free = is_read_once
@@ -134,15 +134,20 @@ fn definitions(
         top: max.ilog10(),
         sizes: Interval { min: Int::ZERO, max: max.into() },
     };
-    let mut plan =
-        Plan::returning(builtin.dialect.clone(), Value::exact("value", parameter, ty), levels, 1);
+    let mut plan = Plan::returning(
+        builtin.dialect.clone(),
+        Value::exact("to_count", parameter, ty),
+        levels,
+        1,
+    );
+    plan.names = Temporaries::new("to_count_", &levels, |_| false);
     let statements =
         |plan: &Plan| plan.rewrite(&plan.counts()[0]).expect("C spells every 64-bit count");
     let lines =
         |plan: &Plan, all: &[Statement]| Line::joined(&plan.print(all)).replace('\n', "\n\t");
     let table = lines(&plan, &statements(&plan)[..1]);
     let powers = power_function.map(|name| {
-        format!("{storage} {parameter} {name}(int exponent) {{\n\t{table}\n\treturn powers_of_ten[exponent];\n}}\n\n")
+        format!("{storage} {parameter} {name}(int ten_to_the) {{\n\t{table}\n\treturn to_count_powers_of_ten[ten_to_the];\n}}\n\n")
     });
     plan.power_function = power_function.map(String::from);
     let mut body = format!("\t{}", lines(&plan, &statements(&plan)));
@@ -150,7 +155,7 @@ fn definitions(
         body = format!("{HAS_BUILTIN}\n{body}\n#else\n{PORTABLE}\n#endif");
     }
     format!(
-        "{}{storage} int {name}({parameter} value) {{\n{body}\n}}\n\n",
+        "{}{storage} int {name}({parameter} to_count) {{\n{body}\n}}\n\n",
         powers.unwrap_or_default()
     )
 }

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use regex::bytes::Regex;
 use shiftlint_fixes::{Counts, Dialect, Helper, ZeroCounter};
+use shiftlint_project::{Symbol, SymbolKind};
 use shiftlint_recurrence::Radix;
 use shiftlint_site::Site;
 use shiftlint_syntax::{Edit, Language, NodeKind, Tokens, namespaces_around};
@@ -26,7 +27,7 @@ struct Styles<'s> {
 /// In order of preference: what the user has chosen, the standard library, the project's own
 /// helpers, the builtin. Before them all comes what saves a table.
 pub(super) fn all(site: &Site, file: &OpenFile, radix: Radix) -> Result<Vec<Style>, NoRewrite> {
-    let styles = Styles { site, file, is_constexpr: may_be_constexpr(site, file) };
+    let styles = Styles { site, file, is_constexpr: may_be_constexpr(site) };
     let helpers = file.reach.get().into_iter().flat_map(|it| &it.helpers);
     let (decimal, binary): (Vec<_>, Vec<_>) =
         helpers.partition(|it| it.helper.counts == Counts::DecimalDigits);
@@ -62,14 +63,27 @@ pub(super) fn all(site: &Site, file: &OpenFile, radix: Radix) -> Result<Vec<Styl
     all.into_iter().map(|style| type_test::added_to(style, site, file)).collect()
 }
 
-fn may_be_constexpr(site: &Site, file: &OpenFile) -> bool {
+/// Whether some build may evaluate the function at compile time.
+fn may_be_constexpr(site: &Site) -> bool {
     let body = site.body;
-    let words = body.header.iter().map(|token| token.text.to_owned());
+    let lead = body.text.tokens(&body.text.lead_up_to(body.function.body.start));
+    let words =
+        lead.iter().chain(&body.header).filter(|it| it.is_name()).map(|it| it.text.to_owned());
     let behind = site.symbols.names_behind_macros(words.clone());
-    let mut around = body.ancestors(site.candidate.first);
-    words.chain(behind).any(|word| word.to_lowercase().contains("constexpr"))
-        || (file.portability().standard >= 2011
-            && around.any(|id| body.nodes[id].kind == NodeKind::Lambda))
+    let is_left_to_builds = |word: &str| {
+        let is_default =
+            |it: &Symbol| matches!(it.kind, SymbolKind::Macro { is_default: true, .. });
+        site.symbols.is_macro(word) && site.symbols.lookup(word, 0).iter().any(is_default)
+    };
+    let is_sign = |word: String| {
+        ["constexpr", "consteval"].iter().any(|it| word.to_lowercase().contains(it))
+            || is_left_to_builds(&word)
+    };
+    body.language == Language::Cpp
+        && (words.chain(behind).any(is_sign)
+            || body
+                .ancestors(site.candidate.first)
+                .any(|id| body.nodes[id].kind == NodeKind::Lambda))
 }
 
 impl Styles<'_> {
@@ -93,7 +107,8 @@ impl Styles<'_> {
         let is_hidden = |name: &String| {
             name == body.name() || body.bindings.iter().any(|it| it.name.text == name)
         };
-        if found.names.iter().any(is_hidden) {
+        // The side for another compiler may fall back on this very loop.
+        if found.names.iter().any(is_hidden) || found.mentions.contains(body.name()) {
             return None;
         }
         let mut helper = found.helper.clone();
