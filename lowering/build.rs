@@ -11,6 +11,9 @@ const SOURCES: [&str; 6] = ["compile", "definitions", "functions", "ir", "templa
 const CLANG_LIBRARIES: &str = "CodeGen Frontend Driver Options Parse Serialization Sema \
     AnalysisLifetimeSafety Analysis APINotes Edit ASTMatchers AST Support Lex Basic";
 
+/// Without the macro, clang's headers take its libraries for DLLs.
+const MSVC_FLAGS: &str = "-external:W0 -GR- -permissive- -Zc:preprocessor -DCLANG_BUILD_STATIC";
+
 fn main() {
     // The LLVM that llvm-sys has chosen.
     let program = env::var("DEP_LLVM_22_CONFIG_PATH").expect("llvm-sys names its llvm-config");
@@ -27,9 +30,14 @@ fn main() {
     println!("cargo::rerun-if-changed=shim");
     let mut build = cc::Build::new();
     build.cpp(true).std("c++17").opt_level(1).debug(false).define("NDEBUG", None);
-    build.flag("-isystem").flag(&headers).flag("-fno-exceptions").flag("-fno-rtti");
-    // gcc sees null pointers in clang's own headers once it has inlined them.
-    build.flag("-Wno-nonnull");
+    if env::var("CARGO_CFG_TARGET_ENV").is_ok_and(|it| it == "msvc") {
+        build.flag(format!("-external:I{headers}")).flags(MSVC_FLAGS.split(' '));
+        // clang's driver seeks Visual Studio with these.
+        println!("cargo::rustc-link-lib=version\ncargo::rustc-link-lib=oleaut32");
+    } else {
+        // gcc sees null pointers in clang's own headers once it has inlined them.
+        build.flags(["-isystem", &headers, "-fno-exceptions", "-fno-rtti", "-Wno-nonnull"]);
+    }
     build.files(SOURCES.map(|name| format!("shim/{name}.cpp"))).compile("shiftlint_shim");
 
     println!("cargo::rustc-link-search=native={}", libraries.display());

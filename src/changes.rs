@@ -6,7 +6,6 @@
 use std::collections::HashMap;
 use std::env;
 use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -82,8 +81,11 @@ impl Baseline {
         let commit = commit.trim().to_str_lossy().into_owned();
         let options = ["--cached", "-M", "--diff-filter=R", "--name-status", "-z"];
         let renames = git(top, [&["diff-index"][..], &options, &[&commit, "--"]].concat())?;
-        let fields: Vec<_> = renames.split_str("\0").map(OsStr::from_bytes).collect();
-        let renamed = fields.chunks_exact(3).map(|row| (row[2].into(), row[1].into())).collect();
+        let fields: Vec<_> = renames.split_str("\0").map(|it| it.to_path_lossy()).collect();
+        let renamed = fields
+            .chunks_exact(3)
+            .map(|row| (row[2].to_path_buf(), row[1].to_path_buf()))
+            .collect();
         Ok(Self { top: top.into(), commit, renamed })
     }
 

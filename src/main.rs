@@ -12,6 +12,7 @@ mod linter_arguments;
 mod measure;
 mod paths;
 mod report;
+mod signals;
 mod terminal;
 mod vendored;
 mod write;

@@ -16,7 +16,7 @@ pub fn working_folder() -> &'static Path {
 
 /// Without symlinks and `..`, as far as the path exists.
 pub fn resolved(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| in_resolved_folder(path))
+    dunce::canonicalize(path).unwrap_or_else(|_| in_resolved_folder(path))
 }
 
 fn in_resolved_folder(path: &Path) -> PathBuf {
@@ -29,10 +29,18 @@ fn in_resolved_folder(path: &Path) -> PathBuf {
 /// From the working folder.
 pub fn relative(path: &Path) -> PathBuf {
     let path = absolute(path);
-    match path.strip_prefix(working_folder()) {
+    with_slashes(match path.strip_prefix(working_folder()) {
         Ok(below) if below.as_os_str().is_empty() => ".".into(),
         Ok(below) => below.into(),
         _ => pathdiff::diff_paths(in_resolved_folder(&path), working_folder()).unwrap_or(path),
+    })
+}
+
+/// Patches, SARIF and fingerprints need the same separator on every system.
+fn with_slashes(path: PathBuf) -> PathBuf {
+    match path.to_str() {
+        Some(text) if cfg!(windows) => text.replace('\\', "/").into(),
+        _ => path,
     }
 }
 

@@ -2,11 +2,12 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use atomic_write_file::AtomicWriteFile;
 use shiftlint_lint::Source;
+
+use crate::signals;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Refusal {
@@ -24,14 +25,17 @@ pub enum Refusal {
 pub fn replace(old: &Source, new: &[u8]) -> Result<(), Refusal> {
     let path = old.path.canonicalize()?;
     require_replaceable(&path)?;
-    let mut file = AtomicWriteFile::open(&path)?;
-    file.write_all(new)?;
-    // The slow part comes first, to leave an editor the least time to save in between.
-    file.sync_all()?;
-    if fs::read(&path)? != *old.text {
-        return Err(Refusal::Changed);
-    }
-    Ok(file.commit()?)
+    // A signal would leave the temporary file in the user's tree.
+    signals::uninterrupted(|| {
+        let mut file = AtomicWriteFile::open(&path)?;
+        file.write_all(new)?;
+        // The slow part comes first, to leave an editor the least time to save in between.
+        file.sync_all()?;
+        if fs::read(&path)? != *old.text {
+            return Err(Refusal::Changed);
+        }
+        Ok(file.commit()?)
+    })
 }
 
 /// A rename asks only for the folder's permission, so the file's own is checked here.
@@ -43,11 +47,22 @@ fn require_replaceable(path: &Path) -> Result<(), Refusal> {
     if metadata.permissions().readonly() {
         return Err(Refusal::ReadOnly);
     }
-    if metadata.nlink() > 1 {
-        return Err(Refusal::HardLinked(metadata.nlink()));
-    }
-    match File::options().write(true).open(path) {
+    let file = match File::options().write(true).open(path) {
         Err(error) if error.kind() == io::ErrorKind::PermissionDenied => Err(Refusal::ReadOnly),
-        opened => Ok(opened.map(drop)?),
+        opened => Ok(opened?),
+    };
+    match hard_links(&file?)? {
+        links @ 2.. => Err(Refusal::HardLinked(links)),
+        _ => Ok(()),
     }
+}
+
+#[cfg(unix)]
+fn hard_links(file: &File) -> io::Result<u64> {
+    Ok(std::os::unix::fs::MetadataExt::nlink(&file.metadata()?))
+}
+
+#[cfg(windows)]
+fn hard_links(file: &File) -> io::Result<u64> {
+    Ok(winapi_util::file::information(file)?.number_of_links())
 }

@@ -12,6 +12,7 @@ mod compiler;
 mod cost;
 mod languages;
 mod process;
+mod stderr;
 mod target;
 mod translate;
 

@@ -1,13 +1,16 @@
 //! Child processes that cannot outstay a time limit or leave anything behind.
 
+#[cfg_attr(unix, path = "process/unix.rs")]
+#[cfg_attr(windows, path = "process/windows.rs")]
+mod system;
+
 use std::io::{self, Write};
-use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Command, ExitStatus, Output, Stdio};
 use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-use rustix::process::{Pid, Resource, Rlimit, Signal, kill_process_group, setrlimit};
+pub(crate) use system::{crash_quietly, into_descriptor};
 
 /// Runs `command` to its end, or kills it and all that it started after `limit` and gives `None`.
 pub(crate) fn run(
@@ -15,18 +18,8 @@ pub(crate) fn run(
     input: &[u8],
     limit: Duration,
 ) -> io::Result<Option<Output>> {
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
-    // SAFETY: the closure makes two system calls and does not allocate.
-    unsafe {
-        command.pre_exec(|| {
-            // In its own group, the child no longer gets the Ctrl-C that ends its parent.
-            #[cfg(target_os = "linux")]
-            rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
-            forbid_core_dumps()
-        })
-    };
-    let mut child = command.spawn()?;
-    let group = Pid::from_child(&child);
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let (mut child, group) = system::Group::spawn(command)?;
 
     let (mut stdin, input) = (child.stdin.take().expect("stdin is piped"), input.to_vec());
     // A child that stops reading explains itself by its exit status.
@@ -36,23 +29,14 @@ pub(crate) fn run(
 
     let output = finished.recv_timeout(limit).ok();
     if output.is_none() {
-        // This fails only if the group has just ended by itself.
-        _ = kill_process_group(group, Signal::KILL);
+        group.kill();
     }
     output.transpose()
 }
 
-/// A core file would land in the working folder, which is the user's project.
-pub(crate) fn forbid_core_dumps() -> io::Result<()> {
-    Ok(setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) })?)
-}
-
 /// A clause such as "crashed (signal 11): its last words".
 pub(crate) fn describe_crash(status: ExitStatus, last_words: Option<&str>) -> String {
-    let ending = match status.signal() {
-        Some(signal) => format!("signal {signal}"),
-        None => format!("exit status {}", status.code().unwrap_or_default()),
-    };
+    let ending = system::ending(status);
     match last_words {
         Some(words) => format!("crashed ({ending}): {words}"),
         None => format!("crashed ({ending})"),

@@ -13,7 +13,7 @@ pub type DefinitionId = usize;
 
 pub const SOURCE: FileId = 0;
 /// Holds the built-in headers, and the files of jobs that are on no disk.
-pub const VIRTUAL_FOLDER: &str = "/<shiftlint>";
+pub const VIRTUAL_FOLDER: &str = if cfg!(windows) { "C:/<shiftlint>" } else { "/<shiftlint>" };
 
 /// What a text compiles to, or else what the compiler says of it.
 pub type Compiled<T> = Result<T, Vec<Diagnostic>>;

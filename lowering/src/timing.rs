@@ -64,7 +64,7 @@ pub fn measure(
 
     let failed = |error| Untimed::Program(format!("could not be run: {error}"));
     let folder = tempfile::tempdir().map_err(failed)?;
-    let path = folder.path().join("timing");
+    let path = folder.path().join("timing").with_extension(std::env::consts::EXE_EXTENSION);
     let text = program::text(language, [old, new], &starts.constants);
     let built = compilers.of(language).build(language, &text, &path)?;
     if !built.success {

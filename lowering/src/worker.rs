@@ -4,11 +4,7 @@ mod child;
 #[cfg(test)]
 mod tests;
 
-use std::ffi::{CStr, c_char};
-use std::fs::File;
-use std::io::Write;
 use std::ops::Range;
-use std::os::fd::AsFd;
 use std::path::PathBuf;
 use std::sync::{Condvar, Mutex, MutexGuard, OnceLock, mpsc};
 use std::time::Duration;
@@ -16,7 +12,6 @@ use std::{env, io, thread};
 
 use inkwell::context::Context;
 use inkwell::module::Module;
-use inkwell::support::error_handling::install_fatal_error_handler;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use shiftlint_recurrence::ir::Function;
@@ -25,7 +20,7 @@ use crate::clang::{self, Job, Product};
 use crate::comparison::{self, Comparison, IrComparison};
 use crate::report::{Compiled, Report};
 pub use crate::translate::Origin;
-use crate::{Cost, CostQuery, Error, Target, cost, process, translate};
+use crate::{Cost, CostQuery, Error, Target, cost, process, stderr, translate};
 pub use child::WORKER_ARGUMENT;
 use child::{Child, Failure, read_frame, write_frame};
 
@@ -74,7 +69,9 @@ struct Pool {
 /// Its children are copies of the running program, which must know [`WORKER_ARGUMENT`].
 impl Default for Worker {
     fn default() -> Self {
-        Self::with_program(env::current_exe().unwrap_or_else(|_| "/proc/self/exe".into()))
+        // Linux cannot name it in a root with no /proc.
+        let as_called = |_| env::args_os().next().unwrap_or_default().into();
+        Self::with_program(env::current_exe().unwrap_or_else(as_called))
     }
 }
 
@@ -208,8 +205,8 @@ fn most_children() -> usize {
 
 /// The child's side: answers requests on standard input until it closes.
 pub fn serve() -> io::Result<()> {
-    process::forbid_core_dumps()?;
-    keep_fatal_errors_visible()?;
+    process::crash_quietly()?;
+    stderr::keep_fatal_errors_visible();
     let (sender, frames) = mpsc::channel::<Vec<u8>>();
     // LLVM gets a thread of its own, so that this one sees the parent leave even during a hang.
     thread::Builder::new().stack_size(STACK_SIZE).spawn(move || {
@@ -227,20 +224,6 @@ pub fn serve() -> io::Result<()> {
     while let Some(frame) = read_frame(&mut io::stdin().lock())? {
         sender.send(frame).map_err(io::Error::other)?;
     }
-    Ok(())
-}
-
-/// Standard error is diverted while a target is checked, which is when LLVM may give up on it.
-fn keep_fatal_errors_visible() -> io::Result<()> {
-    static STDERR: OnceLock<File> = OnceLock::new();
-    extern "C" fn report(reason: *const c_char) {
-        // SAFETY: LLVM passes a C string.
-        let reason = unsafe { CStr::from_ptr(reason) }.to_string_lossy();
-        _ = STDERR.get().map(|mut stderr| writeln!(stderr, "LLVM ERROR: {reason}"));
-    }
-    _ = STDERR.set(io::stderr().as_fd().try_clone_to_owned()?.into());
-    // SAFETY: no other thread uses LLVM yet.
-    unsafe { install_fatal_error_handler(report) };
     Ok(())
 }
 

@@ -105,7 +105,7 @@ pub fn refusal(text: &[u8]) -> Option<String> {
 
 /// The path with its links resolved, or as it is if there is no such file.
 pub(crate) fn real_path(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+    dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }
 
 /// A walk that leaves out hidden files and what git would ignore, in a repository or not.

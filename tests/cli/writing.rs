@@ -57,4 +57,30 @@ fn a_write_that_fails_or_is_killed_leaves_the_old_file() {
 
     assert_eq!(sandbox.shell(limited).code, None);
     assert!(sandbox.read("a.rs") == large);
+    assert_eq!(fs::read_dir(sandbox.path("")).unwrap().count(), 1);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_signal_ends_the_run_and_leaves_no_temporary_file() {
+    // The signal comes at the worst moment: the new text has a name, and is not yet in place.
+    let interrupter = "#include <signal.h>\n#include <stdio.h>\n#include <unistd.h>\n\
+        int renameat(int a, const char *from, int b, const char *to) {\n\
+            kill(getpid(), SIGNAL);\n\
+            usleep(100000);\n\
+            return renameat2(a, from, b, to, 0);\n\
+        }";
+    for (signal, handling, ending) in
+        [("INT", "default", 130), ("TERM", "default", 143), ("HUP", "ignore", 0)]
+    {
+        let sandbox = Sandbox::with(&[("a.c", VARINT), ("../interrupter.c", interrupter)]);
+        let script = format!(
+            "gcc -shared -fPIC -D_GNU_SOURCE -DSIGNAL=SIG{signal} ../interrupter.c -o ../it.so
+             env --{handling}-signal={signal} LD_PRELOAD=../it.so $SHIFTLINT --fix --no-cache &
+             wait $!"
+        );
+        sandbox.shell(&script).exits(ending);
+        assert_eq!(fs::read_dir(sandbox.path("")).unwrap().count(), 1, "after SIG{signal}");
+        assert_ne!(sandbox.read("a.c"), VARINT);
+    }
 }

@@ -1,9 +1,7 @@
 //! Compiles samples to a target's assembly, and counts what comes out.
 
 use std::collections::BTreeMap;
-use std::io::{self, Read};
 use std::sync::{Mutex, Once, PoisonError};
-use std::thread;
 
 use inkwell::OptimizationLevel;
 use inkwell::attributes::AttributeLoc;
@@ -13,12 +11,11 @@ use inkwell::passes::PassBuilderOptions;
 use inkwell::targets::{
     self, CodeModel, FileType, InitializationConfig, RelocMode, TargetMachine, TargetTriple,
 };
-use rustix::stdio::{dup2_stderr, stderr};
 
 use crate::clang::{self, Job};
 use crate::compiler::failed;
 use crate::report::first_message;
-use crate::{Error, Target};
+use crate::{Error, Target, stderr};
 
 /// What `-O2` does to straight-line code. The loop passes would unroll or remove the sample loop.
 const PASSES: &str = "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,\
@@ -64,7 +61,7 @@ impl<'a> BackEnd<'a> {
             features.insert(0, TargetMachine::get_host_cpu_features().to_string());
         }
 
-        let (machine, warnings) = capturing_stderr(|| {
+        let (machine, warnings) = stderr::capturing(|| {
             let (level, features) = (OptimizationLevel::Default, features.join(","));
             let (relocation, model) = (RelocMode::Default, CodeModel::Default);
             architecture.create_target_machine(&triple, &cpu, &features, level, relocation, model)
@@ -177,20 +174,4 @@ fn unknown_name(warnings: &str, triple: &str) -> Option<Error> {
             "unknown CPU `{name}` for `{triple}`; a feature is written with its sign, as in `+zbb`"
         )
     }))
-}
-
-/// Runs `action`, and gives what it wrote to standard error.
-fn capturing_stderr<T>(action: impl FnOnce() -> T) -> io::Result<(T, String)> {
-    static REDIRECTION: Mutex<()> = Mutex::new(());
-    let _only_one = REDIRECTION.lock().unwrap_or_else(PoisonError::into_inner);
-    let original = stderr().try_clone_to_owned()?;
-    let (mut reader, writer) = io::pipe()?;
-    let written = thread::spawn(move || {
-        let mut bytes = Vec::new();
-        reader.read_to_end(&mut bytes).map(|_| String::from_utf8_lossy(&bytes).into_owned())
-    });
-    dup2_stderr(writer)?;
-    let result = action();
-    dup2_stderr(original)?;
-    Ok((result, written.join().expect("reading does not panic")?))
 }

@@ -59,7 +59,7 @@ impl Clang {
 
     pub fn driver(&self) -> Result<PathBuf, Error> {
         remember(&self.driver, || match self.find() {
-            Ok(path) => Ok(path.canonicalize().unwrap_or(path)),
+            Ok(path) => Ok(dunce::canonicalize(&path).unwrap_or(path)),
             Err(error) if self.chosen.is_some() => Err(error),
             Err(_) => Ok(DEFAULT_DRIVER.into()),
         })

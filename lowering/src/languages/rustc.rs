@@ -5,7 +5,6 @@ pub(super) mod rustup;
 
 use std::ffi::OsStr;
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
@@ -84,7 +83,7 @@ impl Rustc {
             if let Some(rustc) = rustup::home().and_then(|home| rustup::default_rustc(&home)) {
                 return Ok(rustc);
             }
-            Ok(Path::new(self.ask(&path, "--print=sysroot")?.trim_end()).join("bin/rustc"))
+            Ok(rustup::rustc_in(Path::new(self.ask(&path, "--print=sysroot")?.trim_end())))
         })
     }
 
@@ -157,7 +156,7 @@ impl FrontEnd for Rustc {
     fn identity(&self) -> Result<String, Error> {
         let path = self.path()?;
         let file = fs::metadata(&path).map_err(|error| self.compiler.missing(&path, error))?;
-        Ok(format!("{} {} {}.{}", path.display(), file.len(), file.mtime(), file.mtime_nsec()))
+        Ok(format!("{} {} {:?}", path.display(), file.len(), file.modified().ok()))
     }
 
     fn prepare(&self, setup: &ProbeSetup, text: String) -> Result<Compiled<Probes>, Error> {

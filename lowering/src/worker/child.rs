@@ -3,9 +3,10 @@
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{ChildStderr, Command, ExitStatus, Stdio};
+use std::sync::OnceLock;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::thread;
 use std::time::Duration;
+use std::{env, thread};
 
 use crate::process::describe_crash;
 
@@ -15,6 +16,7 @@ pub const WORKER_ARGUMENT: &str = "__llvm-worker";
 const MOST_REQUESTS: u32 = 2000;
 /// How long a child that has closed its pipes gets to finish dying.
 const LAST_WORDS_LIMIT: Duration = Duration::from_secs(1);
+const SDK_VARIABLE: &str = "SDKROOT";
 
 /// What became of a child, as a clause.
 #[derive(Debug, thiserror::Error)]
@@ -42,6 +44,7 @@ impl Child {
         let mut process = Command::new(program)
             .arg(WORKER_ARGUMENT)
             .env("RUST_BACKTRACE", "0")
+            .envs(sdk_root().map(|root| (SDK_VARIABLE, root)))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
@@ -98,6 +101,18 @@ impl Drop for Child {
     fn drop(&mut self) {
         _ = self.stop();
     }
+}
+
+/// macOS keeps its system headers in an SDK, and clang must be told where that is.
+fn sdk_root() -> Option<&'static str> {
+    static ROOT: OnceLock<Option<String>> = OnceLock::new();
+    let ask = || {
+        let output = Command::new("/usr/bin/xcrun").arg("--show-sdk-path").output().ok()?;
+        let root = String::from_utf8(output.stdout).ok().filter(|_| output.status.success())?;
+        Some(root.trim_end().to_owned())
+    };
+    let is_needed = cfg!(target_os = "macos") && env::var_os(SDK_VARIABLE).is_none();
+    is_needed.then(|| ROOT.get_or_init(ask))?.as_deref()
 }
 
 /// The last line that is not the hint that ends a panic message.
