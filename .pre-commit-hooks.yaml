@@ -17,3 +17,9 @@
   id: shiftlint-system
   description: Report digit-count and varint-size loops, with the shiftlint on PATH.
   language: system
+
+- <<: *hook
+  id: shiftlint-prebuilt
+  description: Report digit-count and varint-size loops, with this version's release archive.
+  entry: scripts/prebuilt --force-exclude
+  language: script

@@ -17,22 +17,45 @@ inputs:
   changed-since:
     description: Report only loops on lines that differ from this revision
     default: ""
+  from:
+    description: >-
+      The path or URL of a wheel, an archive or a release's folder. Without it, a version tag uses
+      its own release, and any other ref is built from source
+    default: ""
 
 runs:
   using: composite
   steps:
-    - name: Install LLVM 22
+    - name: Choose a package, or install LLVM 22
       id: setup
       shell: bash
+      env:
+        INPUT_FROM: ${{ inputs.from }}
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        ACTION_REF: ${{ github.action_ref }}
       run: |
         "$GITHUB_ACTION_PATH/scripts/action" setup
-    - uses: actions/cache@v4
+    - id: cache
+      if: steps.setup.outputs.key != ''
+      uses: actions/cache/restore@v4
       with:
         path: ${{ runner.temp }}/shiftlint
         key: shiftlint-${{ runner.arch }}-${{ steps.setup.outputs.key }}
+    - name: Build shiftlint
+      if: steps.setup.outputs.key != '' && steps.cache.outputs.cache-hit != 'true'
+      shell: bash
+      run: |
+        "$GITHUB_ACTION_PATH/scripts/action" build
+    # Before the check, because a finding fails the job.
+    - if: steps.setup.outputs.key != '' && steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/shiftlint
+        key: ${{ steps.cache.outputs.cache-primary-key }}
     - name: Run shiftlint
       shell: bash
       env:
+        SHIFTLINT_FROM: ${{ steps.setup.outputs.from }}
         INPUT_PATHS: ${{ inputs.paths }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_FORMAT: ${{ inputs.format }}

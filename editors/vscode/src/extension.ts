@@ -20,7 +20,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const restart = () => {
     lifecycle = lifecycle
       .then(stop)
-      .then(() => start(output))
+      .then(() => start(output, context.asAbsolutePath("dist/shiftlint")))
       .catch((error: unknown) => {
         output.appendLine(String(error));
       });
@@ -52,11 +52,14 @@ export function deactivate(): Promise<void> {
   return lifecycle.then(stop);
 }
 
-async function start(output: vscode.OutputChannel): Promise<void> {
-  const binary = program("path") ?? "shiftlint";
-  const command = await which(binary, { nothrow: true });
-  if (command === null) {
-    output.appendLine(`Cannot find ${binary}.`);
+/** Only a VSIX for one platform has the `bundled` binary. */
+async function start(output: vscode.OutputChannel, bundled: string): Promise<void> {
+  const chosen = program("path");
+  const candidates = chosen === undefined ? ["shiftlint", bundled] : [chosen];
+  const found = await Promise.all(candidates.map((binary) => which(binary, { nothrow: true })));
+  const command = found.find((binary) => binary !== null);
+  if (command === undefined) {
+    output.appendLine(`Cannot find ${candidates.join(" or ")}.`);
     void reportMissing();
     return;
   }

@@ -1,4 +1,5 @@
 // Run by editors/test: installs the VSIX in code-server, and works on $SAMPLE through Chromium.
+// $VSIX names one that carries the binary. The editor is then given no other.
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
@@ -10,7 +11,7 @@ import which from "which";
 
 /** @typedef {import("playwright-core").Page} Page */
 
-const { SAMPLE = "", FIXED = "", SCRATCH = "", PATH = "", SCREENSHOT } = process.env;
+const { SAMPLE = "", FIXED = "", SCRATCH = "", PATH = "", SCREENSHOT, VSIX } = process.env;
 const ADDRESS = "127.0.0.1:8080";
 const folder = path.dirname(SAMPLE);
 const original = fs.readFileSync(SAMPLE, "utf8");
@@ -38,7 +39,7 @@ function writeSettings() {
   // The editor takes its PATH from a login shell, which loses ours.
   const counting = `#!/bin/sh\nprintf . >> '${starts}'\nPATH='${PATH}' exec shiftlint "$@"\n`;
   const machine = { "shiftlint.path": write(path.join(SCRATCH, "counting-shiftlint"), counting) };
-  write(path.join(SCRATCH, "data/Machine/settings.json"), JSON.stringify(machine));
+  write(path.join(SCRATCH, "data/Machine/settings.json"), JSON.stringify(VSIX ? {} : machine));
   const user = {
     "security.workspace.trust.startupPrompt": "never",
     "security.workspace.trust.banner": "never",
@@ -69,7 +70,7 @@ function startEditor() {
   const env = { ...process.env, EXTENSIONS_GALLERY: "{}", XDG_CONFIG_HOME: `${SCRATCH}/config` };
   const folders = ["--user-data-dir", `${SCRATCH}/data`, "--extensions-dir", `${SCRATCH}/extensions`];
   const vsix = write(path.join(SCRATCH, "shiftlint.vsix"), "");
-  fs.copyFileSync(new URL("../shiftlint.vsix", import.meta.url), vsix);
+  fs.copyFileSync(VSIX ?? new URL("../shiftlint.vsix", import.meta.url), vsix);
   execFileSync("code-server", [...folders, "--install-extension", vsix], { env });
   const serving = ["--bind-addr", ADDRESS, "--auth", "none", "--disable-telemetry", "--disable-update-check"];
   return spawn("code-server", [...folders, ...serving], { env, detached: true, stdio: "ignore" });
@@ -120,6 +121,11 @@ async function quickFix(page) {
   await saveAndCompare(page, SAMPLE, fixed);
 }
 
+function serverIsBundled() {
+  const commands = execFileSync("ps", ["-eww", "-o", "args"]).toString().split("\n");
+  assert(commands.some((it) => it.startsWith(`${SCRATCH}/extensions/`) && it.includes("/dist/shiftlint lsp")));
+}
+
 /** @param {Page} page */
 async function restart(page) {
   await runCommand(page, "shiftlint: Restart Server");
@@ -165,7 +171,8 @@ try {
     page.setDefaultTimeout(60_000);
     await page.goto(`http://${ADDRESS}/?folder=${encodeURIComponent(folder)}`);
     await page.getByRole("treeitem", { name: "varint.cpp" }).waitFor();
-    for (const step of [quickFix, restart, fixAllCommand, changeSettings, fixOnSave]) {
+    const laterSteps = VSIX ? [serverIsBundled] : [restart, fixAllCommand, changeSettings, fixOnSave];
+    for (const step of [quickFix, ...laterSteps]) {
       await step(page);
     }
     assert(!fs.existsSync(untrustedRan), "a program that an untrusted workspace named was run");
