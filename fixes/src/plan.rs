@@ -123,6 +123,7 @@ pub enum Dialect {
     C {
         counter: ZeroCounter,
         avoids_casts: bool,
+        is_constexpr: bool,
     },
     Cpp {
         counter: ZeroCounter,

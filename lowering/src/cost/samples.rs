@@ -56,7 +56,8 @@ fn statements(plan: &Plan, count: &Count) -> Option<String> {
 
 /// The plan of a fix that returns the count of `x`, in C and with the builtin.
 fn plan(query: &CostQuery, input: IntType) -> Plan {
-    let dialect = Dialect::C { counter: ZeroCounter::Builtin, avoids_casts: false };
+    let dialect =
+        Dialect::C { counter: ZeroCounter::Builtin, avoids_casts: false, is_constexpr: false };
     let value = Value::exact("x", &type_name(input), input);
     Plan::returning(dialect, value, query.levels, query.count.lowest)
 }
