@@ -12,7 +12,7 @@ use crate::{Error, process};
 /// A probe takes a twentieth of a second, so only a compiler that hangs gets here.
 const PROBE_LIMIT: Duration = Duration::from_secs(10);
 const PROGRAM_LIMIT: Duration = Duration::from_secs(20);
-/// For this long after a probe has timed out, its compiler is not tried again.
+/// For this long after two time-outs in a row, a compiler is not tried again. One may be a probe's fault.
 const PAUSE: Duration = Duration::from_secs(60);
 
 /// Prefixes of the variables through which the environment adds flags, plugins or log files.
@@ -40,7 +40,8 @@ pub(crate) struct Compiler {
     /// `PATH` without its relative entries, which may point into the checked tree.
     pub search_path: OsString,
     pub probe_limit: Duration,
-    timed_out: Mutex<Option<Instant>>,
+    /// Those since its last answer.
+    time_outs: Mutex<Vec<Instant>>,
 }
 
 impl Compiler {
@@ -49,7 +50,7 @@ impl Compiler {
         let joined = env::join_paths(absolute).ok().filter(|joined| !joined.is_empty());
         // An empty `PATH` would mean the working folder.
         let search_path = joined.unwrap_or_else(|| "/usr/bin:/bin".into());
-        Self { remedy, search_path, probe_limit: PROBE_LIMIT, timed_out: Mutex::default() }
+        Self { remedy, search_path, probe_limit: PROBE_LIMIT, time_outs: Mutex::default() }
     }
 
     /// A bare name is searched for; anything else is taken as a path.
@@ -80,20 +81,21 @@ impl Compiler {
     pub fn run(&self, command: &mut Command, stdin: &[u8], input: Input) -> Result<Output, Error> {
         let limit = if input == Input::Probes { self.probe_limit } else { PROGRAM_LIMIT };
         let path = PathBuf::from(command.get_program());
-        let timed_out = || self.timed_out.lock().expect("no holder panics");
+        let time_outs = || self.time_outs.lock().expect("no holder panics");
         let time_out = |limit: Duration| {
             failed(&path, format!("timed out: it did not finish within {} s", limit.as_secs()))
         };
-        if timed_out().is_some_and(|when| when.elapsed() < PAUSE) {
+        if matches!(time_outs()[..], [.., _, last] if last.elapsed() < PAUSE) {
             return Err(time_out(self.probe_limit));
         }
         let output = process::run(command, stdin, limit);
         let Some(output) = output.map_err(|error| self.missing(&path, error))? else {
             if input == Input::Probes {
-                *timed_out() = Some(Instant::now());
+                time_outs().push(Instant::now());
             }
             return Err(time_out(limit));
         };
+        time_outs().clear();
         let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
         // Both compilers reject an input with status 1 and a message. clang may also catch its
         // own crash and leave with that status.

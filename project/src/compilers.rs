@@ -75,7 +75,8 @@ impl Projects {
                 files.filter(|path| wanted(path) && !is_vendored_apart(path, part)).collect_vec()
             };
             let mention = |signs: &Regex, paths: Vec<&Path>| {
-                let path = paths[first_text(&paths, |_, text| signs.is_match(text))?];
+                let path = paths
+                    [first_text(&paths, |_, text| signs.is_match(text) && !text.contains(&0))?];
                 mention_in(signs, path, read_text(path).ok()?.as_bytes())
             };
             (own(is_project_file).first().map(|path| Origin::File(path.into())))

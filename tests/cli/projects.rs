@@ -93,6 +93,12 @@ fn a_mention_of_msvc_keeps_the_loop_as_the_portable_branch() {
 }
 
 #[test]
+fn a_binary_file_shows_no_compiler() {
+    let text = fixed(&[("a.c", VARINT), ("data.inc", "\0\u{1}MSVC\0")]);
+    assert!(text.contains("__builtin_clzll") && !text.contains("#else"), "{text}");
+}
+
+#[test]
 fn a_test_is_never_fixed_safely() {
     let gated = format!("#[cfg(test)]\nmod tests {{\n{HEX_RUST}}}\n");
     let in_macro =

@@ -67,16 +67,21 @@ fn a_crash_on_a_real_unit_is_not_remembered() {
 }
 
 #[test]
-fn a_crash_on_probes_is_an_error() {
-    // The header of the project's helper is the only one that a probe includes.
-    let header = format!("{CRASH}int clz(unsigned long long v);\n");
-    let sandbox = Sandbox::with(&[
-        ("shiftlint.toml", "clz-helper = { name = 'clz', include = 'bits.h' }"),
-        ("bits.h", &header),
-        ("a.c", VARINT),
-        ("b.rs", HEX_RUST),
-    ]);
-    lint(&sandbox, "--fix").fails_with("the LLVM worker crashed");
-    assert!(!sandbox.read("a.c").contains("bits.h"));
+fn a_probe_that_crashes_the_compiler_costs_only_its_own_loop() {
+    let odd = HEX_RUST.replace(">>= 4", ">>= 5");
+    let sandbox = Sandbox::with(&[("a.rs", HEX_RUST), ("b.rs", &odd)]);
+    sandbox.wrap_rustc(
+        "if [ \"$1\" != -vV ]; then cat > input; grep -q '>>= 5' input && kill -SEGV $$; exec < input; fi",
+    );
+    lint(&sandbox, "--fix").fails_with("crashed");
+    assert!(sandbox.read("a.rs").contains("leading_zeros"));
+    assert_eq!(sandbox.read("b.rs"), odd);
+}
+
+#[test]
+fn a_compiler_that_succeeds_without_a_word_is_not_remembered() {
+    let sandbox = fix_with_rustc("test -e \"$PROJECT/mended\" || exit 0");
+    sandbox.write("mended", "");
+    lint(&sandbox, "--fix").exits(0);
     assert!(sandbox.read("b.rs").contains("leading_zeros"));
 }

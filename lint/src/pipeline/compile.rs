@@ -19,6 +19,8 @@ use crate::tools::Tools;
 
 /// Enough that starting the compiler is a small part, and few enough to use all cores.
 const PROBES_PER_RUN: usize = 300;
+/// More than two, since each round of splitting may wait for a time-out.
+const PARTS: usize = 8;
 
 #[derive(Serialize)]
 pub struct Question<D> {
@@ -96,8 +98,28 @@ pub fn remembered<Q: Serialize + Copy + Send + Sync, G: Hash + Eq, A: Answer>(
         let answers = keys.into_iter().zip(run(&questions)?);
         Ok(answers.inspect(|(key, answer)| tools.cache.put(*key, answer)).collect_vec())
     };
-    for result in runs.into_par_iter().with_max_len(1).map(ask).collect::<Vec<_>>() {
+    let results =
+        runs.into_par_iter().with_max_len(1).flat_map_iter(|run| narrowed(run, ask(run), &ask));
+    for result in results.collect::<Vec<_>>() {
         answers.extend(result.map_err(|error| errors.push(error)).unwrap_or_default());
     }
     (keys.into_iter().map(|key| answers.get(&key?).cloned()).collect(), errors)
+}
+
+/// Asks again in parts if the `result` for all is a failure, so that one question that crashes a tool
+/// costs only itself. If every part fails too, the tool is at fault.
+fn narrowed<Q: Sync, A: Send>(
+    questions: &[Q],
+    result: Result<A, Error>,
+    ask: &(impl Fn(&[Q]) -> Result<A, Error> + Sync),
+) -> Vec<Result<A, Error>> {
+    if result.is_ok() || questions.len() == 1 {
+        return vec![result];
+    }
+    let parts = questions.par_chunks(questions.len().div_ceil(PARTS));
+    let results: Vec<_> = parts.map(|part| (part, ask(part))).collect();
+    if results.iter().all(|it| it.1.is_err()) {
+        return vec![result];
+    }
+    results.into_iter().flat_map(|(part, result)| narrowed(part, result, ask)).collect()
 }

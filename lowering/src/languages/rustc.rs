@@ -185,8 +185,12 @@ pub fn lower(
     compilers.as_ref().lower(flags.iter().map(String::as_str), text, input)
 }
 
-/// The errors in a text, one to a line.
+/// The errors in a text that is written to have some, one to a line.
 pub fn type_check(compilers: &impl AsRef<Rustc>, text: &str) -> Result<String, Error> {
     let flags = format!("--crate-type=lib {OWN_CODE} --emit=metadata --error-format=short");
-    Ok(compilers.as_ref().run(flags.split(' '), text, Input::Probes)?.stderr)
+    let output = compilers.as_ref().run(flags.split(' '), text, Input::Probes)?;
+    match output.success {
+        true => Err(failed("rustc", "said nothing of a text that has errors".to_owned())),
+        false => Ok(output.stderr),
+    }
 }
