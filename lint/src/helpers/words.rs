@@ -61,7 +61,7 @@ fn names<'a>(tokens: &[Token<'a>]) -> impl Iterator<Item = &'a str> {
 fn is_settled(file: &OpenFile, word: &str, depth: usize) -> bool {
     let symbols = file.symbols.lookup(word, 0);
     let is_idle = |symbol: &Symbol| {
-        let SymbolKind::Macro { text, is_default: false } = &symbol.kind else { return false };
+        let SymbolKind::Macro { text, is_default } = &symbol.kind else { return false };
         let tokens = tokenize(text, 0, Language::C);
         let body = &tokens[if text.starts_with('(') { tokens.closing(0) + 1 } else { 0 }..];
         let is_idle_word = |it: &Token| match it.is_name() {
@@ -73,7 +73,9 @@ fn is_settled(file: &OpenFile, word: &str, depth: usize) -> bool {
             }
             false => is_in("( ) [ ]", it.text) || (it.text == "0" && body.has("void")),
         };
-        body.iter().all(is_idle_word)
+        // What a build puts in place of these cannot change the result.
+        let is_specifier = body.iter().any(|it| it.text == "static" || it.text.contains("inline"));
+        (!is_default || is_specifier || word == "assert") && body.iter().all(is_idle_word)
     };
     match &symbols[..] {
         [] => {

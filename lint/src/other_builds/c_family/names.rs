@@ -19,7 +19,9 @@ impl Inquiry<'_> {
         let mut doubts: Vec<Doubt> = own.iter().filter_map(|&id| self.doubt_about(id)).collect();
         doubts.extend(self.misread_local());
         let tokens = self.site.body.header.iter().chain(&self.site.body.tokens);
-        let words = tokens.filter(|token| token.is_name()).map(|token| token.text).unique();
+        // Headers for old compilers respell `inline`, which bears on no loop.
+        let words =
+            tokens.filter(|it| it.is_name() && it.text != "inline").map(|it| it.text).unique();
         doubts.extend(words.filter(|word| self.is_macro_of_an_includer(word)).map(Doubt::about));
         let in_loop = self.site.body.tokens_in(&self.site.candidate.region);
         let is_redefined = |word: &&str| {
