@@ -24,6 +24,8 @@ pub enum SkipReason {
     NotSelected(&'static str),
     #[error("a rewrite would not pay on {target}: {reason}")]
     WouldNotPay { target: Target, reason: String },
+    #[error("it does not look like a count that a selected rule reports, and {0}")]
+    Unlikely(Cause),
     #[error("a comment allows it")]
     Allowed,
 }
@@ -33,8 +35,8 @@ pub enum SkipReason {
 pub enum Cause {
     #[error("the loop does not parse")]
     DoesNotParse,
-    #[error("no definition of `{0}` is at hand")]
-    Undefined(String),
+    #[error("no definition of `{name}` is at hand")]
+    Undefined { name: String, remedy: &'static str },
     #[error("{unknown}")]
     UnknownType { unknown: UnknownType, remedy: &'static str },
     #[error("the loop does not compile alone: {0}")]
@@ -51,10 +53,7 @@ impl Cause {
             Self::DoesNotParse => &format!(
                 "correct its syntax, or move it out of macros and of nesting deeper than {MAX_NESTING}"
             ),
-            Self::Undefined(_) => {
-                "make the header or module that defines it available, or pass its folder with `-- -I`"
-            }
-            Self::UnknownType { remedy, .. } => *remedy,
+            Self::Undefined { remedy, .. } | Self::UnknownType { remedy, .. } => *remedy,
             Self::DoesNotCompile(_) => "correct it, or rewrite it by hand",
             Self::CompilerFailed | Self::CostFailed => "see the error",
         };

@@ -14,6 +14,7 @@ mod lines;
 mod parse;
 pub mod prefilter;
 mod purpose;
+mod resemblance;
 mod rust;
 mod scope;
 mod source;
@@ -36,6 +37,7 @@ pub use lines::{LineIndex, Location, content_start, line_start, next_line, witho
 pub use parse::{MAX_NESTING, function_around};
 pub use prefilter::Hit;
 pub use purpose::{Oracle, RUNTIME_HELPER, Twin, is_test_path};
+pub use resemblance::{resembles_counting_loop, resembles_ladder};
 pub use rust::is_in_foreign_macro;
 pub use scope::{Scope, rust_owners, scope_of, without_templates};
 pub use source::{FileKind, Source, is_unit};

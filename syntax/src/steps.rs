@@ -6,7 +6,7 @@ pub const ASSIGNMENTS: [&str; 11] =
     ["=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="];
 
 /// A shift, division or multiplication that feeds the next round.
-struct Step<'t, 'a> {
+pub(crate) struct Step<'t, 'a> {
     is_shift: bool,
     /// Its right operand.
     amount: &'t [Token<'a>],
@@ -21,11 +21,11 @@ impl Step<'_, '_> {
         }
     }
 
-    fn is_by_one_bit(&self) -> bool {
+    pub fn is_by_one_bit(&self) -> bool {
         self.literal() == Some(if self.is_shift { 1 } else { 2 })
     }
 
-    fn is_plausible(&self) -> bool {
+    pub fn is_plausible(&self) -> bool {
         let is_radix = |factor: u128| {
             factor > 1 && (factor.is_power_of_two() || factor == 10u128.pow(factor.ilog10()))
         };
@@ -57,7 +57,7 @@ fn written_names<'a>(tokens: &[Token<'a>]) -> Vec<&'a str> {
             .filter(|&name| tokens[name].is_name() || tokens[name].is_number())
             .map(|name| tokens.text(name)),
     };
-    let mut names = Vec::new();
+    let mut names = Vec::from_iter((tokens.text(2) == "in").then(|| tokens.text(1)));
     for (index, token) in tokens.iter().enumerate() {
         if ASSIGNMENTS.contains(&token.text) {
             names.extend(name_before(index));
@@ -101,7 +101,7 @@ fn assigned_by<'t, 'a>(tokens: &'t [Token<'a>], index: usize) -> &'t [Token<'a>]
 }
 
 /// The steps that a variable applies to itself, such as `v >>= 7` or `v = v / 10`.
-fn own_steps<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<(&'a str, Step<'t, 'a>)> {
+pub(crate) fn own_steps<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<(&'a str, Step<'t, 'a>)> {
     let mut steps = Vec::new();
     for (index, token) in
         tokens.iter().enumerate().filter(|(_, token)| ASSIGNMENTS.contains(&token.text))
@@ -124,7 +124,7 @@ fn own_steps<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<(&'a str, Step<'t, 'a>)> {
                 let operator =
                     (first..assigned.len()).find_map(|inner| match assigned.text(inner) {
                         ">>" | "<<" => Some((inner, true)),
-                        "/" | "*" => Some((inner, false)),
+                        "/" | "*" if assigned.follows_operand(inner) => Some((inner, false)),
                         name => stepping_method(name.as_bytes()).map(|is_shift| (inner, is_shift)),
                     });
                 steps.extend(operator.map(|(inner, is_shift)| {
@@ -143,12 +143,9 @@ fn is_copied(tokens: &[Token], from: &str, to: &str) -> bool {
 
 /// Whether a loop's tokens could be a digit count, or with `one_bit`, a bit width too.
 pub fn may_count(tokens: &[Token], one_bit: bool) -> bool {
-    let mut written = written_names(tokens);
-    written.extend((tokens.text(2) == "in").then(|| tokens.text(1)));
-    let moves =
-        |run: &[Token]| run.iter().any(|token| token.is_name() && written.contains(&token.text));
+    let written = written_names(tokens);
     let walks_memory = (0..tokens.len()).any(|index| match tokens.text(index) {
-        "[" => moves(&tokens[index..=tokens.closing(index)]),
+        "[" => has_any(&tokens[index..=tokens.closing(index)], &written),
         "++" | "--" => index >= 3 && tokens.text(index - 2) == "*" && !tokens[index - 3].is_name(),
         _ => false,
     });
@@ -170,16 +167,25 @@ pub fn may_count(tokens: &[Token], one_bit: bool) -> bool {
     if steps.iter().any(Step::is_plausible) {
         return one_bit || steps.len() > 1 || !steps[0].is_by_one_bit();
     }
-    let shifts_by_counter = (0..tokens.len()).any(|index| {
-        let operator = tokens.text(index);
-        let is_shift =
-            matches!(operator, ">>" | "<<") || stepping_method(operator.as_bytes()) == Some(true);
-        is_shift && is_tested(tokens, index) && moves(operand_after(tokens, index))
-    });
     let strides = ["+=", "-=", "*", "wrapping_add", "wrapping_sub"]
         .iter()
         .any(|operator| tokens.has(operator));
-    shifts_by_counter && (one_bit || strides)
+    shifts_by_counter(tokens) && (one_bit || strides)
+}
+
+fn has_any(tokens: &[Token], names: &[&str]) -> bool {
+    tokens.iter().any(|token| token.is_name() && names.contains(&token.text))
+}
+
+/// Whether a test shifts by an amount that the loop changes, as `while (v >> n) n += 7` does.
+pub(crate) fn shifts_by_counter(tokens: &[Token]) -> bool {
+    let written = written_names(tokens);
+    (0..tokens.len()).any(|index| {
+        let operator = tokens.text(index);
+        let is_shift =
+            matches!(operator, ">>" | "<<") || stepping_method(operator.as_bytes()) == Some(true);
+        is_shift && is_tested(tokens, index) && has_any(operand_after(tokens, index), &written)
+    })
 }
 
 /// Whether the token's statement compares something, as `more = v != 0` does.

@@ -73,6 +73,8 @@ pub trait Tokens<'a> {
     /// The text before `index`, or nothing.
     fn before(&self, index: usize) -> &'a str;
     fn has(&self, text: &str) -> bool;
+    /// Whether an operator at `index` has a left operand.
+    fn follows_operand(&self, index: usize) -> bool;
     fn span(&self) -> Span;
     /// The bracket that closes the one at `open`, or the last token.
     fn closing(&self, open: usize) -> usize;
@@ -104,6 +106,18 @@ impl<'a> Tokens<'a> for [Token<'a>] {
 
     fn has(&self, text: &str) -> bool {
         self.iter().any(|token| token.text == text)
+    }
+
+    fn follows_operand(&self, index: usize) -> bool {
+        index.checked_sub(1).map(|before| self[before]).is_some_and(|token| {
+            let is_keyword = matches!(
+                token.text,
+                "return" | "else" | "do" | "if" | "while" | "match" | "in" | "break" | "mut"
+            );
+            // A string stands before each operand of `asm`.
+            let is_literal = token.is_number() || token.lexeme == Lexeme::Literal;
+            (token.is_name() && !is_keyword) || is_literal || matches!(token.text, ")" | "]")
+        })
     }
 
     fn span(&self) -> Span {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::body::Body;
 use crate::edit::{Span, covers};
-use crate::lexer::Lexeme;
+
 use crate::tokens::Tokens;
 use crate::tree::{BindingId, ExprId, ExprKind, NodeId, NodeKind, Use};
 
@@ -45,15 +45,7 @@ impl Body<'_> {
 
     /// Whether the token before `index` ends an operand.
     pub fn ends_operand(&self, index: usize) -> bool {
-        index.checked_sub(1).map(|before| self.tokens[before]).is_some_and(|token| {
-            let is_keyword = matches!(
-                token.text,
-                "return" | "else" | "do" | "if" | "while" | "match" | "in" | "break" | "mut"
-            );
-            // A string stands before each operand of `asm`.
-            let is_literal = token.is_number() || token.lexeme == Lexeme::Literal;
-            (token.is_name() && !is_keyword) || is_literal || matches!(token.text, ")" | "]")
-        })
+        self.tokens.follows_operand(index)
     }
 
     /// The names in the Rust macros that the function defines for itself.

@@ -5,14 +5,16 @@ use std::sync::OnceLock;
 
 use itertools::Itertools;
 use shiftlint_site::Site;
-use shiftlint_syntax::{Body, Candidate, LineIndex, Location, Span};
+use shiftlint_syntax::{
+    Body, Candidate, LineIndex, Location, Span, resembles_counting_loop, resembles_ladder,
+};
 
 use crate::error::Error;
 use crate::finding::{Probe, Skipped, Staircase, Unconfirmed};
 use crate::open_file::OpenFile;
 use crate::options::{Depth, Progress};
 use crate::reasons::{Cause, SkipReason, UnknownType};
-use crate::rules::Rule;
+use crate::rules::{Rule, Trigger};
 use crate::tools::Tools;
 
 /// What is the same for all steps.
@@ -59,6 +61,10 @@ pub struct File<'l> {
 }
 
 impl File<'_> {
+    pub fn needs(&self, trigger: Trigger) -> bool {
+        self.rules.iter().any(|rule| rule.trigger == trigger)
+    }
+
     pub fn locate(&self, span: &Span) -> Location {
         self.lines.locate(&self.open.source().text, span.clone())
     }
@@ -74,6 +80,14 @@ impl File<'_> {
         Exit::Skipped(self.index, Box::new(Skipped { location, reason, staircase, probe }))
     }
 
+    /// Only what `is_likely` a count is worth the user's time.
+    pub fn unchecked(&self, span: &Span, cause: Cause, is_likely: bool) -> Exit {
+        match is_likely {
+            true => self.unconfirmed(span, cause),
+            false => self.skipped(span, SkipReason::Unlikely(cause), None, None),
+        }
+    }
+
     pub fn unconfirmed(&self, span: &Span, cause: Cause) -> Exit {
         Exit::Unconfirmed(self.index, Box::new(Unconfirmed { location: self.locate(span), cause }))
     }
@@ -85,6 +99,18 @@ pub struct Function<'a> {
     pub candidates: Vec<Candidate>,
     /// The names that its macros use, once a site has asked for them.
     pub behind_macros: OnceLock<HashSet<String>>,
+}
+
+impl Function<'_> {
+    /// The way out for a candidate that has no IR.
+    pub fn unchecked(&self, candidate: &Candidate, cause: Cause) -> Exit {
+        let tokens = self.body.tokens_in(&candidate.region);
+        let is_likely = match candidate.is_ladder {
+            true => resembles_ladder(tokens),
+            false => resembles_counting_loop(tokens, self.file.needs(Trigger::OneBitLoop)),
+        };
+        self.file.unchecked(&candidate.shown, cause, is_likely)
+    }
 }
 
 /// A candidate whose names are resolved.

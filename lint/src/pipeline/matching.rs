@@ -62,7 +62,10 @@ fn require_known_types(matched: Matched) -> Result<Matched, Exit> {
         expression == matched.value() || !resolved.site.is_surely_integer(expression)
     });
     match unknown {
-        Some(unknown) => Err(unknown_type(resolved, unknown)),
+        Some(unknown) => {
+            let Resolved { function, site } = resolved;
+            Err(function.file.unconfirmed(&site.candidate.shown, unknown_type(resolved, unknown)))
+        }
         None => Ok(matched),
     }
 }
@@ -105,7 +108,7 @@ fn choose<'a>(
 ) -> Result<Matched<'a>, Exit> {
     let (file, site) = (resolved.function.file, &resolved.site);
     let skipped = |reason, probe| file.skipped(&site.candidate.shown, reason, probe, None);
-    let unconfirmed = |cause| file.unconfirmed(&site.candidate.shown, cause);
+
     let mut matches = Vec::new();
     for (question, outcome) in questions.iter().zip(outcomes) {
         match outcome {
@@ -115,12 +118,13 @@ fn choose<'a>(
                 return Err(skipped(SkipReason::Rejected(why.clone()), Some(question.probe(0))));
             }
             Some(Outcome::DoesNotCompile(complaint)) => {
-                return Err(match resolved.unknown_types().next() {
+                let cause = match resolved.unknown_types().next() {
                     Some(unknown) => unknown_type(&resolved, unknown),
-                    None => unconfirmed(Cause::DoesNotCompile(complaint.clone())),
-                });
+                    None => Cause::DoesNotCompile(complaint.clone()),
+                };
+                return Err(resolved.function.unchecked(&site.candidate, cause));
             }
-            None => return Err(unconfirmed(Cause::CompilerFailed)),
+            None => return Err(file.unconfirmed(&site.candidate.shown, Cause::CompilerFailed)),
         }
     }
     // The widest of up to 64 bits says most about a template.
@@ -138,7 +142,6 @@ fn choose<'a>(
     Ok(Matched { resolved, rule, recurrences, probe })
 }
 
-fn unknown_type(Resolved { function, site }: &Resolved, unknown: UnknownType) -> Exit {
-    let remedy = family(site.body.language).type_remedy();
-    function.file.unconfirmed(&site.candidate.shown, Cause::UnknownType { unknown, remedy })
+fn unknown_type(resolved: &Resolved, unknown: UnknownType) -> Cause {
+    Cause::UnknownType { unknown, remedy: family(resolved.site.body.language).type_remedy() }
 }

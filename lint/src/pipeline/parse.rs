@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use shiftlint_syntax::{
     Body, Candidate, FileKind, Found, Hit, Language, LineIndex, Source, covers, function_around,
-    prefilter,
+    prefilter, resembles_counting_loop,
 };
 
 use super::batch::{Batch, Exit, File, Function, Run};
@@ -87,7 +87,9 @@ fn candidates_in<'a, 'h>(
                 candidates.push(found)
             }
             Some(Found::Unreadable(span)) => {
-                batch.push(Err(file.unconfirmed(&span, Cause::DoesNotParse)))
+                let is_likely =
+                    resembles_counting_loop(body.tokens_in(&span), file.needs(Trigger::OneBitLoop));
+                batch.push(Err(file.unchecked(&span, Cause::DoesNotParse, is_likely)))
             }
             _ => {}
         }

@@ -60,6 +60,9 @@ fn site<'a>(
         Err(Unresolved::NotInteger(reason)) => {
             Err(file.skipped(shown, SkipReason::NotInteger(reason), None, None))
         }
-        Err(Unresolved::Unknown(name)) => Err(file.unconfirmed(shown, Cause::Undefined(name))),
+        Err(Unresolved::Unknown(name)) => {
+            let remedy = family(body.language).name_remedy();
+            Err(function.unchecked(candidate, Cause::Undefined { name, remedy }))
+        }
     }
 }

@@ -73,7 +73,7 @@ fn an_unconfirmed_candidate_says_why() {
     let cause = |name, text| check(name, text).unconfirmed.remove(0).cause;
     assert_matches!(
         cause("a.c", "int f(unsigned v) { int n = 1; while (v >>= STEP) n++; return n; }"),
-        Cause::Undefined(name) if name == "STEP"
+        Cause::Undefined { name, .. } if name == "STEP"
     );
     assert_matches!(
         cause("a.c", "int f(unsigned v) { int n = 1; while (v >= ) { v >>= 7; n++; } return n; }"),
@@ -84,6 +84,36 @@ fn an_unconfirmed_candidate_says_why() {
     let unknown = cause("a.rs", text);
     assert_matches!(&unknown, Cause::UnknownType { unknown, .. } if unknown.expression == "v");
     assert_eq!(unknown.remedy(), "annotate its type");
+}
+
+#[test]
+fn a_remedy_is_in_the_candidates_language() {
+    let remedy = |name, text| check(name, text).unconfirmed.remove(0).cause.remedy();
+    let c = "int f(unsigned v) { int n = 1; while (v >>= STEP) n++; return n; }";
+    assert!(remedy("a.c", c).contains("-I"));
+    let rust = "fn f(mut v: u32) -> u32 { let mut n = 0; while v > 0 { v >>= STEP; n += 1; } n }";
+    assert!(remedy("a.rs", rust).contains("`const`"));
+}
+
+#[test]
+fn only_what_looks_like_a_count_is_unconfirmed() {
+    let c = |code| ("a.c", format!("void f(unsigned v, unsigned w, int n) {{ {code} }}"));
+    let rust = |code| ("a.rs", format!("fn f(mut v: u32, mut n: u32, mut x: f64) {{ {code} }}"));
+    for (name, text) in [
+        c("while (v > LOW && w > LOW) { v /= 4; w /= 4; n++; }"),
+        c("while (v > LOW) { n += v % 10; v /= 10; }"),
+        c("while (v > LOW) v >>= 7;"),
+        c("for (; v > 1; n++) if (w == DOWN) v /= 2; else v = (v + 1) / 2;"),
+        c(
+            "while (s->n >= 8) { *s->out++ = s->all; s->all >>= 8; s->n -= BITS; if (s->all > 1) n++; }",
+        ),
+        rust("while x.fract() != 0.0 { x *= 16.0 * BASE; n += 1; }"),
+        rust("loop { v /= 10; n += 1; if None == v.checked_sub(1) { break; } }"),
+    ] {
+        let FileReport { unconfirmed, skipped, .. } = check(name, &text);
+        assert!(unconfirmed.is_empty(), "{text}: {unconfirmed:?}");
+        assert_matches!(skipped[0].reason, SkipReason::Unlikely(_) | SkipReason::NotInteger(_));
+    }
 }
 
 #[test]

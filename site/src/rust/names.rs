@@ -35,7 +35,9 @@ impl ProbeLanguage for Rust {
             let found = environment.symbols.lookup(root, environment.offset());
             root.starts_with('$') || found.iter().any(|it| matches!(it.kind, SymbolKind::Type(_)))
         };
-        if PRIMITIVES.contains(&root) || (root != "Self" && is_alias()) {
+        if ["Some", "None", "Ok", "Err"].contains(&root) {
+            Err(NotInteger::Name(root.to_owned()).into())
+        } else if PRIMITIVES.contains(&root) || (root != "Self" && is_alias()) {
             // What follows it, such as `::BITS`, comes with the type.
             environment.resolve(root, "", false)
         } else if used.next == "::"

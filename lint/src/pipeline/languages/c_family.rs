@@ -51,6 +51,10 @@ impl Family for CFamily {
         "pass the project's flags after `--`, or its build folder with `-p`"
     }
 
+    fn name_remedy(&self) -> &'static str {
+        "make the header that defines it available, or pass its folder with `-- -I`"
+    }
+
     fn models(&self, site: &Site, probe: &str) -> &'static [Model] {
         if site.has(Variation::OpenType) {
             &[Model::Lp64]

@@ -24,6 +24,9 @@ pub trait Family: Sync {
     /// What the user can do about an unknown type.
     fn type_remedy(&self) -> &'static str;
 
+    /// The same for a name that has no definition.
+    fn name_remedy(&self) -> &'static str;
+
     /// The builds in which to prove a probe of the site, the main one first.
     fn models(&self, site: &Site, probe: &str) -> &'static [Model];
 

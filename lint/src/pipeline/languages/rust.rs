@@ -58,6 +58,10 @@ impl Family for Rust {
         "annotate its type"
     }
 
+    fn name_remedy(&self) -> &'static str {
+        "give its value to a `const` in this crate, and use that"
+    }
+
     fn models(&self, _: &Site, _: &str) -> &'static [Model] {
         &[Model::OverflowChecks, Model::NoOverflowChecks]
     }
