@@ -91,7 +91,7 @@ pub fn run(arguments: &ExplainArguments) -> anyhow::Result<Status> {
                 none if none.is_empty() => "The file has no candidate".to_owned(),
                 lines => format!("The nearest candidates are at these lines: {lines}"),
             };
-            bail!("no counting loop or ladder is at {name}:{}. {hint}", place.line);
+            bail!("no count is at {name}:{}. {hint}", place.line);
         }
     };
     Stream::Stdout.print(explanation.trim_end().lines().map(printable).join("\n") + "\n")?;

@@ -5,6 +5,7 @@ mod c_family;
 mod dialects;
 mod expression;
 mod layout;
+mod mask;
 mod plan;
 mod rust;
 mod spelling;

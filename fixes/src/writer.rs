@@ -4,6 +4,7 @@ use itertools::Itertools;
 use shiftlint_recurrence::{Affine, Count, Int, IntType, Outcome, Radix, Sign};
 
 use crate::expression::Expression;
+use crate::mask::lower_bits;
 use crate::plan::{Destination, Dialect, Plan, Update};
 use crate::spelling::{Inexpressible, Out, Spelling, Written, bind};
 use crate::statement::Statement;
@@ -25,6 +26,7 @@ fn dependence(update: &Update) -> Option<Affine> {
         Outcome::Counter { amount, .. }
         | Outcome::Divided(amount)
         | Outcome::Multiplied(amount) => Some(amount),
+        Outcome::Smeared => Some(Affine { base: 0, stride: 1 }),
         Outcome::Unchanged | Outcome::Constant(_) | Outcome::Stepwise => None,
     }
 }
@@ -183,6 +185,9 @@ impl Writer<'_> {
                 self.store(update, "", self.spelling.constant(value, update))
             }
             (Outcome::Counter { .. }, Some(amount)) => self.counter(update, amount, steps.clone()),
+            (Outcome::Smeared, _) => {
+                self.store(update, "|", lower_bits(self.plan, self.spelling, steps, update))
+            }
             (_, Some(exponent)) => self.scale(update, exponent, steps)?,
             _ => return Err(Inexpressible::Stepwise),
         }

@@ -27,6 +27,8 @@ pub struct Change {
     pub template: Option<String>,
     /// It calls the project's helper, whose body may be in any header.
     pub calls_helper: bool,
+    /// It mends a count or drops a library's call, so its function is not to stay equal.
+    pub differs: bool,
 }
 
 /// The removal of a Rust `mut` that this fix no longer needs, but other loops still do.

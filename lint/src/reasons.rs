@@ -76,6 +76,8 @@ pub enum NoFix {
     UnknownType(UnknownType),
     #[error(transparent)]
     NoRewrite(NoRewrite),
+    #[error("nothing before it rules out bits of `{0}` above those that it tests")]
+    HighBits(String),
     #[error("it is not proved yet")]
     NotProvedYet,
     #[error("it has too many combinations of definitions to prove a rewrite for each")]
@@ -112,6 +114,10 @@ pub enum ProofFailure {
 
 #[derive(Clone, Debug, Error)]
 pub enum Assumption {
+    #[error("the exact count is meant, also where the code now gives another or none")]
+    ExactCount,
+    #[error("the library writes the digits and a minus sign, and nothing else")]
+    PlainFormatting,
     #[error(transparent)]
     Probe(Guess),
     #[error("`{0}` is a built-in integer type")]

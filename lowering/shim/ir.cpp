@@ -8,6 +8,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/Local.h>
 
 using namespace llvm;
 
@@ -205,6 +206,29 @@ bool shiftlint_inline(LLVMValueRef call) {
   return callee && !callee->isDeclaration() && !callee->isInterposable() &&
          callee != own->getFunction() &&
          InlineFunction(*own, info, false, nullptr, false).isSuccess();
+}
+
+void shiftlint_unroll(LLVMValueRef call, unsigned depth) {
+  auto *next = unwrap<CallBase>(call);
+  Function *own = next->getFunction();
+  auto isRecursive = [&](CallBase *it) { return it->getCalledFunction() == own; };
+  if (!isRecursive(next) || own->isInterposable())
+    return;
+  ValueToValueMapTy copies;
+  Function *original = CloneFunction(own, copies);
+  for (; next && depth > 0; --depth) {
+    InlineFunctionInfo info;
+    next->setCalledFunction(original);
+    if (!InlineFunction(*next, info, false, nullptr, false).isSuccess()) {
+      next->setCalledFunction(own);
+      break;
+    }
+    const auto found = llvm::find_if(info.InlinedCallSites, isRecursive);
+    next = found == info.InlinedCallSites.end() ? nullptr : *found;
+  }
+  if (next && depth == 0)
+    changeToUnreachable(next);
+  original->eraseFromParent();
 }
 
 void shiftlint_mark_unset_locals(LLVMValueRef function) {

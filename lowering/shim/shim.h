@@ -79,6 +79,8 @@ uint32_t shiftlint_accessed_bytes(LLVMValueRef access);
 LLVMValueRef shiftlint_loaded_constant(LLVMValueRef load);
 /// Whether the callee had a body that no other can replace, and is now inlined.
 bool shiftlint_inline(LLVMValueRef call);
+/// Inlines a function's call of itself `depth` times, and makes a trap of the call that is left.
+void shiftlint_unroll(LLVMValueRef call, unsigned depth);
 /// Stores the result of `shiftlint.unset.*` in each scalar local, so that no pass can take a
 /// local without a value for one that has the value of some other path.
 void shiftlint_mark_unset_locals(LLVMValueRef function);

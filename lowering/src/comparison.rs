@@ -73,6 +73,13 @@ pub(crate) fn compare_ir(ir: [&[u8]; 2], sites: &[Range<usize>]) -> Result<IrCom
     Ok(IrComparison { verdicts: verdicts(&before.1, &after.1), variables: [before.0, after.0] })
 }
 
+/// By its symbol, in either of rustc's manglings.
+fn is_closure_in_site(function: &Annotated) -> bool {
+    let name = &function.function.name;
+    (name.contains("$u7b$closure$u7d$") || name.starts_with("_RNC"))
+        && function.terminator_sites.iter().all(Option::is_some)
+}
+
 pub(crate) fn verdicts(before: &[Annotated], after: &[Annotated]) -> Vec<FunctionVerdict> {
     let after: HashMap<&str, &Annotated> =
         after.iter().map(|it| (&*it.function.name, it)).collect();
@@ -80,7 +87,7 @@ pub(crate) fn verdicts(before: &[Annotated], after: &[Annotated]) -> Vec<Functio
         let sites = before.notes.iter().filter_map(|note| note.site).sorted().dedup().collect_vec();
         let proofs = match after.get(&*before.function.name) {
             // Only a loop has called it. Any other caller would differ.
-            None if sites.is_empty() => return None,
+            None if sites.is_empty() || is_closure_in_site(before) => return None,
             None => Err(Mismatch::Signature),
             Some(&after) if sites.is_empty() && after == before => return None,
             Some(after) => certify(before, after),

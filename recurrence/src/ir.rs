@@ -3,6 +3,8 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use crate::curve::Curve;
+
 pub type ValueId = usize;
 pub type BlockId = usize;
 
@@ -64,6 +66,11 @@ pub enum Op {
     Lookup {
         table: Vec<u128>,
         index: ValueId,
+    },
+    /// A passage through floating point. Only probes have these.
+    Curve {
+        curve: Curve,
+        operand: ValueId,
     },
     /// A probe's variable as it enters the code under test: `start`, hidden from the optimiser.
     Input {
@@ -268,6 +275,7 @@ impl Op {
             | Self::LeadingZeros { operand, .. }
             | Self::Lookup { index: operand, .. }
             | Self::Input { start: operand, .. }
+            | Self::Curve { operand, .. }
             | Self::Output { value: operand, .. } => vec![*operand],
             Self::Select(condition, then, otherwise) => vec![*condition, *then, *otherwise],
             Self::Phi(incoming) => incoming.iter().map(|&(_, value)| value).collect(),
@@ -286,6 +294,7 @@ impl Op {
             | Self::LeadingZeros { operand, .. }
             | Self::Lookup { index: operand, .. }
             | Self::Input { start: operand, .. }
+            | Self::Curve { operand, .. }
             | Self::Output { value: operand, .. } => vec![operand],
             Self::Select(condition, then, otherwise) => vec![condition, then, otherwise],
             Self::Opaque { operands, .. } => operands.iter_mut().collect(),

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::count::{Count, Levels};
 use crate::integer::{Int, IntType, Interval};
+use crate::mend::Mend;
 use crate::range::Ranges;
 
 /// The slot of a result that leaves by `return`.
@@ -29,6 +30,29 @@ pub struct Recurrence {
     pub excluded: Vec<Excluded>,
     /// The variables that are read afterwards, by slot, or the value that is returned.
     pub results: Vec<Effect>,
+    /// A negative input counts one more than the stairs say, for its minus sign.
+    pub counts_sign: bool,
+    /// The stairs repeat in the input's higher bits, and are given for these low ones only.
+    pub low_bits: Option<u32>,
+    /// Present if all else describes the count that was meant, and not the code as it is.
+    pub flaw: Option<Flaw>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Flaw {
+    pub mend: Mend,
+    /// A logarithm has none if it is right for every input.
+    pub slip: Option<Slip>,
+    /// The count that the code gives for zero, if zero reaches it.
+    pub at_zero: Option<Result<Int, Fault>>,
+}
+
+/// An input on which the code leaves its staircase.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Slip {
+    pub input: Int,
+    pub gives: Int,
+    pub meant: Int,
 }
 
 /// What becomes of one result.
@@ -45,6 +69,11 @@ pub struct Effect {
 pub enum Shape {
     Loop,
     Ladder,
+    /// It goes through floating point.
+    Logarithm,
+    /// It is the length of the input's text.
+    Formatting,
+    Smear,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -105,6 +134,8 @@ pub enum Outcome {
     Divided(Affine),
     /// Its own start value times the radix to this power.
     Multiplied(Affine),
+    /// Its own start value, with every bit below the highest set.
+    Smeared,
     /// State that ignores the digits but has no closed form, such as a floating-point sum.
     Stepwise,
 }
@@ -131,6 +162,8 @@ pub enum Rejection {
     NoCounter,
     #[error("it uses the digits and not only their number")]
     UsesDigits,
+    #[error("it is no whole number from the logarithm of an integer, in `float` or `double`")]
+    NoIntegerLogarithm,
     #[error("it can end in more than one way")]
     SeveralExits,
 }
@@ -154,6 +187,10 @@ impl Affine {
 }
 
 impl Recurrence {
+    pub fn slip(&self) -> Option<Slip> {
+        self.flaw.as_ref()?.slip
+    }
+
     pub fn max_trips(&self) -> u32 {
         self.stairs.iter().map(|stair| stair.trips).max().unwrap_or(0)
     }
@@ -172,6 +209,18 @@ impl Recurrence {
             _ => None,
         });
         self.levels.spellings(first_value.or(self.fewest_trips()).unwrap_or(0))[0]
+    }
+}
+
+impl fmt::Display for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Loop => "loop",
+            Self::Ladder => "ladder",
+            Self::Logarithm => "logarithm",
+            Self::Formatting => "formatting",
+            Self::Smear => "smear",
+        })
     }
 }
 

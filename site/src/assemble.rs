@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use itertools::Itertools;
 use shiftlint_project::SymbolTable;
 use shiftlint_syntax::{
-    Body, Candidate, ExprKind, Language, Lexeme, NodeId, NodeKind, Token, Tokens, blank_span,
-    covers,
+    Body, Candidate, ExprId, ExprKind, Language, Lexeme, NodeKind, Token, Tokens, blank_span,
 };
 
 use crate::c_family::CFamily;
 use crate::environment::Environment;
+use crate::events::{Event, events_up_to};
 use crate::facts;
 use crate::reason::{NotInteger, Obstacle, Unresolved};
 use crate::rust::Rust;
@@ -32,20 +32,15 @@ impl<'a> Site<'a> {
         behind_macros: &dyn Fn() -> &'a HashSet<String>,
         answers: &Answers,
     ) -> Result<Self, Unresolved> {
-        let (language, region) = (language_of(body.language), &candidate.region);
-        let mut code = body.code(region).to_owned();
-        for absent in
-            language.absent_parts(body, region).iter().chain(&body.nodes[candidate.first].init)
-        {
-            blank_span(&mut code, region.start, absent);
-        }
+        let (language, region) = (language_of(body.language), candidate.region.clone());
         let mut site = Self {
             body,
             symbols,
             language,
             variables: Vec::new(),
             environment: Environment::new(body, symbols, language, candidate.first),
-            code,
+            code: body.code(&region).to_owned(),
+            stand_ins: Vec::new(),
             return_type: None,
             yields: None,
             wrapper: None,
@@ -56,10 +51,15 @@ impl<'a> Site<'a> {
             obstacle: None,
             candidate,
         };
+        for absent in language.absent_parts(body, &region).iter().chain(&site.init()) {
+            blank_span(&mut site.code, region.start, absent);
+        }
         site.environment.step_name =
             site.step_operand().and_then(|operand| operand.rsplit("::").next().map(String::from));
         site.reject_jumps()?;
+        site.reject_pinned_operand()?;
         site.unwrap_results();
+        site.find_stand_ins()?;
         site.find_variables(answers)?;
         site.find_result_types(answers)?;
         site.judge_variables(behind_macros());
@@ -88,39 +88,46 @@ impl<'a> Site<'a> {
         let own_label = tokens.text(0);
         let leaves = |token: &Token| match token.text {
             "goto" | "case" | "default" | "throw" | "co_return" => true,
-            "break" | "continue" => self.candidate.is_ladder,
+            "break" | "continue" => self.candidate.form.is_ladder(),
             word => token.lexeme == Lexeme::Label && word != own_label,
         };
         if tokens.iter().any(leaves) { Err(NotInteger::Jumps) } else { Ok(()) }
     }
 
-    /// Takes `Ok(` and `)` from around the region's results, if all of them have it.
+    /// After `if (v == limit())` the probe would still take `v` for any value.
+    fn reject_pinned_operand(&self) -> Result<(), NotInteger> {
+        let body = self.body;
+        let Some(operand) = self.candidate.form.operand() else { return Ok(()) };
+        let name = body.tokens_in(&operand.span).joined();
+        let is_fixed =
+            |id: ExprId| body.tokens_of(id).iter().all(|it| body.binding_at(it.start).is_none());
+        let pins = |event: &Event| {
+            let Event::Test(test, holds) = event else { return false };
+            matches!(body.sole_expr(test).map(|it| body.parts(it)), Some((ExprKind::Binary(operator), &[left, right]))
+                if *operator == if *holds { "==" } else { "!=" } && body.tokens_of(left).joined() == name && is_fixed(right))
+        };
+        if events_up_to(body, &self.candidate).iter().any(pins) {
+            Err(NotInteger::Pinned(name))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Takes `Ok(` and `)` from around the region's results. If one lacks them, no probe compiles.
     fn unwrap_results(&mut self) {
-        let (body, region, last) = (self.body, self.candidate.region.clone(), self.candidate.last);
-        let is_result = |&id: &NodeId| match body.nodes[id].kind {
-            NodeKind::Return => covers(&region, &body.nodes[id].span),
-            kind => kind == NodeKind::Simple && id == last,
-        };
-        let wrapped = |node: NodeId| {
-            let call = body.value_of(node)?;
+        let (body, region) = (self.body, self.candidate.region.clone());
+        let wrapped = |call: ExprId| {
             let (ExprKind::Call, &[callee, value]) = body.parts(call) else { return None };
-            Some((
-                body.code(&body.exprs[callee].span),
-                &body.exprs[call].span,
-                &body.exprs[value].span,
-            ))
+            let (name, expr) = (body.code(&body.exprs[callee].span), &body.exprs[call]);
+            let is_result = body.nodes[expr.node].kind == NodeKind::Return
+                || body.is_function_result(expr.node)
+                || (body.nodes[expr.node].kind == NodeKind::Arm
+                    && body.is_function_result(self.candidate.last));
+            (expr.parent.is_none() && is_result && self.language.wrappers().contains(&name))
+                .then_some((name, &expr.span, &body.exprs[value].span))
         };
-        let results = (self.candidate.first..body.nodes.len())
-            .take_while(|&id| body.nodes[id].span.start < region.end);
-        let Some(calls) = results.filter(is_result).map(wrapped).collect::<Option<Vec<_>>>() else {
-            return;
-        };
-        self.wrapper = calls
-            .iter()
-            .map(|it| it.0)
-            .all_equal_value()
-            .ok()
-            .filter(|it| self.language.wrappers().contains(it));
+        let calls = body.exprs_in(&region).filter_map(wrapped).collect_vec();
+        self.wrapper = calls.iter().map(|it| it.0).all_equal_value().ok();
         for (_, call, value) in calls.into_iter().filter(|_| self.wrapper.is_some()) {
             blank_span(&mut self.code, region.start, &(call.start..value.start));
             blank_span(&mut self.code, region.start, &(value.end..call.end));
@@ -156,6 +163,7 @@ impl<'a> Site<'a> {
             .obstacle(self)
             .or((has_attribute || body.follows_macro(first)).then_some(Obstacle::AfterMacro))
             .or(has_label.then_some(Obstacle::Label))
+            .or((body.nodes[first].init != self.init()).then_some(Obstacle::InHeader))
             .or(aliased
                 .map(|(left, right)| Obstacle::Aliasing(left.text.clone(), right.text.clone())))
     }

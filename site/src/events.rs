@@ -1,6 +1,7 @@
 //! What happens on the way from a function's start to a region.
 
-use shiftlint_syntax::{Body, ExprId, ExprKind, NodeId, NodeKind, Span, Tokens, covers};
+use itertools::Itertools;
+use shiftlint_syntax::{Body, Candidate, ExprId, ExprKind, NodeId, NodeKind, Span, Tokens, covers};
 
 use crate::types::is_int_literal;
 
@@ -18,9 +19,9 @@ pub(crate) enum Event {
     NotNegative(ExprId),
 }
 
-pub(crate) fn events_up_to(body: &Body, region: NodeId) -> Vec<Event> {
-    let mut events = Vec::new();
-    for (child, parent) in body.steps_up(region) {
+pub(crate) fn events_up_to(body: &Body, candidate: &Candidate) -> Vec<Event> {
+    let mut events = events_in_statement(body, candidate);
+    for (child, parent) in body.steps_up(candidate.first) {
         let (inner, outer) = (&body.nodes[child], &body.nodes[parent]);
         match (outer.kind, &outer.condition) {
             (NodeKind::Block | NodeKind::Label, _) => {
@@ -63,6 +64,33 @@ pub(crate) fn events_up_to(body: &Body, region: NodeId) -> Vec<Event> {
         }
     }
     events.reverse();
+    events
+}
+
+/// Those between the start of an expression's statement and the expression, the last one first.
+fn events_in_statement(body: &Body, candidate: &Candidate) -> Vec<Event> {
+    let (region, holder) = (&candidate.region, &body.nodes[candidate.first]);
+    let Some(own) = body.exprs_in(region).next().filter(|_| candidate.form.is_expression()) else {
+        return Vec::new();
+    };
+    let mut events = Vec::new();
+    let outwards = std::iter::successors(Some(own), |&id| body.exprs[id].parent);
+    let mut start = region.start;
+    for (inner, outer) in outwards.tuple_windows() {
+        let span_of = |id: ExprId| body.exprs[id].span.clone();
+        match body.parts(outer) {
+            (ExprKind::Choice, &[test, then, _]) if test != inner => {
+                events.push(Event::Test(span_of(test), then == inner))
+            }
+            // The target changes only afterwards.
+            (ExprKind::Assign(_), &[target, _]) if body.local(target).is_some() => {}
+            _ => events
+                .push(Event::Forget(body.exprs[outer].span.start..body.exprs[inner].span.start)),
+        }
+        start = start.min(body.exprs[outer].span.start);
+    }
+    let end = if holder.kind == NodeKind::Loop { holder.span.end } else { start };
+    events.push(Event::Forget(holder.span.start..end));
     events
 }
 

@@ -61,6 +61,7 @@ pub(crate) fn establish(site: &mut Site, behind_macros: &HashSet<String>) {
             type_name: variable.ty.in_probe.clone(),
         })
     });
+    let init = &site.init();
     let is_hidden = body.has_hidden_structure(site.candidate.first);
     let mut facts = Facts {
         body,
@@ -70,11 +71,11 @@ pub(crate) fn establish(site: &mut Site, behind_macros: &HashSet<String>) {
         region,
         out: String::new(),
     };
-    let mut events = events_up_to(body, site.candidate.first);
+    let mut events = events_up_to(body, &site.candidate);
     if site.is_self_contained {
         events.retain(|event| matches!(event, Event::Run(id) if declares_constant(body, *id)));
     }
-    let init = &body.nodes[site.candidate.first].init;
+
     if let Some(init) = init.as_ref().filter(|_| !is_hidden) {
         facts.track_others(init, behind_macros);
     }

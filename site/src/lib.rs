@@ -11,6 +11,7 @@ mod reason;
 mod resolve;
 mod rust;
 mod site;
+mod stand_ins;
 #[cfg(test)]
 mod tests;
 mod types;

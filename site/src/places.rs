@@ -1,10 +1,13 @@
 //! Finds the variables of a region, and defines its other names.
 
 use itertools::Itertools;
-use shiftlint_syntax::{Binding, ExprId, ExprKind, NodeKind, Span, Tokens, covers, tokenize};
+use shiftlint_syntax::{
+    Binding, ExprId, ExprKind, NodeKind, Operand, Span, Tokens, covers, tokenize,
+};
 
+use crate::environment::Variation;
 use crate::reason::{NotInteger, Unresolved};
-use crate::site::{Answers, Site, Variable};
+use crate::site::{Answers, Site, Type, Variable};
 
 /// Slots are bits of a word, and real loops have a handful.
 const MAX_VARIABLES: usize = 16;
@@ -28,7 +31,10 @@ impl<'a> Site<'a> {
             .filter_map(|&id| body.target(id))
             .map(|id| body.tokens_of(id).joined())
             .collect_vec();
-        let mut places = Vec::from_iter(self.add_scrutinee(answers)?);
+        let mut places = Vec::from_iter(match self.candidate.form.operand().cloned() {
+            Some(operand) => Some(self.add_operand(operand, answers)?),
+            None => self.add_scrutinee(answers)?,
+        });
         for id in exprs {
             let span = &body.exprs[id].span;
             if places.last().is_some_and(|last| covers(last, span)) {
@@ -58,7 +64,7 @@ impl<'a> Site<'a> {
     /// Those that the region declares, but for the first clause of a `for`.
     fn inner_bindings(&self) -> impl Iterator<Item = &'a Binding<'a>> {
         let (body, region) = (self.body, &self.candidate.region);
-        let init = body.nodes[self.candidate.first].init.clone().unwrap_or_default();
+        let init = self.init().unwrap_or_default();
         let later = body.bindings.iter().rev().take_while(|it| it.scope.start > region.start);
         later.filter(move |it| region.contains(&it.name.start) && !init.contains(&it.name.start))
     }
@@ -79,14 +85,77 @@ impl<'a> Site<'a> {
         let tested = first
             .condition
             .as_ref()
-            .filter(|_| first.kind == NodeKind::Match)
+            .filter(|_| first.kind == NodeKind::Match && !self.candidate.form.is_expression())
             .and_then(|it| body.sole_expr(it));
         let Some(expr) = tested.filter(|&it| body.root_of_place(it).is_none()) else {
             return Ok(None);
         };
+        self.add_computed(expr, answers).map(Some)
+    }
+
+    /// Makes the one variable of an expression. No guess may stand for its type, since the same
+    /// text is right for a real number or a string.
+    fn add_operand(
+        &mut self,
+        Operand { expr, span }: Operand,
+        answers: &Answers,
+    ) -> Result<Span, Unresolved> {
+        let body = self.body;
+        if body.exprs[expr].kind == ExprKind::Text {
+            let text = body.spelling(&span);
+            let binding = body
+                .bindings
+                .iter()
+                .rposition(|it| it.name.text == text && it.scope.contains(&span.start));
+            let binding = Some(binding.ok_or_else(|| NotInteger::Name(text.clone()))?);
+            let mut variable = Variable {
+                expr,
+                span: span.clone(),
+                probe_name: text.clone(),
+                text,
+                binding,
+                ..Variable::default()
+            };
+            self.find_type(&mut variable, answers)?;
+            self.variables.push(variable);
+            return Ok(span);
+        }
+        if body.root_of_place(expr).is_none() {
+            self.add_computed(expr, answers)?;
+            let only_reads = |id: ExprId| match body.parts(id) {
+                (ExprKind::Call, &[method]) => {
+                    matches!(body.exprs[method].kind, ExprKind::Member("size" | "length" | "len"))
+                }
+                (ExprKind::Call | ExprKind::Unknown | ExprKind::Nested, _) => false,
+                _ => body.target(id).is_none(),
+            };
+            self.variables[0].is_computed = !body.exprs_in(&span).all(only_reads);
+            return Ok(span);
+        }
+        let guesses = self.environment.assumptions.len();
+        self.add_variable(expr, &[], answers)?;
+        let type_name = self.environment.get(self.underlying_type(0));
+        let is_open = type_name.is_some_and(|it| it.variation == Variation::OpenType);
+        if is_open || self.environment.assumptions.len() > guesses {
+            self.environment.assumptions.truncate(guesses);
+            let text = self.variables[0].text.clone();
+            self.variables[0].ty = self.answered_type(&text, None, &text, answers)?;
+        }
+        Ok(span)
+    }
+
+    fn add_computed(&mut self, expr: ExprId, answers: &Answers) -> Result<Span, Unresolved> {
+        let body = self.body;
         let span = body.exprs[expr].span.clone();
         let text = body.spelling(&span);
-        let ty = self.answered_type(&text, None, &text, answers)?;
+        let ty = match &body.exprs[expr].kind {
+            ExprKind::Cast(to)
+                if self.environment.attempt(|it| it.require_text(body.code(to))).is_ok() =>
+            {
+                Type::named(body.code(to))
+            }
+            _ => self.answered_type(&text, None, &text, answers)?,
+        };
         let probe_name = "scrutinee".to_owned();
         self.variables.push(Variable {
             expr,
@@ -97,7 +166,7 @@ impl<'a> Site<'a> {
             is_computed: true,
             ..Variable::default()
         });
-        Ok(Some(span))
+        Ok(span)
     }
 
     /// `written` spells each object that the region assigns.

@@ -1,7 +1,7 @@
 //! Writes a region, or its replacement, as a function that stands alone.
 
 use itertools::Itertools;
-use shiftlint_syntax::{PRIMITIVES, Text, Token, Tokens, tokenize};
+use shiftlint_syntax::{LastRung, PRIMITIVES, Text, Token, Tokens, tokenize};
 
 use crate::site::{Site, Type, Variable, Yield};
 use crate::variants::Variant;
@@ -19,11 +19,21 @@ pub struct Subject {
 impl Site<'_> {
     pub fn subject(&self) -> Subject {
         Subject {
-            code: self.code.clone(),
+            code: self.code_with_stand_ins(),
             return_type: self.return_type.clone(),
             yields: self.yields.clone(),
             ended: None,
         }
+    }
+
+    /// The probe for the matcher, which is not shown the inputs that pass the last rung.
+    pub fn probe_to_match(&self, variant: &Variant) -> String {
+        let Some(LastRung { test, .. }) = self.candidate.form.last_rung() else {
+            return self.probe(variant, &self.subject());
+        };
+        let facts =
+            format!("{}if (!({})) {{ return; }}\n", self.facts, self.with_places_named(test));
+        Self { facts, ..self.clone() }.probe(variant, &self.subject())
     }
 
     pub fn probe(&self, variant: &Variant, subject: &Subject) -> String {
@@ -68,10 +78,14 @@ impl Site<'_> {
 
     fn result(&self, value: &str, ty: &Type, slot: usize) -> String {
         const NAME: &str = "shiftlint_result";
-        let value = if self.body.has_block_values() {
-            format!("{{ {value} }}")
-        } else {
-            format!("({value})")
+        let value = match self.body.has_block_values() {
+            true if matches!(&*ty.in_source, "f32" | "f64") && ty.in_probe != ty.in_source => {
+                format!("({{ {value} }}) as {}", ty.in_probe)
+            }
+            true => format!("{{ {value} }}"),
+            // A rewrite may have statements before its value.
+            false if value.contains(';') => format!("({{ {value}; }})"),
+            false => format!("({value})"),
         };
         format!(
             "{} {}",

@@ -41,6 +41,8 @@ pub enum NotInteger {
     Parameter(String),
     #[error("the project gives `{0}` a meaning of its own")]
     Redefined(String),
+    #[error("a test before it leaves `{0}` one value")]
+    Pinned(String),
     #[error("the macro `{0}` names variables of its own")]
     Macro(String),
 }
@@ -64,6 +66,8 @@ pub enum Obstacle {
     Quoted(String),
     #[error("a preprocessor directive stands inside it")]
     Directive,
+    #[error("it is in the header of a `for`")]
+    InHeader,
     #[error("a pragma applies to it")]
     Pragma,
     #[error("an attribute stands on it or inside it")]

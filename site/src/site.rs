@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use itertools::Itertools;
 use shiftlint_project::SymbolTable;
 use shiftlint_syntax::{
-    BindingId, Body, Candidate, ExprId, ExprKind, Span, Token, Tokens, stepping_method,
+    BindingId, Body, Candidate, Edit, ExprId, ExprKind, Form, Span, Token, Tokens, stepping_method,
 };
 
 use crate::environment::{Environment, ProbeLanguage};
@@ -51,7 +51,7 @@ pub struct Variable {
     pub is_in_union: bool,
     /// Its type is the compiler's answer.
     pub is_answered: bool,
-    /// The expression that a `match` tests, which may be computed only once.
+    /// What a `match` tests or an expression counts, which may be computed only once.
     pub is_computed: bool,
 }
 
@@ -101,6 +101,15 @@ pub(crate) trait SiteLanguage: ProbeLanguage {
     /// That of the region's own value, if it has one.
     fn yielded_type(&self, site: &mut Site, answers: &Answers) -> Result<Option<Type>, Unresolved>;
 
+    /// Stand-ins that make a loop of a function whose one `call` is of itself.
+    fn as_loop(&self, site: &Site, call: ExprId, result_type: &str) -> Vec<Edit>;
+
+    /// Stand-ins for what an expression calls.
+    fn library_calls(&self, site: &Site) -> Result<Vec<Edit>, Unresolved>;
+
+    /// That of a text's length, from the call of `callee`.
+    fn length_type(&self, callee: &str) -> &'static str;
+
     fn obstacle(&self, site: &Site) -> Option<Obstacle>;
     fn may_overlap(&self, body: &Body, left: &Variable, right: &Variable) -> bool;
 }
@@ -116,6 +125,8 @@ pub struct Site<'a> {
     pub environment: Environment<'a>,
     /// The region as the default build sees it, less the first clause of a `for`.
     pub code: String,
+    /// What probes have in the place of some parts of the region. `code` leaves those out.
+    pub(crate) stand_ins: Vec<Edit>,
     pub return_type: Option<Type>,
     pub yields: Option<Yield>,
     /// `Ok` or `Some`, if all that the region returns is wrapped in it. `code` leaves it out.
@@ -211,6 +222,20 @@ impl Site<'_> {
                 _ => return name,
             }
         }
+    }
+
+    /// The first clause of the `for` that is the candidate.
+    pub(crate) fn init(&self) -> Option<Span> {
+        self.body.nodes[self.candidate.first]
+            .init
+            .clone()
+            .filter(|_| self.candidate.form == Form::Loop)
+    }
+
+    /// The region, with the error that ends a ladder. Unlike the region, it always parses.
+    pub fn whole_code(&self) -> Span {
+        let Candidate { form, region, last, .. } = &self.candidate;
+        region.start..form.last_rung().map_or(region.end, |_| self.body.nodes[*last].span.end)
     }
 
     pub fn return_slot(&self) -> usize {

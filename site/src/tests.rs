@@ -21,8 +21,12 @@ fn with_site<T>(
     let code = code.replace("LOOP", LOOP);
     let file = IndexedFile::new(Source::new("a".into(), code.clone().into()), language);
     let (symbols, hidden) = (SymbolTable::new(file, &[], Box::new(Vec::new)), HashSet::new());
-    let (text, hits) =
-        (symbols.own.text(), prefilter::hits(code.as_bytes(), language, true, false));
+    let (text, hits) = (
+        symbols.own.text(),
+        prefilter::hits(code.as_bytes(), language, |it| {
+            it == shiftlint_syntax::Trigger::OneBitLoop
+        }),
+    );
     let body =
         Body::new(text, code.as_bytes(), language, function_around(text, hits[0].start()).unwrap());
     let Some(Found::Candidate(candidate)) = body.candidate_at(&hits[0]) else { panic!("{code}") };

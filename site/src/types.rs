@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 use shiftlint_syntax::{
-    Body, Declared, ExprId, NodeKind, Token, Tokens, covers, is_name_byte, type_tokens,
-    without_templates,
+    Body, Declared, ExprId, Form, NodeKind, ResultType, Token, Tokens, covers, is_name_byte,
+    type_tokens, without_templates,
 };
 
 use crate::environment::{Environment, Variation};
@@ -132,7 +132,7 @@ impl Site<'_> {
     }
 
     /// What the function or the lambda around the region returns, if that is a plain integer.
-    fn declared_return_type(&mut self) -> Option<Type> {
+    pub(crate) fn declared_return_type(&mut self) -> Option<Type> {
         let body = self.body;
         let mut outer = body.ancestors(self.candidate.first).map(|id| &body.nodes[id]);
         let lambda = outer.find(|node| node.kind == NodeKind::Lambda);
@@ -185,7 +185,36 @@ impl Site<'_> {
         own.unwrap_or_else(|| Type::named(self.language.guessed_type()))
     }
 
+    /// That of a candidate that is an expression.
+    fn expression_type(&mut self) -> Result<Type, Unresolved> {
+        let name = match &self.candidate.form {
+            Form::Logarithm { result: ResultType::Named(name), .. } => name.clone(),
+            Form::Logarithm { result: ResultType::Returned, .. } => {
+                let unknown = NotInteger::Name(self.body.name().to_owned());
+                return Ok(self.declared_return_type().ok_or(unknown)?);
+            }
+            Form::Logarithm { result: ResultType::Whole(name), .. } => {
+                let in_probe = if self.body.has_block_values() { "i64" } else { "long long" };
+                return Ok(Type { in_probe: in_probe.to_owned(), in_source: (*name).to_owned() });
+            }
+            _ => {
+                let call = self.body.code(&self.candidate.region).split('(').next();
+                self.language.length_type(call.unwrap_or_default().trim_end()).to_owned()
+            }
+        };
+        written_type(
+            &mut self.environment,
+            &Declared { type_name: name, ..Declared::default() },
+            0,
+            "its result",
+        )
+    }
+
     pub(crate) fn find_result_types(&mut self, answers: &Answers) -> Result<(), Unresolved> {
+        if self.candidate.form.is_expression() {
+            self.yields = Some(Yield { ty: self.expression_type()?, is_function_result: false });
+            return Ok(());
+        }
         let (body, last) = (self.body, self.candidate.last);
         let is_function_result = body.is_function_result(last);
         let returns = is_function_result || body.returns_in(&self.candidate.region);

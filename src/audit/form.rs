@@ -11,7 +11,7 @@ pub struct Form {
     pub base: u64,
     pub width: u32,
     pub signed: bool,
-    /// `do-while`, `prechecked` or `ladder`.
+    /// `do-while` or `prechecked` for a loop, and else its shape.
     pub convention: String,
     pub count: String,
     pub max_trips: u32,
@@ -27,7 +27,7 @@ impl Form {
             signed: recurrence.input_type.signed,
             convention: match recurrence.shape {
                 Shape::Loop => recurrence.convention.to_string(),
-                Shape::Ladder => "ladder".to_owned(),
+                shape => shape.to_string(),
             },
             count: recurrence.count().to_string(),
             max_trips: recurrence.max_trips(),

@@ -40,6 +40,9 @@ impl Sections<'_> {
         };
         let convention = match (recurrence.shape, recurrence.convention) {
             (Shape::Ladder, _) => "a chain of tests, with no loop",
+            (Shape::Logarithm, _) => "through floating point; the staircase is the exact one",
+            (Shape::Formatting, _) => "the length of a text; the staircase leaves out its sign",
+            (Shape::Smear, _) => "a run of shifts; the count is the place of the highest bit",
             (_, Convention::DoWhile) => "zero takes one round",
             (_, Convention::Prechecked) => "zero takes no round, or never gets here",
         };
@@ -59,6 +62,10 @@ impl Sections<'_> {
         ];
         let excluded = recurrence.excluded.iter();
         facts.extend(excluded.map(|it| ("Excluded", format!("{}: it {}", it.inputs, it.fault))));
+        let slip = recurrence
+            .slip()
+            .map(|it| format!("{} gives {}, not {}", it.input, it.gives, it.meant));
+        facts.extend(slip.map(|it| ("Wrong", it)));
         let facts = facts.iter().map(|(label, fact)| format!("{label:13}{fact}")).join("\n");
         self.add("Recurrence", &facts);
         self.staircase(recurrence);

@@ -107,6 +107,9 @@ fn behaviour(Staircase { recurrence, .. }: &Staircase) -> String {
     if recurrence.shape == Shape::Ladder {
         return format!("a ladder of tests on a {width}-bit value");
     }
+    if recurrence.shape != Shape::Loop {
+        return format!("on a {width}-bit value");
+    }
     let (convention, rounds) = (recurrence.convention, recurrence.max_trips());
     let at_zero = match convention {
         Convention::DoWhile => "zero takes one round",

@@ -1,25 +1,108 @@
 //! From a hit to the statements that a rewrite would replace.
 
 use crate::body::Body;
-use crate::declaration::names_integer;
 use crate::edit::Span;
 use crate::lexer::Lexeme;
 use crate::prefilter::Hit;
 use crate::tokens::{Token, Tokens};
-use crate::tree::{ExprId, ExprKind, NodeId, NodeKind};
-
-/// A ladder of twenty decimal rungs has about 250.
-const MAX_LADDER_TOKENS: usize = 600;
+use crate::tree::{ExprId, NodeId, NodeKind};
 
 #[derive(Clone, Debug)]
 pub struct Candidate {
-    pub is_ladder: bool,
-    /// Neighbours in one block, or the same node.
+    pub form: Form,
+    /// Neighbours in one block, or the same node. Of an expression, the node that holds it.
     pub first: NodeId,
     pub last: NodeId,
     pub region: Span,
     /// From the keyword, or from the first test.
     pub shown: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Form {
+    Loop,
+    /// `last_rung` is there if what follows that is no rung, such as the return of an error.
+    Ladder {
+        last_rung: Option<LastRung>,
+    },
+    Smear,
+    /// The whole body of a function.
+    Recursion {
+        call: ExprId,
+    },
+    Successors {
+        callee: ExprId,
+    },
+    Logarithm {
+        operand: Operand,
+        result: ResultType,
+    },
+    Formatting {
+        operand: Operand,
+        format: Format,
+    },
+}
+
+/// It stays, and gives the count of all the rungs.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LastRung {
+    /// What holds if some rung is taken.
+    pub test: String,
+    /// The parts of the ladder that stay before the result.
+    pub lead: [Span; 2],
+    pub result: Span,
+}
+
+/// The integer that an expression counts.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Operand {
+    /// For Rust's `"{n}"`, the string.
+    pub expr: ExprId,
+    pub span: Span,
+}
+
+/// What takes the value of an expression that goes through floating point.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ResultType {
+    /// The type that it is cast to or stored in.
+    Named(String),
+    Returned,
+    /// It is a whole number, and stays in this floating-point type.
+    Whole(&'static str),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Format {
+    pub radix: u32,
+    /// `None` if the operand's own type decides.
+    pub is_signed: Option<bool>,
+    /// The length of the text around the number.
+    pub padding: usize,
+}
+
+impl Form {
+    /// Whether the region is an expression, and no statement.
+    pub fn is_expression(&self) -> bool {
+        self.operand().is_some() || matches!(self, Self::Successors { .. })
+    }
+
+    pub fn is_ladder(&self) -> bool {
+        matches!(self, Self::Ladder { .. })
+    }
+
+    pub fn operand(&self) -> Option<&Operand> {
+        match self {
+            Self::Logarithm { operand, .. } | Self::Formatting { operand, .. } => Some(operand),
+            _ => None,
+        }
+    }
+
+    pub fn last_rung(&self) -> Option<&LastRung> {
+        match self {
+            Self::Ladder { last_rung } => last_rung.as_ref(),
+            _ => None,
+        }
+    }
 }
 
 pub enum Found {
@@ -35,7 +118,20 @@ impl Body<'_> {
             .tokens
             .get(self.index_at(start))
             .filter(|token| token.start == start && token.lexeme != Lexeme::Literal)?;
-        let Hit::Loop(extent) = hit else { return self.ladder_at(token).map(Found::Candidate) };
+        let found = match hit {
+            Hit::Loop(extent) => return self.loop_at(token, extent),
+            Hit::Ladder(_) => self.ladder_at(token),
+            Hit::Smear(_) => self.smear_at(start),
+            Hit::Recursion(_) => self.recursion_at(start),
+            Hit::Successors(_) => self.successors_at(start),
+            Hit::Logarithm(_) => self.logarithm_at(start),
+            Hit::Formatting(_) => self.formatting_at(start),
+        };
+        found.map(Found::Candidate)
+    }
+
+    fn loop_at(&self, token: &Token, extent: &Span) -> Option<Found> {
+        let start = token.start;
         let innermost = self.nodes_around(start).next()?;
         let node = &self.nodes[innermost];
         let keyword = self.tokens_in(&node.span).iter().find(|token| token.is_name());
@@ -68,7 +164,7 @@ impl Body<'_> {
         let last = next.copied().filter(|&next| self.is_plain_result(next)).unwrap_or(innermost);
         let region = node.span.start..self.nodes[last].span.end;
         Some(Found::Candidate(Candidate {
-            is_ladder: false,
+            form: Form::Loop,
             first: innermost,
             last,
             region,
@@ -81,7 +177,7 @@ impl Body<'_> {
     }
 
     /// `return` of a short expression, or Rust's last expression of a function.
-    fn is_plain_result(&self, id: NodeId) -> bool {
+    pub(crate) fn is_plain_result(&self, id: NodeId) -> bool {
         let tokens = self.tokens_in(&self.nodes[id].span);
         (self.nodes[id].kind == NodeKind::Return
             || (self.nodes[id].kind == NodeKind::Simple && self.is_function_result(id)))
@@ -119,81 +215,37 @@ impl Body<'_> {
         }
     }
 
-    fn ladder_at(&self, token: &Token) -> Option<Candidate> {
-        let first =
-            self.nodes_around(token.start).find(|&id| self.nodes[id].kind != NodeKind::Arm)?;
-        let node = &self.nodes[first];
-        let tests = |id: NodeId| {
-            self.nodes[id]
-                .condition
-                .as_ref()
-                .is_some_and(|condition| self.tokens_in(condition).has(token.text))
-        };
-        let (mut first, mut last) = (first, first);
-        match node.kind {
-            NodeKind::Match => {}
-            NodeKind::Ternary if tests(first) => {
-                let whole =
-                    node.parent.filter(|&parent| self.nodes[parent].kind == NodeKind::Return);
-                let is_whole = |&parent: &NodeId| {
-                    self.tokens_in(&self.nodes[parent].span).len()
-                        == self.tokens_in(&node.span).len() + 2
-                };
-                first = whole.filter(is_whole).unwrap_or(first);
-                last = first;
-            }
-            NodeKind::If if tests(first) => {
-                let is_rung = |id: NodeId| {
-                    self.nodes[id].kind == NodeKind::If
-                        && tests(id)
-                        && self.returns_in(&self.nodes[id].span)
-                };
-                let later = if self.is_in_block(first) && is_rung(first) {
-                    self.siblings(first).1
-                } else {
-                    &[]
-                };
-                let rungs = later.iter().take(40).take_while(|&&id| is_rung(id)).count();
-                let ends = later.get(rungs).is_some_and(|&id| {
-                    self.is_plain_result(id) || (tests(id) && self.is_function_result(id))
-                });
-                last = later[..rungs + usize::from(ends)].last().copied().unwrap_or(first);
-            }
-            _ => return None,
-        }
+    /// The expression that starts with the name at `offset`, or whose last name that is.
+    pub(crate) fn name_at(&self, offset: usize) -> Option<ExprId> {
+        let end = self.tokens.get(self.index_at(offset))?.span().end;
+        let earlier = self.exprs.partition_point(|it| it.span.start <= offset);
+        (0..earlier)
+            .rev()
+            .take(64)
+            .find(|&id| self.exprs[id].span.end == end && self.last_name(id).is_some())
+    }
+
+    /// A candidate that is the `region` of an expression, of which `part` is a part.
+    pub(crate) fn in_expression(
+        &self,
+        form: Form,
+        part: ExprId,
+        region: Span,
+    ) -> Option<Candidate> {
+        let holder = self.exprs[part].node;
+        let is_read = !self.function.is_macro && self.is_understood(part);
+        is_read.then(|| Candidate {
+            form,
+            first: holder,
+            last: holder,
+            shown: region.clone(),
+            region,
+        })
+    }
+
+    /// A candidate that is the statements from `first` to `last`.
+    pub(crate) fn of_statements(&self, form: Form, first: NodeId, last: NodeId) -> Candidate {
         let region = self.nodes[first].span.start..self.nodes[last].span.end;
-        let tokens = self.tokens_in(&region);
-        // A macro, a cast, a hint and Rust's `Ok` or `len()` all look like calls.
-        let is_function_call = |id: ExprId| {
-            let name = self.last_name(id).unwrap_or_default();
-            self.exprs[id].kind == ExprKind::Name
-                && self.call_of(id).is_some()
-                && name.contains(char::is_lowercase)
-                && !names_integer(name)
-                && !matches!(
-                    name,
-                    "likely" | "unlikely" | "__builtin_expect" | "Ok" | "Some" | "size_of"
-                )
-        };
-        let is_small = tokens.len() < MAX_LADDER_TOKENS
-            && !self
-                .exprs_in(&region)
-                .any(|id| self.exprs[id].kind == ExprKind::Text || is_function_call(id));
-        let is_plain = !self.nodes_in(&region).any(|inner| {
-            inner.has_error
-                || matches!(inner.kind, NodeKind::Loop | NodeKind::Declaration | NodeKind::Lambda)
-        });
-        let rungs = self
-            .nodes_in(&region)
-            .filter(|inner| matches!(inner.kind, NodeKind::If | NodeKind::Ternary | NodeKind::Arm))
-            .count();
-        let candidate = Candidate {
-            is_ladder: true,
-            first,
-            last,
-            shown: node.span.start..region.end,
-            region: region.clone(),
-        };
-        (is_small && is_plain && rungs >= 3).then_some(candidate)
+        Candidate { form, first, last, shown: region.clone(), region }
     }
 }

@@ -69,6 +69,13 @@ impl<'a> Body<'a> {
         self.exprs[id].parent.filter(is_call)
     }
 
+    /// The name of the method that is called on it, and that call.
+    pub fn method_on(&self, receiver: ExprId) -> Option<(&'a str, ExprId)> {
+        let method = self.exprs[receiver].parent?;
+        let ExprKind::Member(name) = self.exprs[method].kind else { return None };
+        Some((name, self.call_of(method)?))
+    }
+
     /// What is assigned, incremented or decremented.
     pub fn target(&self, id: ExprId) -> Option<ExprId> {
         match self.parts(id) {

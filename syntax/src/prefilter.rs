@@ -7,13 +7,26 @@ use regex::bytes::Regex;
 use crate::edit::Span;
 use crate::language::Language;
 use crate::lexer::{Lexeme, Lexer, is_name_byte};
+use crate::sightings::{self, pattern, words};
 use crate::steps::{may_count, stepping_method};
 use crate::text::Text;
 
 /// An unrolled decimal count has about 120.
 const MAX_LOOP_TOKENS: usize = 320;
-/// The most bytes from one rung of a ladder to the next.
-const MAX_RUNG_GAP: usize = 240;
+
+/// What a rule needs the prefilter to look for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Trigger {
+    /// A loop, a recursion or an iterator that steps by more than one bit. These are always sought.
+    Loop,
+    OneBitLoop,
+    Ladder,
+    /// A ladder of five rungs or more.
+    LongLadder,
+    Smear,
+    Logarithm,
+    Formatting,
+}
 
 #[derive(Clone, Debug)]
 pub enum Hit {
@@ -21,13 +34,25 @@ pub enum Hit {
     Loop(Span),
     /// The name, or the first range, in the first test.
     Ladder(usize),
+    /// The `>>` of one step.
+    Smear(usize),
+    /// This and the rest are at the name of what is called.
+    Recursion(usize),
+    Successors(usize),
+    Logarithm(usize),
+    Formatting(usize),
 }
 
 impl Hit {
     pub fn start(&self) -> usize {
         match self {
             Self::Loop(span) => span.start,
-            Self::Ladder(start) => *start,
+            Self::Ladder(start)
+            | Self::Smear(start)
+            | Self::Recursion(start)
+            | Self::Successors(start)
+            | Self::Logarithm(start)
+            | Self::Formatting(start) => *start,
         }
     }
 }
@@ -45,12 +70,12 @@ struct Signs {
 impl Signs {
     fn of(language: Language) -> &'static Self {
         static C_FAMILY: LazyLock<Signs> = LazyLock::new(|| Signs {
-            keyword: pattern(r"while\s*[(/]|for\s*\(|do[\s{]"),
+            keyword: pattern(r"while\s*[(/]|for\s*\(|do[\s{(+/]"),
             leaving: &[],
             has_integer_methods: false,
         });
         static RUST: LazyLock<Signs> = LazyLock::new(|| Signs {
-            keyword: pattern(r"while[\s(]|for\s+\w+\s+in\s+[\w(: ]+\.\.|loop\s*[{/]"),
+            keyword: pattern(r"while[\s(!*/]|for\s+\w+\s+in\s+[\w(:\- ]+\.\.|loop\s*[{/]"),
             leaving: &[b"!", b"?"],
             has_integer_methods: true,
         });
@@ -61,32 +86,42 @@ impl Signs {
     }
 }
 
-/// In source order. `one_bit` lets through the loops that step by one bit. Some are in comments or strings.
-pub fn hits(bytes: &[u8], language: Language, one_bit: bool, with_ladders: bool) -> Vec<Hit> {
-    let keywords = Signs::of(language).keyword.find_iter(bytes).map(|found| found.start());
-    let mut hits: Vec<Hit> = keywords
-        .filter(|&start| start == 0 || !is_name_byte(bytes[start - 1]))
-        .filter_map(|start| counting_loop(bytes, start, language, one_bit))
-        .map(Hit::Loop)
-        .collect();
-    if with_ladders {
-        hits.extend(ladders(bytes).into_iter().map(Hit::Ladder));
-        hits.sort_by_key(Hit::start);
+/// In source order. Some are in comments or strings.
+pub fn hits(bytes: &[u8], language: Language, needs: impl Fn(Trigger) -> bool) -> Vec<Hit> {
+    let counts = |start| counting_loop(bytes, start, language, needs(Trigger::OneBitLoop));
+    let loops = words(&Signs::of(language).keyword, bytes).filter_map(counts).map(Hit::Loop);
+    let mut hits: Vec<Hit> =
+        loops.chain(sightings::recursions(bytes).map(Hit::Recursion)).collect();
+    if language == Language::Rust {
+        hits.extend(sightings::successors(bytes).map(Hit::Successors));
     }
+    if needs(Trigger::Ladder) {
+        hits.extend(sightings::ladders(bytes, 3).into_iter().map(Hit::Ladder));
+    } else if needs(Trigger::LongLadder) {
+        hits.extend(sightings::long_ladders(bytes, language).map(Hit::Ladder));
+    }
+    if needs(Trigger::Smear) {
+        hits.extend(sightings::smears(bytes).map(Hit::Smear));
+    }
+    if needs(Trigger::Logarithm) {
+        hits.extend(sightings::logarithms(bytes).map(Hit::Logarithm));
+    }
+    if needs(Trigger::Formatting) {
+        hits.extend(sightings::formattings(bytes).map(Hit::Formatting));
+    }
+    hits.sort_by_key(Hit::start);
     hits
-}
-
-fn pattern(text: &str) -> Regex {
-    regex::bytes::RegexBuilder::new(text).unicode(false).build().expect("a valid pattern")
 }
 
 /// The extent of the loop at `start`, unless it plainly does something other than count.
 fn counting_loop(bytes: &[u8], start: usize, language: Language, one_bit: bool) -> Option<Span> {
     let mut lexer =
         Lexer::new(bytes, start, language).filter(|token| token.0 != Lexeme::Comment).peekable();
-    let mut awaits_while = &bytes[lexer.next()?.1] == b"do";
+    let keyword = &bytes[lexer.next()?.1];
+    let mut awaits_while = keyword == b"do";
+    // The first clause of a `for` runs before the loop, and may do anything.
+    let mut is_in_init = keyword == b"for" && language.has_preprocessor();
     let (mut depth, mut has_step, mut is_conditional) = (0, false, false);
-    let (mut has_choice, mut has_body) = (false, bytes[start] != b'f');
     let signs = Signs::of(language);
     let mut recent: [&[u8]; 2] = [b"", b""];
     for _ in 0..MAX_LOOP_TOKENS {
@@ -94,36 +129,38 @@ fn counting_loop(bytes: &[u8], start: usize, language: Language, one_bit: bool) 
         let token = &bytes[span.clone()];
         // What follows a directive or an attribute may not be compiled.
         is_conditional |= token == b"#";
-        if !is_conditional && (lexeme == Lexeme::Literal || is_other_work(recent, token, signs)) {
+        let is_string = lexeme == Lexeme::Literal && token[0] != b'\'';
+        if !is_conditional && !is_in_init && (is_string || is_other_work(recent, token, signs)) {
             return None;
         }
         match token {
             b"(" | b"[" | b"{" => depth += 1,
+            // A loop over a container.
+            b")" if depth == 1 && is_in_init => return None,
             b")" | b"]" | b"}" => depth -= 1,
             b"while" if awaits_while && depth == 0 => awaits_while = false,
             b"while" | b"for" | b"do" | b"loop" | b"switch" => return None,
-            b"?" => has_choice = true,
-            // A loop over a container.
-            b":" if depth == 1 && !has_choice && !has_body => {
-                return None;
-            }
-            b";" => has_body = true,
+            b";" => is_in_init = false,
             b">>" | b">>=" | b"<<" | b"<<=" | b"/" | b"/=" | b"*" | b"*=" => has_step = true,
+            _ if recent == [token, b"+="] => has_step = true,
             _ => has_step |= recent[1] == b"." && stepping_method(token).is_some(),
         }
-        let ends = depth == 0 && !awaits_while && (token == b"}" || token == b";");
-        let goes_on = |next: &(Lexeme, Span)| {
-            matches!(&bytes[next.1.clone()], b"else" | b"!=" | b"==" | b">" | b"{")
-        };
-        if depth < 0 || (ends && !lexer.peek().is_some_and(goes_on)) {
+        if depth < 0 || (depth == 0 && !awaits_while && (token == b"}" || token == b";")) {
             let extent = start..span.end;
             let counts = || {
                 let text = Text::new(&bytes[extent.clone()], language);
                 may_count(&text.tokens(&(0..extent.len())), one_bit)
             };
-            return (has_step
-                && (counts() || (is_conditional && has_own_step(&bytes[extent.clone()]))))
-            .then_some(extent);
+            if has_step && (counts() || (is_conditional && has_own_step(&bytes[extent.clone()]))) {
+                return Some(extent);
+            }
+            // An `else` may belong to the body, and in Rust a block to the test.
+            let goes_on = |next: &(Lexeme, Span)| {
+                matches!(&bytes[next.1.clone()], b"else" | b"!=" | b"==" | b">" | b">=" | b"{")
+            };
+            if depth < 0 || !lexer.peek().is_some_and(goes_on) {
+                return None;
+            }
         }
         recent = [recent[1], token];
     }
@@ -145,41 +182,4 @@ fn is_other_work([before, last]: [&[u8]; 2], token: &[u8], signs: &Signs) -> boo
     let is_statement = matches!(before, b";" | b"{" | b"}" | b")");
     let is_member = matches!(before, b"." | b"->");
     is_name && ((is_statement && !is_macro) || (is_member && !signs.has_integer_methods))
-}
-
-/// The first of three or more nearby comparisons of one name with constants, or of range patterns.
-fn ladders(bytes: &[u8]) -> Vec<usize> {
-    static TEST: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"(?:[<>][<>=]?|&|\.\.=?)[ (~!]*(?:[0-9]|[A-Z][A-Z0-9_]|k[A-Z]|static_cast|\(?u?int)|\b[0-9]\w*\)? [<>]=? [a-z_]\w*",
-        )
-    });
-    let (mut firsts, mut run) = (Vec::new(), Vec::<(&[u8], usize)>::new());
-    for found in TEST.find_iter(bytes) {
-        let operator = found.as_bytes();
-        let before = bytes[..found.start()].trim_ascii_end();
-        let start =
-            before.len() - before.iter().rev().take_while(|&&byte| is_name_byte(byte)).count();
-        let reversed =
-            found.end() - operator.iter().rev().take_while(|&&byte| is_name_byte(byte)).count();
-        let is_reversed = is_name_byte(operator[0]);
-        let start = if is_reversed { reversed } else { start };
-        let name = match (
-            &bytes[start..if is_reversed { found.end() } else { before.len() }],
-            operator[0],
-        ) {
-            (_, b'.') => &b".."[..],
-            (name @ [first, ..], _) if !first.is_ascii_digit() && !operator.starts_with(b"<<") => {
-                name
-            }
-            _ => continue,
-        };
-        if run.last().is_some_and(|last| last.0 != name || start - last.1 > MAX_RUNG_GAP) {
-            run.clear();
-        }
-        run.push((name, start));
-        // Each test may start a ladder, because a function may follow one that tests the same name.
-        firsts.extend(run.len().checked_sub(3).map(|first| run[first].1));
-    }
-    firsts
 }

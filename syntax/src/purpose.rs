@@ -7,10 +7,11 @@ use regex::Regex;
 
 use crate::body::Body;
 use crate::candidate::Candidate;
+use crate::declaration::names_integer;
 use crate::edit::Span;
 use crate::text::{Branch, find_word};
 use crate::tokens::{Token, Tokens};
-use crate::tree::NodeKind;
+use crate::tree::{Node, NodeKind};
 
 static BIT_SCAN: LazyLock<Regex> = LazyLock::new(|| {
     let names = r"(?i-u)c[lt]z|lzcnt|_bsr|bit_?scan|countl_zero|bit_width|bit_ceil|leading_?zero|popcount|popcnt|\bilog|\bfls|next_power_of_two";
@@ -167,6 +168,36 @@ impl Body<'_> {
         self.has_gated_twin() || branches.any(|own| self.is_fallback_branch(own))
     }
 
+    /// Whether an `if` tests only names that are the same for every value and every instantiation,
+    /// such as `kIsArchAmd64`.
+    fn tests_a_switch(&self, test: &Node, candidate: &Candidate) -> bool {
+        let tokens = test.condition.as_ref().map_or(&[][..], |span| self.tokens_in(span));
+        let is_fixed = |(index, token): (usize, &Token)| {
+            let local = self.binding_at(token.start).map(|id| &self.bindings[id]);
+            match local {
+                _ if !token.is_name() => token.text != "<" && token.text != ".",
+                Some(local) => {
+                    local.declared.is_const
+                        && local.init.as_ref().is_some_and(|init| {
+                            self.tokens_in(init)
+                                .iter()
+                                .all(|it| self.binding_at(it.start).is_none())
+                        })
+                }
+                None if tokens.before(index.max(1) - 1) == "sizeof" => {
+                    token.text == "void" || names_integer(token.text)
+                }
+                None => {
+                    token.text == "sizeof"
+                        || !(self.header.has(token.text)
+                            || self.tokens_in(&candidate.region).has(token.text)
+                            || token.text.ends_with("is_constant_evaluated"))
+                }
+            }
+        };
+        !tokens.is_empty() && tokens.iter().enumerate().all(is_fixed)
+    }
+
     /// A twin within the function: in the other branch of a test on the build, or returned before.
     fn has_twin_statement(&self, candidate: &Candidate) -> bool {
         let is_compile_time = |condition: &[Token]| {
@@ -186,8 +217,9 @@ impl Body<'_> {
                     node.condition.as_ref().map_or(&[][..], |span| self.tokens_in(span));
                 let serves_all = match node.kind {
                     NodeKind::If => {
-                        is_sole(condition)
-                            && (is_compile_time(condition) || condition.has("cfg"))
+                        let is_build_test = is_sole(condition)
+                            && (is_compile_time(condition) || condition.has("cfg"));
+                        (is_build_test || self.tests_a_switch(node, candidate))
                             && self.returns_in(&node.span)
                     }
                     NodeKind::Return | NodeKind::Block => self.is_conditional(&node.span, user),
@@ -209,7 +241,13 @@ impl Body<'_> {
                         NodeKind::If if is_compile_time(head) => {
                             is_sole(head) && (outer.then == Some(child)) != head.has("!")
                         }
-                        NodeKind::If => is_build_test && self.scans_bits(&outer.span),
+                        NodeKind::If if is_build_test => self.scans_bits(&outer.span),
+                        NodeKind::If => {
+                            let mut branches = [outer.then, outer.otherwise].into_iter().flatten();
+                            self.tests_a_switch(outer, candidate)
+                                && branches
+                                    .any(|it| it != child && self.scans_bits(&self.nodes[it].span))
+                        }
                         NodeKind::Block => {
                             self.tokens.before(self.index_at(self.nodes[child].span.start)) == "]"
                                 && self.is_conditional(&self.nodes[child].span, usize::MAX)

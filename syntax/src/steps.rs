@@ -31,7 +31,9 @@ impl Step<'_, '_> {
         };
         match self.amount {
             [amount] if amount.is_number() => {
-                self.literal().is_some_and(|value| self.is_shift || is_radix(value))
+                // In Rust a leading zero changes nothing.
+                let mut readings = self.literal().into_iter().chain(amount.text.parse().ok());
+                readings.any(|value| self.is_shift || is_radix(value))
             }
             _ => true,
         }
@@ -43,6 +45,7 @@ pub fn stepping_method(name: &[u8]) -> Option<bool> {
     match name.last_chunk()? {
         b"_shr" | b"_shl" => Some(true),
         b"_div" | b"_mul" => Some(false),
+        _ if name.ends_with(b"div_euclid") => Some(false),
         _ => None,
     }
 }
@@ -121,6 +124,12 @@ pub(crate) fn own_steps<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<(&'a str, Step<'
                         || (inner.is_name() && is_copied(tokens, target, inner.text))
                 };
                 let Some(first) = assigned.iter().position(own) else { continue };
+                if assigned.before(first) == "*" && assigned.follows_operand(first - 1) {
+                    steps.push((
+                        target,
+                        Step { is_shift: false, amount: &assigned[first - 2..first - 1] },
+                    ));
+                }
                 let operator =
                     (first..assigned.len()).find_map(|inner| match assigned.text(inner) {
                         ">>" | "<<" => Some((inner, true)),
@@ -154,7 +163,8 @@ pub fn may_count(tokens: &[Token], one_bit: bool) -> bool {
     }
     // Only a value that is tested or compared can end the loop.
     let steers = |target: &str| {
-        let mut mentions = (0..tokens.len()).filter(|&index| tokens.text(index) == target);
+        let is_own = |name: &str| name == target || is_copied(tokens, target, name);
+        let mut mentions = (0..tokens.len()).filter(|&index| is_own(tokens.text(index)));
         mentions.any(|index| {
             is_tested(tokens, index) || is_compared(tokens, index) || tokens.text(index + 1) == "}"
         })

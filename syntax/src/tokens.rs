@@ -43,13 +43,14 @@ impl Token<'_> {
         }
     }
 
-    /// The value of an integer literal.
+    /// The value of an integer literal. A leading zero makes it octal, as in C.
     pub fn integer(&self) -> Option<u128> {
         let digits = self.text.replace(['_', '\''], "").to_ascii_lowercase();
         let (radix, digits) = match digits.split_at_checked(2) {
             Some(("0x", rest)) => (16, rest),
             Some(("0b", rest)) => (2, rest),
             Some(("0o", rest)) => (8, rest),
+            Some((start, _)) if matches!(start.as_bytes(), [b'0', b'0'..=b'7']) => (8, &digits[..]),
             _ => (10, &digits[..]),
         };
         let end = digits.find(['u', 'l', 'i', 'z']).unwrap_or(digits.len());

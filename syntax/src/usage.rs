@@ -18,7 +18,7 @@ impl Body<'_> {
     }
 
     /// An error further down in a compound statement leaves its own test readable.
-    fn is_understood(&self, id: ExprId) -> bool {
+    pub(crate) fn is_understood(&self, id: ExprId) -> bool {
         let node = &self.nodes[self.exprs[id].node];
         node.kind != NodeKind::Unknown && (!node.has_error || node.then.is_some())
     }

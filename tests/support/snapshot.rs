@@ -12,6 +12,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use regex::Regex;
 use serde_json::Value;
+use shiftlint_lint::Rule;
 use shiftlint_syntax::{Edit, FileKind, Language, apply, prefilter};
 use similar::TextDiff;
 
@@ -81,7 +82,8 @@ fn finding(finding: &Value, folder: &Path) -> String {
 }
 
 fn why_nothing(folder: &Path) -> &'static str {
-    let has_hits = |every_rule| {
+    let has_hits = |every_rule: bool| {
+        let needs = |trigger| every_rule || Rule::defaults().any(|rule| rule.needs(trigger));
         ignore::Walk::new(folder).flatten().any(|entry| {
             let language = match FileKind::of(entry.path()) {
                 Some(FileKind::Rust) => Language::Rust,
@@ -89,7 +91,7 @@ fn why_nothing(folder: &Path) -> &'static str {
                 None => return false,
             };
             let text = std::fs::read(entry.path()).unwrap();
-            !prefilter::hits(&text, language, every_rule, every_rule).is_empty()
+            !prefilter::hits(&text, language, needs).is_empty()
         })
     };
     match (has_hits(true), has_hits(false)) {

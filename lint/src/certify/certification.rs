@@ -65,6 +65,8 @@ impl Certification {
 /// Why there is no IR of a loop.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
 pub enum Uncompiled {
+    #[error("its fix is meant to change it")]
+    Differs,
     #[error("it is in no plain function")]
     NoFunction,
     #[error("`include!` makes its file a part of another")]

@@ -30,10 +30,18 @@ impl Tools {
         context: &BuildContext,
         changes: &[&Change],
     ) -> Result<Trial, Error> {
-        match context {
+        let mut trial = match context {
             BuildContext::C(build) => self.try_with_clang(source, build, changes),
             BuildContext::Rust(package) => self.try_with_rustc(source, package, changes),
+        }?;
+        // Such changes are still refused for a diagnostic, and beside one that must prove equal.
+        for verdict in &mut trial.verdicts {
+            if matches!(verdict, Certification::Refused { refusal: Refusal::Mismatch(_), suspects } if suspects.iter().all(|&it| changes[it].differs))
+            {
+                *verdict = Uncompiled::Differs.into();
+            }
         }
+        Ok(trial)
     }
 
     /// A verdict that is each change's own, with the trial that gave it. All are tried together,

@@ -2,14 +2,14 @@
 
 use itertools::Itertools;
 use shiftlint_lowering::{Cost, Verdict};
-use shiftlint_recurrence::Excluded;
+use shiftlint_recurrence::{Excluded, Recurrence, Shape};
 use shiftlint_site::{Site, Variation};
 
 use super::batch::Resolved;
 use super::languages::family;
 use super::prove::Proof;
 use super::weigh::{Weighed, worst};
-use crate::certify::Certification;
+use crate::certify::{Certification, Uncompiled};
 use crate::finding::Fix;
 use crate::other_builds::Doubts;
 use crate::reasons::Assumption;
@@ -22,7 +22,10 @@ fn names_with<'a>(site: &'a Site, variation: Variation) -> impl Iterator<Item = 
 pub fn fix(weighed: &Weighed, proof: Proof, verdict: &Certification, doubts: &Doubts) -> Fix {
     let Resolved { function, site } = &weighed.matched.resolved;
     let (file, family) = (&function.file.open, family(site.body.language));
-    let mut all = site.environment.assumptions.iter().cloned().map(Assumption::Probe).collect_vec();
+    let recurrence = &weighed.matched.recurrences[0];
+    let mut all = Vec::from_iter(recurrence.flaw.as_ref().map(|_| Assumption::ExactCount));
+    all.extend((recurrence.shape == Shape::Formatting).then_some(Assumption::PlainFormatting));
+    all.extend(site.environment.assumptions.iter().cloned().map(Assumption::Probe));
     all.extend(names_with(site, Variation::OpenType).cloned().map(Assumption::BuiltInInteger));
     let mut excluded = &proof.excluded;
     match verdict {
@@ -35,6 +38,7 @@ pub fn fix(weighed: &Weighed, proof: Proof, verdict: &Certification, doubts: &Do
                 ));
             }
         }
+        Certification::NotCompiled(Uncompiled::Differs) => {}
         Certification::NotCompiled(reason) if !family.is_closed(site) => {
             all.push(Assumption::NotCompiled(reason.clone()))
         }
@@ -42,20 +46,30 @@ pub fn fix(weighed: &Weighed, proof: Proof, verdict: &Certification, doubts: &Do
     }
 
     let is_certified = matches!(verdict, Certification::Certified(_));
-    let own = family.doubts(&weighed.matched.resolved, &proof.attempt, is_certified);
+    let own = family.doubts(
+        &weighed.matched.resolved,
+        &proof.attempt,
+        is_certified || matches!(verdict, Certification::NotCompiled(Uncompiled::Differs)),
+    );
     all.extend(own.into_iter().map(Assumption::OtherBuilds));
     all.extend(proof.has_broken_build.then_some(Assumption::NoBrokenBuild));
-    all.extend(exclusion(weighed.matched.value(), excluded));
+    // The exact count has a result where the logarithm has none.
+    all.extend(
+        exclusion(weighed.matched.value(), excluded)
+            .filter(|_| recurrence.shape != Shape::Logarithm),
+    );
     let oracle = site.body.oracle_assumption(file.is_test());
     all.extend(oracle.map(Assumption::NoOracle));
-    let mixed = worst(&weighed.costs).filter(|cost| cost.verdict == Verdict::Mixed).cloned();
+    let mixed = worst(&weighed.costs)
+        .filter(|cost| cost.verdict == Verdict::Mixed && !weighed.matched.always_pays())
+        .cloned();
     all.extend(mixed.map(|Cost { target, reason, .. }| Assumption::Pays { target, reason }));
     all.extend(proof.attempt.assumptions.iter().cloned().map(Assumption::Rewrite));
     let doubts = doubts.names.iter().chain(&doubts.context);
     all.extend(doubts.cloned().map(Assumption::OtherBuilds));
     Fix {
         assumptions: all.into_iter().unique_by(ToString::to_string).collect(),
-        proof: in_words(site, &proof, excluded.is_empty(), is_certified),
+        proof: in_words(site, recurrence, &proof, excluded.is_empty(), is_certified),
         change: proof.attempt.change,
         is_certified,
         probe: proof.probe,
@@ -63,13 +77,27 @@ pub fn fix(weighed: &Weighed, proof: Proof, verdict: &Certification, doubts: &Do
     }
 }
 
-fn in_words(site: &Site, proof: &Proof, is_total: bool, is_certified: bool) -> String {
+fn in_words(
+    site: &Site,
+    recurrence: &Recurrence,
+    proof: &Proof,
+    is_total: bool,
+    is_certified: bool,
+) -> String {
     let generics =
         names_with(site, Variation::OpenType).chain(names_with(site, Variation::ConfinedType));
     let over =
         generics.map(|name| format!(", over the built-in integer types for `{name}`")).join("");
-    let inputs =
-        if is_total { "every input" } else { "every input on which the loop has a result" };
+    let inputs = match is_total {
+        true => "every input".to_owned(),
+        false => format!("every input on which the {} has a result", recurrence.shape),
+    };
+    let other = match recurrence.shape {
+        Shape::Logarithm => " to the same expression in exact arithmetic",
+        Shape::Formatting => " to a model of the library's call",
+        _ if recurrence.flaw.is_some() => " to the code with its slip mended",
+        _ => "",
+    };
     let builds = format!("{} build{}", proof.builds, if proof.builds == 1 { "" } else { "s" });
     let real = if is_certified {
         " Certified in the real function."
@@ -78,7 +106,7 @@ fn in_words(site: &Site, proof: &Proof, is_total: bool, is_certified: bool) -> S
     } else {
         ""
     };
-    format!("Proved equal for {inputs}{over}: {} ranges in {builds}.{real}", proof.pieces)
+    format!("Proved equal{other} for {inputs}{over}: {} ranges in {builds}.{real}", proof.pieces)
 }
 
 fn exclusion(value: &str, excluded: &[Excluded]) -> Option<Assumption> {

@@ -6,7 +6,8 @@ use std::sync::OnceLock;
 use itertools::Itertools;
 use shiftlint_site::Site;
 use shiftlint_syntax::{
-    Body, Candidate, LineIndex, Location, Span, resembles_counting_loop, resembles_ladder,
+    Body, Candidate, Form, LineIndex, Location, Span, Trigger, resembles_counting_loop,
+    resembles_ladder,
 };
 
 use crate::error::Error;
@@ -14,7 +15,7 @@ use crate::finding::{Probe, Skipped, Staircase, Unconfirmed};
 use crate::open_file::OpenFile;
 use crate::options::{Depth, Progress};
 use crate::reasons::{Cause, SkipReason, UnknownType};
-use crate::rules::{Rule, Trigger};
+use crate::rules::Rule;
 use crate::tools::Tools;
 
 /// What is the same for all steps.
@@ -62,7 +63,7 @@ pub struct File<'l> {
 
 impl File<'_> {
     pub fn needs(&self, trigger: Trigger) -> bool {
-        self.rules.iter().any(|rule| rule.trigger == trigger)
+        self.rules.iter().any(|rule| rule.needs(trigger))
     }
 
     pub fn locate(&self, span: &Span) -> Location {
@@ -104,10 +105,17 @@ pub struct Function<'a> {
 impl Function<'_> {
     /// The way out for a candidate that has no IR.
     pub fn unchecked(&self, candidate: &Candidate, cause: Cause) -> Exit {
-        let tokens = self.body.tokens_in(&candidate.region);
-        let is_likely = match candidate.is_ladder {
-            true => resembles_ladder(tokens),
-            false => resembles_counting_loop(tokens, self.file.needs(Trigger::OneBitLoop)),
+        let (body, file) = (&self.body, self.file);
+        let tokens = body.tokens_in(&candidate.region);
+        let is_likely = match &candidate.form {
+            Form::Loop => resembles_counting_loop(tokens, file.needs(Trigger::OneBitLoop)),
+            Form::Ladder { .. } => file.needs(Trigger::Ladder) && resembles_ladder(tokens),
+            // Most smears are right, and most of the others walk a tree or a list.
+            Form::Smear | Form::Recursion { .. } | Form::Successors { .. } => false,
+            Form::Formatting { format, .. } if format.is_signed.is_some() => true,
+            Form::Logarithm { operand, .. } | Form::Formatting { operand, .. } => {
+                [".len()", ".size()"].iter().any(|it| body.code(&operand.span).ends_with(it))
+            }
         };
         self.file.unchecked(&candidate.shown, cause, is_likely)
     }

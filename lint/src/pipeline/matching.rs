@@ -4,7 +4,9 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use shiftlint_lowering::Cost;
 use shiftlint_lowering::probe::ProbeSetup;
-use shiftlint_recurrence::{Recurrence, Rejection, match_recurrence};
+use shiftlint_recurrence::{Recurrence, Rejection, Shape, Written, match_written};
+use shiftlint_site::{Site, Variation};
+use shiftlint_syntax::Form;
 
 use super::batch::{Batch, Exit, Resolved, Run, Then, failures};
 use super::compile::{Question, answer};
@@ -27,6 +29,11 @@ impl Matched<'_> {
     /// The input, as the source spells it.
     pub fn value(&self) -> &str {
         &self.resolved.site.variables[self.recurrences[0].input].text
+    }
+
+    /// Whether a rewrite saves a library's call or mends a fault, so that it pays on any target.
+    pub fn always_pays(&self) -> bool {
+        self.recurrences[0].flaw.is_some() || self.recurrences[0].shape == Shape::Formatting
     }
 
     pub fn staircase(&self, costs: Vec<Cost>) -> Staircase {
@@ -64,7 +71,15 @@ fn require_known_types(matched: Matched) -> Result<Matched, Exit> {
     match unknown {
         Some(unknown) => {
             let Resolved { function, site } = resolved;
-            Err(function.file.unconfirmed(&site.candidate.shown, unknown_type(resolved, unknown)))
+            let cause = unknown_type(resolved, unknown);
+            Err(match site.candidate.form {
+                // The guess has shown that it is a count, whatever it looks like.
+                Form::Loop
+                | Form::Recursion { .. }
+                | Form::Successors { .. }
+                | Form::Ladder { .. } => function.file.unconfirmed(&site.candidate.shown, cause),
+                _ => function.unchecked(&site.candidate, cause),
+            })
         }
         None => Ok(matched),
     }
@@ -74,14 +89,14 @@ pub fn match_probes<'a>(run: Run, sites: Vec<Resolved<'a>>) -> Batch<Matched<'a>
     let questions = |Resolved { site, .. }: &Resolved| {
         let question = |variant| Question {
             setup: ProbeSetup::main(site.body.language),
-            probes: vec![site.probe(&variant, &site.subject())],
-            detail: (),
+            probes: vec![site.probe_to_match(&variant)],
+            detail: written(site),
         };
         site.sample_variants().into_iter().map(question).collect_vec()
     };
     let questions: Vec<_> = sites.par_iter().map(questions).collect();
-    let (outcomes, errors) = answer(run.tools, &questions, |lowered, ()| match lowered[0] {
-        Ok(function) => match_recurrence(function)
+    let (outcomes, errors) = answer(run.tools, &questions, |lowered, &written| match lowered[0] {
+        Ok(function) => match_written(function, written)
             .map_or_else(Outcome::Rejected, |recurrence| Outcome::Matches(recurrence.into())),
         Err(complaint) => Outcome::DoesNotCompile(complaint.clone()),
     });
@@ -100,10 +115,24 @@ pub fn match_probes<'a>(run: Run, sites: Vec<Resolved<'a>>) -> Batch<Matched<'a>
     batch
 }
 
+fn written(site: &Site) -> Written {
+    match site.candidate.form {
+        Form::Loop | Form::Recursion { .. } | Form::Successors { .. } => Written::Loop,
+        Form::Ladder { .. } => {
+            Written::Ladder { tests: site.body.tests_in(&site.candidate.region) }
+        }
+        Form::Smear => Written::Smear,
+        Form::Logarithm { .. } => Written::Logarithm,
+        Form::Formatting { format, .. } => {
+            Written::Formatting { has_sign: format.is_signed != Some(false) }
+        }
+    }
+}
+
 /// `outcomes` has one for each sampled variant, the main one first.
 fn choose<'a>(
     resolved: Resolved<'a>,
-    questions: &[Question<()>],
+    questions: &[Question<Written>],
     outcomes: &[Option<Outcome>],
 ) -> Result<Matched<'a>, Exit> {
     let (file, site) = (resolved.function.file, &resolved.site);
@@ -126,6 +155,12 @@ fn choose<'a>(
             }
             None => return Err(file.unconfirmed(&site.candidate.shown, Cause::CompilerFailed)),
         }
+    }
+    // A smear in a template may never get the types for which it is too short.
+    let is_generic = site.has(Variation::OpenType) || site.has(Variation::ConfinedType);
+    matches.retain(|(_, it)| !(is_generic && it.shape == Shape::Smear && it.flaw.is_some()));
+    if matches.is_empty() {
+        return Err(skipped(SkipReason::Rejected(Rejection::NoStaircase), None));
     }
     // The widest of up to 64 bits says most about a template.
     matches.sort_by_key(|(_, it)| (it.input_type.width > 64, 64 - it.input_type.width.min(64)));

@@ -5,9 +5,12 @@ mod assumptions;
 mod batch;
 mod certify;
 mod compile;
+mod headline;
 mod languages;
 mod matching;
 mod parse;
+#[cfg(test)]
+mod prefilter_tests;
 mod prove;
 mod report;
 mod resolve;
@@ -35,6 +38,7 @@ pub fn check(run: Run, flagged: Vec<Flagged>) -> Report {
         .then(run, prove::prove)
         .then(run, certify::certify)
         .then(run, retry::in_other_styles)
+        .then(run, retry::for_any_start)
         .then(run, retry::self_contained);
     offers.extend(unopened.into_iter().chain(unparsed).map(Err));
     report::report(&files, offers)

@@ -6,31 +6,30 @@ use std::sync::{Arc, OnceLock};
 use itertools::Itertools;
 use rayon::prelude::*;
 use shiftlint_syntax::{
-    Body, Candidate, FileKind, Found, Hit, Language, LineIndex, Source, covers, function_around,
-    prefilter, resembles_counting_loop,
+    Body, Candidate, FileKind, Found, Hit, Language, LineIndex, Source, Trigger, covers,
+    function_around, prefilter, resembles_counting_loop,
 };
 
 use super::batch::{Batch, Exit, File, Function, Run};
 use crate::config::Config;
 use crate::open_file::OpenFile;
 use crate::reasons::Cause;
-use crate::rules::Trigger;
+
 use crate::suppression;
 
 /// A file that the prefilter lets through.
 pub struct Flagged {
     pub source: Source,
-    config: Arc<Config>,
-    hits: Vec<Hit>,
+    pub(super) config: Arc<Config>,
+    pub(super) hits: Vec<Hit>,
 }
 
 impl Flagged {
     pub fn of(path: &Path, text: &[u8], config: Arc<Config>) -> Option<Self> {
-        let needs = |trigger| config.rules.iter().any(|rule| rule.trigger == trigger);
+        let needs = |trigger| config.rules.iter().any(|rule| rule.needs(trigger));
         let language =
             if FileKind::of(path)? == FileKind::Rust { Language::Rust } else { Language::C };
-        let hits =
-            prefilter::hits(text, language, needs(Trigger::OneBitLoop), needs(Trigger::Ladder));
+        let hits = prefilter::hits(text, language, needs);
         let source = (!hits.is_empty() || suppression::is_mentioned(text))
             .then(|| Source::new(path.to_owned(), text.to_vec()))?;
         Some(Self { source, config, hits })
@@ -83,7 +82,12 @@ fn candidates_in<'a, 'h>(
             continue;
         }
         match body.candidate_at(hit) {
-            Some(Found::Candidate(found)) if !last.is_some_and(|it| covers(it, &found.region)) => {
+            Some(Found::Candidate(found))
+                if !last.is_some_and(|it| {
+                    covers(it, &found.region)
+                        && (*it == found.region || !found.form.is_expression())
+                }) =>
+            {
                 candidates.push(found)
             }
             Some(Found::Unreadable(span)) => {

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 use shiftlint_lowering::probe::{Model, ProbeSetup};
-use shiftlint_recurrence::{Excluded, Interval};
+use shiftlint_recurrence::{Excluded, Interval, Mend};
 
 use super::batch::{Batch, Run, failures};
 use super::compile::{Lowered, Question, answer};
@@ -41,6 +41,8 @@ struct Detail {
     /// The slot whose range is split.
     input: usize,
     ignored: Vec<Interval>,
+    /// What makes of the original the count that it was meant to be.
+    mend: Option<Mend>,
     /// The inputs that this build excludes are worth telling the user.
     #[serde(skip)]
     is_ordinary: bool,
@@ -99,7 +101,12 @@ fn questions(matched: &Matched, attempt: &Attempt) -> Vec<Question<Detail>> {
             questions.push(Question {
                 setup: ProbeSetup { language, model, header: attempt.header.clone() },
                 probes: probes.to_vec(),
-                detail: Detail { input: recurrence.input, ignored, is_ordinary },
+                detail: Detail {
+                    input: recurrence.input,
+                    ignored,
+                    mend: recurrence.flaw.as_ref().map(|it| it.mend.clone()),
+                    is_ordinary,
+                },
             });
         }
     }
@@ -109,7 +116,13 @@ fn questions(matched: &Matched, attempt: &Attempt) -> Vec<Question<Detail>> {
 fn compare(lowered: &[&Lowered], detail: &Detail) -> BuildProof {
     let Ok(original) = lowered[0] else { return Ok(None) };
     let rewrite = lowered[1].as_ref().map_err(|it| ProofFailure::DoesNotCompile(it.clone()))?;
-    let proof = shiftlint_recurrence::prove(original, rewrite, detail.input, &detail.ignored);
+    let mended = detail.mend.as_ref().map(|mend| mend.apply(original, detail.input));
+    let proof = shiftlint_recurrence::prove(
+        mended.as_ref().unwrap_or(original),
+        rewrite,
+        detail.input,
+        &detail.ignored,
+    );
     proof.map(Some).map_err(ProofFailure::Refuted)
 }
 

@@ -1,11 +1,10 @@
 //! Sorts what became of the candidates by file, and applies the suppression comments.
 
 use itertools::Itertools;
-use shiftlint_recurrence::Shape;
-use shiftlint_site::Variation;
 
 use super::batch::{Batch, Exit, File, Resolved};
 use super::certify::Offer;
+use super::headline::headline;
 use super::weigh::Weighed;
 use crate::finding::{FileReport, Finding, Report};
 use crate::suppression;
@@ -36,19 +35,11 @@ pub fn report(files: &[File], offers: Batch<Offer>) -> Report {
 }
 
 fn finding(Offer { weighed: Weighed { matched, costs, .. }, fix, .. }: Offer) -> Finding {
-    let (Resolved { function, site }, recurrence) = (&matched.resolved, &matched.recurrences[0]);
-    let kind = match recurrence.shape {
-        Shape::Loop => format!("{} loop", recurrence.convention),
-        Shape::Ladder => "ladder".to_owned(),
-    };
-    let (count, value) = (recurrence.count(), matched.value());
-    let steps = site.environment.names.iter().filter(|name| name.variation == Variation::Step);
-    let instance =
-        steps.map(|name| format!(", where `{}` is {}", name.name, recurrence.levels.step)).join("");
+    let Resolved { function, site } = &matched.resolved;
     Finding {
         rule: matched.rule,
         location: function.file.locate(&site.candidate.shown),
-        message: format!("this {kind} computes `{count}` of `{value}`{instance}"),
+        message: headline(&matched),
         function: site.body.name().to_owned(),
         fix,
         staircase: Some(matched.staircase(costs)),

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use itertools::Itertools;
 use rayon::prelude::*;
 use shiftlint_site::{Answers, Site, Unresolved};
-use shiftlint_syntax::Candidate;
+use shiftlint_syntax::{Candidate, Form};
 
 use super::batch::{Batch, Exit, Function, Resolved, Run, Then, failures};
 use super::languages::family;
@@ -24,7 +24,10 @@ pub fn resolve<'a>(run: Run, functions: &'a [Function<'a>]) -> Batch<Resolved<'a
     functions.par_iter().flat_map(resolve).collect::<Batch<_>>().then(run, |run, sites| {
         let (asking, known) =
             sites.into_iter().partition::<Vec<_>, _>(|Resolved { site, .. }| {
-                !site.open.is_empty() && family(site.body.language).answers_quickly()
+                // Whether a smear is right rests on its width, so no guess will do.
+                !site.open.is_empty()
+                    && (family(site.body.language).answers_quickly()
+                        || site.candidate.form == Form::Smear)
             });
         known.into_iter().map(Ok).chain(with_types(run, asking)).collect()
     })

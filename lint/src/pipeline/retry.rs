@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
+use shiftlint_syntax::Form;
 
 use super::batch::{Batch, Exit, Resolved, Run, Then};
 use super::certify::{Offer, certify};
@@ -10,6 +11,7 @@ use super::matching::match_probes;
 use super::prove::prove;
 use super::resolve::behind_macros;
 use super::weigh::{Weighed, weigh};
+use crate::reasons::NoFix;
 
 /// The standard library, the project's helper and the builtin.
 const MAX_STYLES: usize = 3;
@@ -34,13 +36,37 @@ fn in_styles<'a>(run: Run, offers: Vec<Offer<'a>>, styles_left: usize) -> Batch<
     better(offers, again.then(run, |run, offers| in_styles(run, offers, styles_left - 1)))
 }
 
+/// The code before the loop may let more through in another build, as `x.abs()` does where Rust wraps.
+pub fn for_any_start<'a>(run: Run, offers: Vec<Offer<'a>>) -> Batch<Offer<'a>> {
+    let failed = offers.iter().filter(|it| matches!(it.fix, Err(NoFix::NotProvedInOtherBuild(_))));
+    let mut sites = failed.map(|offer| offer.weighed.matched.resolved.clone()).collect_vec();
+    sites.retain_mut(|it| !std::mem::take(&mut it.site.facts).is_empty());
+    from_matching(run, offers, sites)
+}
+
 /// A rewrite that relies on its surroundings reads better, so a self-contained one comes second.
 pub fn self_contained<'a>(run: Run, offers: Vec<Offer<'a>>) -> Batch<Offer<'a>> {
-    let sites = offers.iter().filter(|offer| offer.blames_context).map(|offer| {
+    // Any other form gains nothing by it, or is no fix without the certificate.
+    let is_plain = |Offer { weighed: Weighed { matched, .. }, .. }: &&Offer| {
+        matches!(
+            matched.resolved.site.candidate.form,
+            Form::Loop | Form::Smear | Form::Ladder { last_rung: None }
+        ) && matched.recurrences[0].flaw.is_none()
+    };
+    let sites = offers.iter().filter(|offer| offer.blames_context).filter(is_plain).map(|offer| {
         let Resolved { function, site } = &offer.weighed.matched.resolved;
         Resolved { function, site: site.self_contained(behind_macros(function)) }
     });
-    let weighed = match_probes(run, sites.collect()).then(run, weigh);
+    let sites = sites.collect();
+    from_matching(run, offers, sites)
+}
+
+fn from_matching<'a>(
+    run: Run,
+    offers: Vec<Offer<'a>>,
+    sites: Vec<Resolved<'a>>,
+) -> Batch<Offer<'a>> {
+    let weighed = match_probes(run, sites).then(run, weigh);
     better(offers, weighed.then(run, prove).then(run, certify).then(run, in_other_styles))
 }
 

@@ -39,7 +39,7 @@ pub fn weigh<'a>(run: Run, matched: Vec<Matched<'a>>) -> Batch<Weighed<'a>> {
                 ];
             }
         };
-        match worst(&weighed.costs).cloned() {
+        match worst(&weighed.costs).filter(|_| !weighed.matched.always_pays()).cloned() {
             Some(Cost { verdict: Verdict::Unfavourable, target, reason, .. }) => {
                 let reason = SkipReason::WouldNotPay { target, reason };
                 let staircase = weighed.matched.staircase(weighed.costs);

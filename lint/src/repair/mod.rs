@@ -2,6 +2,7 @@
 
 mod attempt;
 mod c_family;
+mod embedded;
 mod fold;
 mod language;
 mod locals;
@@ -69,7 +70,11 @@ pub fn attempts(
             value: plan::value(site, language, recurrence, matched),
             levels: recurrence.levels,
             fewest_trips: recurrence.fewest_trips().unwrap_or(0),
-            updates: effects.iter().map(update).collect(),
+            updates: effects
+                .iter()
+                .map(update)
+                .map(|it| embedded::with_sign(it, site, recurrence))
+                .collect(),
             step,
             names: names.clone(),
         };

@@ -23,6 +23,9 @@ impl Place<'_> {
         mut statements: Vec<Statement>,
         init: Option<&Span>,
     ) -> Result<Placed, NoRewrite> {
+        if let Some(placed) = self.embed(plan, &statements)? {
+            return Ok(placed);
+        }
         let (body, first, mut span) =
             (self.site.body, self.site.candidate.first, self.span.clone());
         let before = body.tokens.before(body.index_at(span.start));

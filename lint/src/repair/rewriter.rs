@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use shiftlint_fixes::{Line, Plan, Statement};
-use shiftlint_recurrence::{Count, Effect, Recurrence};
+use shiftlint_recurrence::{Count, Effect, Recurrence, Shape};
 use shiftlint_site::{Site, Subject, Variation, Yield};
 use shiftlint_syntax::{BindingId, Hit, Span, Text, covers};
 
@@ -36,8 +36,10 @@ impl Rewriter<'_> {
         let mut statements = plan.rewrite(&count)?;
         let adds_table = statements.iter().any(|it| matches!(it, Statement::Table { .. }));
         self.adapt(&mut statements, &original)?;
-        let replacement =
-            Subject { code: Line::joined(&plan.print(&statements)), ..original.clone() };
+        let replacement = Subject {
+            code: site.in_last_rung(Line::joined(&plan.print(&statements))),
+            ..original.clone()
+        };
 
         let written = self.names_in(&statements)?;
         let init = self.kept_init(&written);
@@ -69,6 +71,7 @@ impl Rewriter<'_> {
             adds_include: style.include.is_some(),
             template: is_generic.then(|| body.name().to_owned()),
             calls_helper: style.header.is_some(),
+            differs: self.recurrence.flaw.is_some() || self.recurrence.shape == Shape::Formatting,
         };
         let mut assumptions = leftovers.assumptions;
         assumptions.extend(adds_table.then_some(Caveat::AddsTable));
@@ -115,9 +118,7 @@ impl Rewriter<'_> {
         {
             *last = Statement::Tail(value.clone());
         }
-        if self.is_bare_expression(statements) && (self.style.is_guarded || statements.len() > 1) {
-            return Err(NoRewrite::NeedsStatements);
-        }
+
         if let (Fold::None, Some(test)) = (&self.fold, self.language.entry_test(self.recurrence)) {
             *statements = vec![Statement::If { test, then: std::mem::take(statements) }];
         }

@@ -1,14 +1,15 @@
 //! `while (v >= 16) { v >>= 4; n++; }`
 
 use shiftlint_recurrence::{Radix, Shape};
+use shiftlint_syntax::Trigger;
 
-use super::rule::{CLOSED_FORM, Rule, Trigger};
+use super::rule::{CLOSED_FORM, Rule};
 
 pub const RULE: Rule = Rule {
     name: "digit-count-loop",
     is_default: true,
     documentation: include_str!("digit-count-loop.md"),
-    trigger: Trigger::Loop,
+    triggers: &[Trigger::Loop],
     matches: |it| {
         it.shape == Shape::Loop
             && it.levels.radix == Radix::Two

@@ -1,10 +1,14 @@
 //! The table of rules, and how they are named. Each rule is one file, beside its page.
 
+mod bit_smear;
 mod bit_width_loop;
 mod decimal_digit_loop;
 mod digit_count_loop;
+mod float_log_count;
+mod formatted_length;
 mod rule;
 mod size_ladder;
+mod uneven_count;
 mod varint_size_loop;
 
 use std::borrow::Cow;
@@ -14,7 +18,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use shiftlint_recurrence::Recurrence;
 
-pub use rule::{Rule, Trigger};
+pub use rule::Rule;
 
 impl Rule {
     pub const ALL: &[Self] = &[
@@ -23,6 +27,10 @@ impl Rule {
         decimal_digit_loop::RULE,
         bit_width_loop::RULE,
         size_ladder::RULE,
+        float_log_count::RULE,
+        uneven_count::RULE,
+        formatted_length::RULE,
+        bit_smear::RULE,
     ];
 
     pub fn of(recurrence: &Recurrence) -> Self {

@@ -2,11 +2,12 @@
 
 use shiftlint_recurrence::Recurrence;
 use shiftlint_site::Site;
+use shiftlint_syntax::Trigger;
 
 use crate::open_file::OpenFile;
 use crate::reasons::NoFix;
 use crate::repair;
-use crate::repair::Attempt;
+use crate::repair::{Attempt, NoRewrite};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Rule {
@@ -14,19 +15,10 @@ pub struct Rule {
     pub is_default: bool,
     /// Markdown, whose first line is the summary.
     pub documentation: &'static str,
-    pub(crate) trigger: Trigger,
+    pub(crate) triggers: &'static [Trigger],
     /// Whether a staircase is this rule's. Exactly one rule takes each.
     pub(crate) matches: fn(&Recurrence) -> bool,
     pub(crate) plan: Plan,
-}
-
-/// The hits that a rule needs from the prefilter.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Trigger {
-    /// A loop that steps by more than one bit. These are sought whatever rules are on.
-    Loop,
-    OneBitLoop,
-    Ladder,
 }
 
 /// Proposes at least one rewrite, in order of preference, or says why it cannot. It gets the
@@ -35,10 +27,21 @@ type Plan = fn(&Site, &OpenFile, &[Recurrence], u32) -> Result<Vec<Attempt>, NoF
 
 /// Replaces the code with a formula for its staircase.
 pub const CLOSED_FORM: Plan = |site, file, recurrences, rustc_version| {
+    let (recurrence, input) = (&recurrences[0], &site.variables[recurrences[0].input]);
+    if recurrence.low_bits.is_some() {
+        return Err(NoFix::HighBits(input.text.clone()));
+    }
+    if input.is_computed && recurrences.iter().any(|it| it.counts_sign) {
+        return Err(NoFix::NoRewrite(NoRewrite::ComputesTwice(input.text.clone())));
+    }
     repair::attempts(site, file, recurrences, rustc_version).map_err(NoFix::NoRewrite)
 };
 
 impl Rule {
+    pub fn needs(self, trigger: Trigger) -> bool {
+        self.triggers.contains(&trigger)
+    }
+
     pub fn summary(self) -> &'static str {
         self.documentation.lines().next().unwrap_or_default()
     }

@@ -48,6 +48,34 @@ SHIFTLINT_MARKERS(char16_t)
 SHIFTLINT_MARKERS(char32_t)
 #endif
 
+/* Stand-ins for the maths library. A call has the precision of its name, or of its operand. */
+#pragma STDC FP_CONTRACT OFF
+#define SHIFTLINT_REAL(name)                                  \
+    SHIFTLINT_OVERLOAD float shiftlint_real_##name##_(float);   \
+    SHIFTLINT_OVERLOAD double shiftlint_real_##name##_(double); \
+    SHIFTLINT_OVERLOAD long double shiftlint_real_##name##_(long double);
+SHIFTLINT_REAL(log)
+SHIFTLINT_REAL(log2)
+SHIFTLINT_REAL(log10)
+SHIFTLINT_REAL(floor)
+SHIFTLINT_REAL(ceil)
+SHIFTLINT_REAL(trunc)
+SHIFTLINT_REAL(fabs)
+#define SHIFTLINT_FLOAT(name, x) shiftlint_real_##name##_((float)(x))
+#define SHIFTLINT_DOUBLE(name, x) shiftlint_real_##name##_((double)(x))
+#define SHIFTLINT_OVERLOADED(name, x) \
+    shiftlint_real_##name##_(_Generic((x), float: (x), long double: (x), default: (double)(x)))
+#define SHIFTLINT_ABS(x) ((x) < 0 ? -(x) : (x))
+
+/* The length of an integer's text, in its own sign or in that of a format. */
+static inline int shiftlint_length(int length, unsigned long long size, unsigned radix) {
+    do length++; while (size /= radix);
+    return length;
+}
+#define SHIFTLINT_LENGTH(radix, x) shiftlint_length((x) < 0, (x) < 0 ? 0ull - (x) : (x), radix)
+#define SHIFTLINT_SIGNED(x) (sizeof(x) > sizeof(int) ? (long long)(x) : (int)(x))
+#define SHIFTLINT_UNSIGNED(x) (sizeof(x) > sizeof(int) ? (unsigned long long)(x) : (unsigned)(x))
+
 /* The standard library's part, unless a project's header brings the real one. */
 #ifndef SHIFTLINT_REAL_HEADERS
 typedef ptrdiff_t ssize_t;

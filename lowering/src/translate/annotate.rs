@@ -14,6 +14,9 @@ const MAX_INLINING_ROUNDS: usize = 16;
 /// A site that grows past this many calls in one round is recursive.
 const MAX_CALLS: usize = 4096;
 
+/// A count by recursion calls itself once for each of 64 bits.
+const MAX_RECURSION: u32 = 65;
+
 /// The starts of the symbols of `std::min` and `std::max`, in libstdc++ and in libc++.
 const MIN_AND_MAX: [&str; 4] = ["_ZSt3min", "_ZSt3max", "_ZNSt3__13min", "_ZNSt3__13max"];
 
@@ -23,6 +26,12 @@ fn site_of(instruction: Value, site_at: SiteAt) -> Option<SiteId> {
 
 /// Inlines what the sites call, and `std::min` and `std::max`, which would keep locals in memory.
 pub(super) fn inline_calls(function: Value, site_at: SiteAt) {
+    let own_name = Some(function.name());
+    let is_recursive =
+        |call: &Value| call.callee() == own_name && site_of(*call, site_at).is_some();
+    if let Some(call) = function.blocks().flat_map(Value::instructions).find(is_recursive) {
+        call.unroll(MAX_RECURSION);
+    }
     for _ in 0..MAX_INLINING_ROUNDS {
         let is_wanted = |call: &Value| {
             call.callee().is_some_and(|callee| {

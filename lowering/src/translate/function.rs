@@ -155,6 +155,9 @@ impl Translator {
             LLVMZExt if is_integer() => Op::Cast(Cast::ZeroExtend, self.id(operand(0))),
             LLVMSExt if is_integer() => Op::Cast(Cast::SignExtend, self.id(operand(0))),
             LLVMTrunc if is_integer() => Op::Cast(Cast::Truncate, self.id(operand(0))),
+            LLVMFPToSI | LLVMFPToUI => self
+                .curve(instruction, opcode == LLVMFPToSI, false)
+                .unwrap_or_else(|| self.opaque(instruction, false)),
             LLVMFreeze if !is_exact => self.copy(operand(0)),
             LLVMSelect if operand(0).width() == 1 => {
                 Op::Select(self.id(operand(0)), self.id(operand(1)), self.id(operand(2)))
@@ -166,6 +169,9 @@ impl Translator {
                     .collect(),
             ),
             LLVMCall => return self.call(instruction),
+            LLVMInsertValue if is_exact && let Some(fields) = pair_fields(instruction) => {
+                Op::Opaque { operands: fields.map(|it| self.id(it)).into(), has_effect: false }
+            }
             LLVMExtractValue => {
                 self.field(instruction).unwrap_or_else(|| self.opaque(instruction, false))
             }
@@ -254,6 +260,17 @@ impl Translator {
             }
         }
     }
+}
+
+/// Both fields, if the instruction completes a pair. rustc puts a first field that is a constant,
+/// such as the tag of `Some`, straight into the pair that it starts from, or else inserts it.
+fn pair_fields(insert: Value) -> Option<[Value; 2]> {
+    let start = Some(insert.operand(0)).filter(|_| insert.field() == Some(1))?;
+    let (root, first) = match start.opcode() {
+        Some(LLVMInsertValue) if start.field() == Some(0) => (start.operand(0), start.operand(1)),
+        _ => (start, start.element(0)?),
+    };
+    (root.element(1).is_some() && root.element(2).is_none()).then_some([first, insert.operand(1)])
 }
 
 fn is_unset(value: Value) -> bool {

@@ -1,7 +1,8 @@
 //! Calls: the probes' markers, and the intrinsics that have an integer meaning.
 
-use shiftlint_recurrence::ir::{BinaryOp, Flags, Op, Predicate};
+use shiftlint_recurrence::ir::{BinaryOp, Flags, Op, Predicate, ValueId};
 
+use super::curve::LIBRARY_PREFIX;
 use super::function::{Fidelity, Translator, constant_array};
 use super::raw::Value;
 
@@ -21,7 +22,8 @@ impl Translator {
         let (callee, arguments) = (call.callee()?, call.operands());
         let Some(intrinsic) = callee.strip_prefix("llvm.") else {
             let marker = self.marker(&callee, &arguments);
-            return Some(marker.unwrap_or_else(|| self.opaque(call, true)));
+            let is_model = self.fidelity == Fidelity::Probe && callee.contains(LIBRARY_PREFIX);
+            return Some(marker.unwrap_or_else(|| self.opaque(call, !is_model)));
         };
         let words: Vec<&str> = intrinsic.split('.').collect();
         let known = match (&words[..], &arguments[..]) {
@@ -37,6 +39,9 @@ impl Translator {
             // Rust's `pow` asks this only to choose between equal loops.
             (["is", "constant", ..], _) => Some(Op::Constant(0)),
             (["expect", ..], &[value, ..]) => Some(self.copy(value)),
+            ([name @ ("fptosi" | "fptoui"), "sat", ..], _) => {
+                self.curve(call, *name == "fptosi", true)
+            }
             (["ctlz", ..], &[operand, flag]) => Some(Op::LeadingZeros {
                 operand: self.id(operand),
                 zero_is_poison: flag.constant() != Some(0),
@@ -76,16 +81,7 @@ impl Translator {
             "umax" => pick(Predicate::Ugt),
             "smin" => pick(Predicate::Slt),
             "smax" => pick(Predicate::Sgt),
-            "abs" => {
-                let zero = self.emit(width, Op::Constant(0));
-                let negated =
-                    self.emit(width, Op::Binary(BinaryOp::Sub, Flags::default(), zero, left));
-                Some(Op::Select(
-                    self.emit(1, Op::Compare(Predicate::Slt, left, zero)),
-                    negated,
-                    left,
-                ))
-            }
+            "abs" => Some(self.magnitude(left)),
             "uadd" | "usub" if saturates => {
                 let (op, signed) = arithmetic(name)?;
                 let limit = if op == BinaryOp::Add { u128::MAX >> (128 - width) } else { 0 };
@@ -99,6 +95,13 @@ impl Translator {
             }
             _ => None,
         }
+    }
+
+    pub fn magnitude(&mut self, value: ValueId) -> Op {
+        let width = self.function.values[value].width;
+        let zero = self.emit(width, Op::Constant(0));
+        let negated = self.emit(width, Op::Binary(BinaryOp::Sub, Flags::default(), zero, value));
+        Op::Select(self.emit(1, Op::Compare(Predicate::Slt, value, zero)), negated, value)
     }
 
     /// The result or the flag of `llvm.sadd.with.overflow` and its like.

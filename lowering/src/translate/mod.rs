@@ -1,6 +1,7 @@
 //! LLVM IR to the plain data of `shiftlint_recurrence::ir`.
 
 mod annotate;
+mod curve;
 mod function;
 mod intrinsic;
 mod newer;

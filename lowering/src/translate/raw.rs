@@ -13,6 +13,7 @@ use inkwell::llvm_sys::{
     LLVMAtomicOrdering, LLVMIntPredicate, LLVMLinkage, LLVMOpcode, LLVMTypeKind,
 };
 use inkwell::module::Module;
+use shiftlint_recurrence::curve::Precision;
 use shiftlint_recurrence::ir::{Flags, Position};
 
 /// Inkwell's own needs a target machine, which these passes do not.
@@ -101,6 +102,19 @@ impl Value {
         if is_integer { Some(unsafe { LLVMGetIntTypeWidth(ty) }) } else { None }
             .filter(|width| *width <= 128)
             .unwrap_or(0)
+    }
+
+    /// `None` unless it is a `float` or a `double`.
+    pub fn precision(self) -> Option<Precision> {
+        match unsafe { LLVMGetTypeKind(LLVMTypeOf(self.0)) } {
+            LLVMTypeKind::LLVMFloatTypeKind => Some(Precision::Single),
+            LLVMTypeKind::LLVMDoubleTypeKind => Some(Precision::Double),
+            _ => None,
+        }
+    }
+
+    pub fn real_constant(self) -> Option<f64> {
+        self.is(LLVMIsAConstantFP).then(|| unsafe { LLVMConstRealGetDouble(self.0, &mut 0) })
     }
 
     /// Of an instruction that nothing uses. It must not be used again.

@@ -19,6 +19,7 @@ unsafe extern "C" {
     fn shiftlint_accessed_bytes(access: Value) -> u32;
     fn shiftlint_loaded_constant(load: Value) -> Value;
     fn shiftlint_inline(call: Value) -> bool;
+    fn shiftlint_unroll(call: Value, depth: u32);
     fn shiftlint_mark_unset_locals(function: Value);
 }
 
@@ -70,6 +71,12 @@ impl Value {
     /// Of a call: whether it could be replaced with its callee's body.
     pub fn inline(self) -> bool {
         unsafe { shiftlint_inline(self) }
+    }
+
+    /// Inlines a function's call of itself `depth` times. A run that goes deeper ends in a trap,
+    /// and so its input is excluded from the proof. Any other call is left alone.
+    pub fn unroll(self, depth: u32) {
+        unsafe { shiftlint_unroll(self, depth) }
     }
 
     /// `sroa` would take a local without a value for one that has the value of some other path.

@@ -32,14 +32,28 @@ impl<'a> Interface<'a> {
         for (number, &way) in self.pair.ways_out.iter().enumerate() {
             let outputs = equalities.outputs.iter().filter(|output| output.0 == way);
             let outputs: Vec<&Readings> = outputs.map(|output| &output.1).collect();
+            let has_unset = |readings: &Readings, side: usize| {
+                readings[side]
+                    .iter()
+                    .any(|it| *equalities.skeletons[side].op(it.value) == Op::Undefined)
+            };
+            let may_be_unset = outputs
+                .iter()
+                .map(|it| has_unset(it, BEFORE) && has_unset(it, AFTER))
+                .collect_vec();
             for (index, path) in equalities.pairing.ways[way].paths[side].iter().enumerate() {
                 let outputs = outputs.iter().map(|readings| readings[side][index]).collect();
-                exits.push(Exit { path, number, outputs });
+                exits.push(Exit { path, number, outputs, may_be_unset: may_be_unset.clone() });
             }
         }
         let dropped = self.pair.dropped_exits.iter().filter(|_| side == BEFORE);
         let number = self.pair.ways_out.len();
-        exits.extend(dropped.map(|path| Exit { path, number, outputs: Vec::new() }));
+        exits.extend(dropped.map(|path| Exit {
+            path,
+            number,
+            outputs: Vec::new(),
+            may_be_unset: Vec::new(),
+        }));
         exits
     }
 

@@ -35,6 +35,9 @@ pub(super) struct Exit<'a> {
     /// The same on both sides for exits that lead to paired steps.
     pub number: usize,
     pub outputs: Vec<Reading>,
+    /// For each output, whether both sides leave it without a value on some path, as `None` does
+    /// with its payload. They must then do so for the same inputs.
+    pub may_be_unset: Vec<bool>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -238,8 +241,13 @@ impl Writer<'_> {
                 results.extend([touched, written]);
             }
         }
-        for &output in &exit.outputs {
-            results.push(self.read(exit.path, output, &mut computed, &mut instructions));
+        for (&output, &may_be_unset) in exit.outputs.iter().zip(&exit.may_be_unset) {
+            let value = self.read(exit.path, output, &mut computed, &mut instructions);
+            let width = self.function.values[value].width;
+            let is_unset =
+                may_be_unset && width > 0 && *self.skeleton.op(output.value) == Op::Undefined;
+            results.extend(may_be_unset.then(|| self.constant(1, is_unset.into())));
+            results.push(if is_unset { self.constant(width, 0) } else { value });
         }
         for (slot, value) in (self.probe.slots.len()..).zip(results) {
             instructions.push(self.function.push(0, Op::Output { slot, signed: false, value }));

@@ -1,15 +1,28 @@
 //! The one matcher, for every language and for optimised IR.
 
 mod folds;
+mod forms;
 mod levels;
 mod outcomes;
+mod rungs;
+mod smear;
 mod staircase;
 
 use crate::integer::{Int, Interval};
 use crate::ir::{Function, Op, Predicate};
 use crate::recurrence::{Convention, Recurrence, Rejection, Shape, Stair};
 use crate::symbolic::Region;
+pub use forms::{Written, match_written};
 use staircase::Staircase;
+
+/// What to leave out of a staircase before it is fitted.
+#[derive(Clone, Copy, Default)]
+struct View {
+    /// The character that a minus sign takes, if the input can be negative.
+    counts_sign: bool,
+    /// All inputs that have more bits than this.
+    low_bits: Option<u32>,
+}
 
 /// Matches code whose results are a staircase in one input:
 ///
@@ -23,13 +36,23 @@ use staircase::Staircase;
 /// The stairs are measured by running the IR on ranges, so the spelling does not matter: a growing
 /// threshold, an unrolled body and a ladder of tests draw the same picture.
 pub fn match_recurrence(function: &Function) -> Result<Recurrence, Rejection> {
+    match_view(function, View::default())
+}
+
+fn match_view(function: &Function, view: View) -> Result<Recurrence, Rejection> {
     let region = Region::new(function)?;
     require_no_side_effects(&region)?;
     let shape = if region.back_edges.is_empty() { Shape::Ladder } else { Shape::Loop };
     let input = driving_input(&region, shape)?;
     let input_type = region.inputs[input].ty;
     let start = region.inputs[input].ranges.ok_or(Rejection::NoStaircase)?;
-    let staircase = Staircase::measure(&region, input)?;
+    let mut domain = region.domain(input);
+    if let Some(bits) = view.low_bits {
+        let low = Interval::new(0, (Int::ONE << bits) - 1);
+        domain = domain.into_iter().filter_map(|it| it.intersect(low)).collect();
+    }
+    let mut staircase = Staircase::measure(&region, input, domain)?;
+    let counts_sign = view.counts_sign && staircase.discount_sign();
     staircase.require_enough_stairs(shape)?;
     let (levels, level_of_step) = levels::fit(&staircase, input_type.width)?;
     if shape == Shape::Ladder && levels.factor != 1 {
@@ -48,6 +71,9 @@ pub fn match_recurrence(function: &Function) -> Result<Recurrence, Rejection> {
         stairs,
         excluded: staircase.excluded,
         results,
+        counts_sign,
+        low_bits: view.low_bits,
+        flaw: None,
     })
 }
 
@@ -61,7 +87,9 @@ fn driving_input(region: &Region, shape: Shape) -> Result<usize, Rejection> {
     let mut conditions = region.branch_conditions();
     if shape == Shape::Ladder {
         // Rungs become selects.
-        let is_test = |&id: &usize| matches!(region.function.values[id].op, Op::Compare(..));
+        let is_test = |&id: &usize| {
+            matches!(region.function.values[id].op, Op::Compare(..) | Op::Curve { .. })
+        };
         conditions.extend(region.instructions().filter(is_test));
     }
     let slots = region.slots_behind(conditions);

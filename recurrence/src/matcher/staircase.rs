@@ -45,7 +45,11 @@ impl Step {
 }
 
 impl Staircase {
-    pub fn measure(region: &Region, input: usize) -> Result<Self, Rejection> {
+    pub fn measure(
+        region: &Region,
+        input: usize,
+        domain: Vec<Interval>,
+    ) -> Result<Self, Rejection> {
         let derived = region.derived_slots(input);
         let updates = updating_blocks(region);
         let run_on = |piece: Interval| {
@@ -62,7 +66,7 @@ impl Staircase {
         };
         let mut staircase = Self { input, steps: Vec::new(), excluded: Vec::new() };
         let mut endless = 0;
-        for (index, piece) in cover(region.domain(input), run_on).enumerate() {
+        for (index, piece) in cover(domain, run_on).enumerate() {
             let (inputs, result) = piece?;
             endless += usize::from(matches!(result, Err(Fault::NeverEnds | Fault::RunsLong)));
             match result {
@@ -92,6 +96,19 @@ impl Staircase {
                 self.steps.iter_mut().for_each(|step| step.results[index].2 = Seen::Stepwise);
             }
         }
+    }
+
+    /// Takes one from the count of each negative input, and says whether there was any.
+    pub fn discount_sign(&mut self) -> bool {
+        let negative = self.steps.iter_mut().filter(|step| step.inputs.max < 0);
+        let mut has_sign = false;
+        for (.., seen) in negative.flat_map(|step| &mut step.results) {
+            if let Seen::Linear(count, None) = seen {
+                *count -= 1;
+                has_sign = true;
+            }
+        }
+        has_sign
     }
 
     /// Whether the latest stairs are all as long as each other, as in `for (i = 0; i < n; i++)`.

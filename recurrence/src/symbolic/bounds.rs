@@ -86,6 +86,10 @@ pub(super) fn of_atom(atom: &Atom, known: &[Interval]) -> Interval {
         Atom::Bitwise(op, left, right) => {
             bitwise(*op, not_negative(of(left)), not_negative(of(right)))
         }
+        Atom::Curve(term, curve) => {
+            let range = of(term);
+            Interval::new(curve.height(range.min), curve.height(range.max))
+        }
         Atom::Unknown(..) => UNBOUNDED,
     }
 }

@@ -316,6 +316,10 @@ impl<'a> Executor<'a> {
                 let index = usize::try_from(self.algebra.settle(&index)?).map_err(|_| UNDEFINED)?;
                 Some(Term::constant(*table.get(index).ok_or(UNDEFINED)?))
             }
+            Op::Curve { curve, operand } => match self.read(*operand, curve.is_operand_signed) {
+                Some(operand) => self.algebra.curve(curve, operand)?,
+                None => None,
+            },
             Op::Opaque { has_effect: true, .. } => return Err(Rejection::SideEffect.into()),
             Op::Opaque { operands, .. } => {
                 let operands: Option<Vec<Term>> =

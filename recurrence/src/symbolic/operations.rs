@@ -3,6 +3,7 @@
 use super::bounds::magnitude_bits;
 use super::term::{Atom, Term};
 use super::{Algebra, Stop};
+use crate::curve::Curve;
 use crate::integer::{Int, IntType, Interval, bit_width};
 use crate::ir::{BinaryOp, Predicate};
 use crate::recurrence::Fault;
@@ -23,8 +24,15 @@ impl Algebra {
         use BinaryOp::*;
         let ty = IntType { width, signed: matches!(op, AShr | SDiv | SRem) };
         Ok(Some(match op {
-            Add => left.clone() + right.clone(),
-            Sub => left.clone() - right.clone(),
+            Add | Sub => {
+                let sum = if op == Add {
+                    left.clone() + right.clone()
+                } else {
+                    left.clone() - right.clone()
+                };
+                // `t += t` would soon outgrow an `Int`.
+                if sum.widest_number() > 160 { self.low_bits(&sum, width) } else { sum }
+            }
             Mul => {
                 let product = self.product(left.clone(), right.clone())?;
                 self.low_bits(&product, width)
@@ -123,11 +131,7 @@ impl Algebra {
             }
             _ => right,
         };
-        let bits = |term: &Term| {
-            let coefficients = term.parts.iter().map(|part| part.1).chain([term.constant]);
-            let widest = coefficients.map(|value| bit_width(value.abs())).max().unwrap_or(0);
-            widest.max(magnitude_bits(self.bounds(term)))
-        };
+        let bits = |term: &Term| term.widest_number().max(magnitude_bits(self.bounds(term)));
         Ok(match op {
             BinaryOp::Add => left + right,
             BinaryOp::Sub => left - right,
@@ -180,6 +184,12 @@ impl Algebra {
             }
             _ => self.intern(Atom::Select(condition, then, otherwise)),
         }
+    }
+
+    /// `None` is poison.
+    pub(super) fn curve(&mut self, curve: &Curve, operand: Term) -> Result<Option<Term>, Stop> {
+        let height = self.intern(Atom::Curve(operand, curve.clone()));
+        Ok(curve.result_of(self.settle(&height)?).map(Term::constant))
     }
 
     /// `operand` is not negative.

@@ -5,7 +5,8 @@ use std::ops::{Add, Mul, Sub};
 use itertools::{EitherOrBoth, Itertools};
 use smallvec::SmallVec;
 
-use crate::integer::{Int, Interval};
+use crate::curve::Curve;
+use crate::integer::{Int, Interval, bit_width};
 use crate::ir::BinaryOp;
 
 /// An index into the `Algebra`. An input's is its slot.
@@ -31,6 +32,8 @@ pub(crate) enum Atom {
     Select(Term, Term, Term),
     /// `And`, `Or` or `Xor` of values that are not negative.
     Bitwise(BinaryOp, Term, Term),
+    /// The curve's height.
+    Curve(Term, Curve),
     /// Some function of these, equal to nothing else. The number tells such atoms apart.
     Unknown(usize, Vec<Term>),
 }
@@ -42,6 +45,12 @@ impl Term {
 
     pub fn atom(atom: AtomId) -> Self {
         Self { constant: Int::ZERO, parts: [(atom, Int::ONE)].into() }
+    }
+
+    /// The bits of its largest coefficient, or of its constant.
+    pub fn widest_number(&self) -> u32 {
+        let numbers = self.parts.iter().map(|part| part.1).chain([self.constant]);
+        numbers.map(|number| bit_width(number.abs())).max().unwrap_or(0)
     }
 
     pub fn as_constant(&self) -> Option<Int> {
@@ -57,6 +66,7 @@ impl Atom {
             | Self::Wrapped(term, _)
             | Self::IsNegative(term)
             | Self::IsZero(term)
+            | Self::Curve(term, _)
             | Self::BitWidth(term) => [term].into_iter().collect(),
             Self::Select(condition, then, otherwise) => [condition, then, otherwise].into(),
             Self::Bitwise(_, left, right) => [left, right].into_iter().collect(),

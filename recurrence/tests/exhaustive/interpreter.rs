@@ -133,6 +133,7 @@ impl Machine<'_> {
                 Some(*index.and_then(|index| table.get(index)).ok_or(Fault::Undefined)?)
             }
             Op::Constant(_) | Op::Undefined | Op::Phi(_) | Op::Opaque { .. } => self.values[id],
+            Op::Curve { .. } => unreachable!("no generated program has floating point"),
         })
     }
 

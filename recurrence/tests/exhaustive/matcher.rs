@@ -38,7 +38,10 @@ fn verify(function: &Function, types: &[IntType], recurrence: &Recurrence, name:
                     of.map_or(Int::ZERO, |of| arguments[of]) + amount.at(stair.level)
                 }
                 // Rounding and wrapping are the fix's business, and the prover's.
-                Outcome::Divided(_) | Outcome::Multiplied(_) | Outcome::Stepwise => continue,
+                Outcome::Divided(_)
+                | Outcome::Multiplied(_)
+                | Outcome::Smeared
+                | Outcome::Stepwise => continue,
             };
             assert_eq!(cut(expected, types[*slot].width), bits, "{name}: slot {slot} for {input}");
         }

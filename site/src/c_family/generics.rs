@@ -67,7 +67,12 @@ fn confinement(condition: &[Token], name: &str) -> Vec<Signs> {
 }
 
 /// The template parameter `name`, as it stands at the node `at`.
-pub fn template_parameter(body: &Body, at: NodeId, name: &str) -> Option<TemplateParameter> {
+pub fn template_parameter(
+    body: &Body,
+    at: NodeId,
+    name: &str,
+    is_type: impl Fn(&str) -> bool,
+) -> Option<TemplateParameter> {
     let text = body.text;
     let lambdas =
         body.ancestors(at).map(|id| &body.nodes[id]).filter(|node| node.kind == NodeKind::Lambda);
@@ -82,7 +87,12 @@ pub fn template_parameter(body: &Body, at: NodeId, name: &str) -> Option<Templat
         .iter()
         .find(|token| !matches!(token.text, "std" | "::" | "const"))
         .map_or("", |token| token.text);
-    if TYPE_WORDS.contains(&first) || first.ends_with("_t") || first == "auto" {
+    // Any other word is a concept, unless it is known to name a type.
+    if TYPE_WORDS.contains(&first)
+        || first.ends_with("_t")
+        || first == "auto"
+        || is_type(declaration.before(declaration.len()))
+    {
         return Some(TemplateParameter::Value { is_int: declaration.joined() == "int" });
     }
     let mut limits: Vec<Signs> = concept_signs(&declaration).into_iter().collect();

@@ -2,11 +2,12 @@
 
 use shiftlint_project::SymbolKind;
 use shiftlint_syntax::{
-    BindingId, Body, Branch, ExprId, ExprKind, Language, NodeKind, Span, Token, Tokens, find_word,
-    without_templates,
+    BindingId, Body, Branch, Edit, ExprId, ExprKind, Language, NodeKind, Span, Token, Tokens,
+    find_word, without_templates,
 };
 
 use super::names::CFamily;
+use super::stand_ins;
 use super::types::{type_assigned_to, type_of_local, type_of_place};
 use crate::environment::Environment;
 use crate::reason::{Obstacle, Unresolved};
@@ -95,6 +96,18 @@ impl SiteLanguage for CFamily {
         let is_expression = site.body.nodes[site.candidate.first].kind == NodeKind::Ternary;
         Ok(is_expression
             .then(|| Type { in_probe: "long long".to_owned(), in_source: type_assigned_to(site) }))
+    }
+
+    fn as_loop(&self, site: &Site, call: ExprId, result_type: &str) -> Vec<Edit> {
+        stand_ins::as_loop(site, call, result_type)
+    }
+
+    fn library_calls(&self, site: &Site) -> Result<Vec<Edit>, Unresolved> {
+        stand_ins::library_calls(site)
+    }
+
+    fn length_type(&self, callee: &str) -> &'static str {
+        if callee.ends_with("snprintf") { "int" } else { "std::size_t" }
     }
 
     fn obstacle(&self, site: &Site) -> Option<Obstacle> {

@@ -3,6 +3,7 @@
 mod generics;
 mod language;
 mod names;
+mod stand_ins;
 mod types;
 
 pub use names::CFamily;

@@ -33,6 +33,14 @@ pub fn type_parameter(signs: Option<Signs>) -> Parameter {
     Parameter::Type { types, is_confined: signs.is_some() }
 }
 
+fn own_parameter(environment: &Environment, name: &str) -> Option<TemplateParameter> {
+    template_parameter(environment.body, environment.at, name, |word| {
+        let found = || environment.symbols.lookup(word, environment.offset());
+        !matches!(word, "typename" | "class")
+            && found().iter().any(|it| matches!(it.kind, SymbolKind::Type(_)))
+    })
+}
+
 impl ProbeLanguage for CFamily {
     fn is_built_in(&self, word: &str) -> bool {
         C_WORDS.contains(&word) || TYPE_WORDS.contains(&word) || is_standard(word)
@@ -48,7 +56,7 @@ impl ProbeLanguage for CFamily {
                 type_parameter(None)
             });
         }
-        Some(match template_parameter(body, environment.at, name)? {
+        Some(match own_parameter(environment, name)? {
             TemplateParameter::Type(signs) => type_parameter(signs),
             TemplateParameter::Value { is_int } => Parameter::Value { is_int },
         })
@@ -59,8 +67,7 @@ impl ProbeLanguage for CFamily {
         let unknown = || Err(Unresolved::Unknown(used.path.joined()));
         let is_dependent = || {
             used.follows_arguments()
-                || (used.path.len() > 1
-                    && template_parameter(environment.body, environment.at, used.root()).is_some())
+                || (used.path.len() > 1 && own_parameter(environment, used.root()).is_some())
         };
         if used.next == "::" || (used.follows_arguments() && used.all.has("numeric_limits")) {
             Ok(())

@@ -25,7 +25,7 @@ pub fn ask<const N: usize, When, T: Asked<N, When, Answer = ()>>(_: When, value:
 const WHEN: &str = "SHIFTLINT_WHEN";
 
 /// A region, and the expressions whose types are wanted there.
-pub type Ask<'a> = (&'a Span, Vec<&'a str>);
+pub type Ask<'a> = (Span, Vec<&'a str>);
 
 /// A module that asks all of one function's questions, and whether `cfg` may change the answers.
 pub fn question(body: &Body, symbols: &SymbolTable, asks: &[Ask]) -> (String, bool) {

@@ -1,9 +1,12 @@
 //! What is particular to a site in Rust.
 
-use shiftlint_syntax::{BindingId, Body, ExprId, ExprKind, Node, NodeKind, Span, Token, Tokens};
+use shiftlint_syntax::{
+    BindingId, Body, Edit, ExprId, ExprKind, Node, NodeKind, Span, Token, Tokens,
+};
 
 use super::inference::OWN_VALUE;
 use super::names::Rust;
+use super::stand_ins;
 use crate::environment::Environment;
 use crate::reason::{Obstacle, Unresolved};
 use crate::site::{Answers, Site, SiteLanguage, Type, Variable};
@@ -84,7 +87,7 @@ impl SiteLanguage for Rust {
         let (body, region) = (site.body, &site.candidate.region);
         let has_operand =
             |jump: &Node| jump.kind == NodeKind::Jump && body.exprs_in(&jump.span).next().is_some();
-        let has_value = match site.candidate.is_ladder {
+        let has_value = match site.candidate.form.is_ladder() {
             true => {
                 !body.returns_in(region)
                     && body.exprs_in(region).all(|id| body.target(id).is_none())
@@ -92,6 +95,18 @@ impl SiteLanguage for Rust {
             false => body.nodes_in(region).any(has_operand),
         };
         has_value.then(|| site.answered_type(OWN_VALUE, None, OWN_VALUE, answers)).transpose()
+    }
+
+    fn as_loop(&self, site: &Site, call: ExprId, result_type: &str) -> Vec<Edit> {
+        stand_ins::as_loop(site, call, result_type)
+    }
+
+    fn library_calls(&self, site: &Site) -> Result<Vec<Edit>, Unresolved> {
+        Ok(stand_ins::library_calls(site))
+    }
+
+    fn length_type(&self, _: &str) -> &'static str {
+        "usize"
     }
 
     fn obstacle(&self, site: &Site) -> Option<Obstacle> {

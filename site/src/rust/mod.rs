@@ -3,5 +3,6 @@
 pub mod inference;
 mod language;
 mod names;
+mod stand_ins;
 
 pub use names::Rust;

@@ -33,7 +33,7 @@ fn a_column_counts_characters_after_the_byte_order_mark() {
 
 #[test]
 fn the_prefilter_keeps_only_loops_that_step_what_they_test() {
-    let is_hit = |language, code: &str| !hits(code.as_bytes(), language, false, false).is_empty();
+    let is_hit = |language, code: &str| !hits(code.as_bytes(), language, |_| false).is_empty();
     assert!(is_hit(C, "while (v) { v >>= 7; n++; }"));
     assert!(is_hit(Rust, "while v > 0 { v = v.wrapping_div(10); n += 1; }"));
     for (language, other) in [

@@ -60,7 +60,7 @@ fn a_name_means_the_innermost_variable() {
 
 fn regions(language: Language, code: &str) -> Vec<(String, Option<Twin>)> {
     with_body(language, code, |body| {
-        let found = hits(code.as_bytes(), language, true, true)
+        let found = hits(code.as_bytes(), language, |_| true)
             .into_iter()
             .filter_map(|it| body.candidate_at(&it));
         let describe = |found| match found {

@@ -34,7 +34,7 @@ impl Family for Rust {
         let functions = sites.chunk_by(|a, b| std::ptr::eq(a.function, b.function)).collect_vec();
         let question = |sites: &&[Resolved]| {
             let asks = sites.iter().map(|Resolved { site, .. }| {
-                (&site.candidate.region, site.open.iter().map(|open| open.0.as_str()).collect())
+                (site.whole_code(), site.open.iter().map(|open| open.0.as_str()).collect())
             });
             inference::question(sites[0].site.body, sites[0].site.symbols, &asks.collect_vec())
         };
