@@ -1,5 +1,6 @@
 //! The `shiftlint` binary: options, reports and the writing of files.
 
+mod allow;
 mod arguments;
 mod audit;
 mod changes;
@@ -12,8 +13,8 @@ mod linter_arguments;
 mod measure;
 mod paths;
 mod report;
+mod scope;
 mod terminal;
-mod vendored;
 mod write;
 
 use std::process::ExitCode;
@@ -50,6 +51,7 @@ fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Some(Command::Ir(arguments)) => ir::run(&arguments)?,
         Some(Command::Rule { name, all }) => help::rule(name, all)?,
         Some(Command::Completions { shell }) => help::completions(shell)?,
+        Some(Command::Helper) => help::helper()?,
         Some(Command::Man) => help::man()?,
         Some(Command::Schema) => help::schema()?,
     };

@@ -8,7 +8,7 @@ use shiftlint_syntax::{Edit, Location, Source};
 
 use crate::change::Change;
 use crate::error::Error;
-use crate::reasons::{Assumption, Cause, NoFix, SkipReason};
+use crate::reasons::{Advice, Assumption, Cause, NoFix, SkipReason};
 use crate::rules::Rule;
 
 #[derive(Debug, Default)]
@@ -49,6 +49,9 @@ pub struct Finding {
     pub message: String,
     /// The enclosing function's name, or empty.
     pub function: String,
+    /// The offset at which that function begins.
+    pub function_start: usize,
+    pub is_in_test: bool,
     pub fix: Result<Fix, NoFix>,
     /// Present if the code counts the stairs of a value, as a loop or a ladder does.
     pub staircase: Option<Staircase>,
@@ -84,7 +87,10 @@ pub enum Applicability {
 pub struct Fix {
     /// Why the fix is unsafe. A safe fix has none.
     pub assumptions: Vec<Assumption>,
+    pub advice: Vec<Advice>,
     pub(crate) change: Change,
+    /// It counts a value that may have 128 bits in halves.
+    pub(crate) splits_value: bool,
     /// Its real function was compiled and compared.
     pub is_certified: bool,
     /// What was proved, as a sentence.

@@ -64,6 +64,10 @@ extern "C" {
 /// Writes a JSON report. The module may be null, and is the caller's.
 LLVMModuleRef shiftlint_compile(const Job *job, LLVMContextRef context, Sink report);
 
+/// `settings` are the texts of the `.clang-format` files, each after the one that it inherits from.
+/// Writes a JSON list of offsets, lengths and blank texts, or nothing if a setting is faulty.
+void shiftlint_format(File file, Slice<Bytes> settings, Slice<Span> spans, Sink replacements);
+
 /// Writes all that an instruction or a constant is, but for an instruction's operands.
 void shiftlint_identity(LLVMValueRef value, Sink identity);
 void shiftlint_signature(LLVMValueRef function, Sink signature);
@@ -77,6 +81,8 @@ bool shiftlint_constant_offset(LLVMValueRef address, int64_t *offset);
 uint32_t shiftlint_accessed_bytes(LLVMValueRef access);
 /// What a load from a constant gives, or null.
 LLVMValueRef shiftlint_loaded_constant(LLVMValueRef load);
+/// What a load from `constant + n` gives where `n` is `index`, or null.
+LLVMValueRef shiftlint_loaded_entry(LLVMValueRef load, uint32_t index);
 /// Whether the callee had a body that no other can replace, and is now inlined.
 bool shiftlint_inline(LLVMValueRef call);
 /// Inlines a function's call of itself `depth` times, and makes a trap of the call that is left.

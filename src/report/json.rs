@@ -38,7 +38,11 @@ pub fn render(outcome: &Outcome) -> Value {
             }
             Item::Notice(it) => (&mut notices, json!({ "code": it.code, "message": it.message })),
         };
-        let file = json!({ "path": entry.path(), "vendored": entry.file.is_vendored });
+        let file = json!({
+            "path": entry.path(),
+            "vendored": entry.file.standing.is_vendored,
+            "set_aside": entry.aside(),
+        });
         list.push(merged([file, json!(entry.region), details]));
     }
     json!({
@@ -68,6 +72,7 @@ fn fix(fix: &Fix, entry: &Entry) -> Value {
         "applicability": fix.applicability(),
         "assumptions": fix.assumptions.iter().map(ToString::to_string).collect::<Value>(),
         "proof": fix.proof,
+        "advice": fix.advice.iter().map(ToString::to_string).collect::<Value>(),
         "edits": fix.edits().iter().zip(&entry.edit_regions).map(edit).collect::<Value>(),
     })
 }

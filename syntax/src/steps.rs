@@ -194,7 +194,9 @@ pub(crate) fn shifts_by_counter(tokens: &[Token]) -> bool {
         let operator = tokens.text(index);
         let is_shift =
             matches!(operator, ">>" | "<<") || stepping_method(operator.as_bytes()) == Some(true);
-        is_shift && is_tested(tokens, index) && has_any(operand_after(tokens, index), &written)
+        is_shift
+            && (is_tested(tokens, index) || is_compared(tokens, index))
+            && has_any(operand_after(tokens, index), &written)
     })
 }
 

@@ -5,12 +5,15 @@ use std::collections::HashMap;
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use shiftlint_project::format_settings;
+
 use super::assumptions;
 use super::batch::{Batch, Run, failures};
 use super::prove::{Proof, Proved};
 use super::weigh::Weighed;
 use crate::certify::{Certification, Refusal};
 use crate::finding::Fix;
+use crate::open_file::BuildContext;
 use crate::options::{Depth, Progress};
 use crate::other_builds::{Doubt, Doubts, Reading};
 use crate::reasons::NoFix;
@@ -21,7 +24,7 @@ pub struct Offer<'a> {
     pub fix: Result<Fix, NoFix>,
     /// It failed, or is unsafe, perhaps only for relying on the code around the loop.
     pub blames_context: bool,
-    /// The group of the attempt that the compiler would complain of.
+    /// The group of the attempt, if the compiler may take another style better.
     pub refused_style: Option<usize>,
 }
 
@@ -50,8 +53,14 @@ pub fn certify<'a>(run: Run, proved: Vec<Proved<'a>>) -> Batch<Offer<'a>> {
     batch
 }
 
-fn certify_file<'a>(run: Run, sites: Vec<(Weighed<'a>, Proof)>) -> Batch<Offer<'a>> {
+fn certify_file<'a>(run: Run, mut sites: Vec<(Weighed<'a>, Proof)>) -> Batch<Offer<'a>> {
     let file = &sites[0].0.matched.resolved.function.file.open;
+    let settings = format_settings(&file.source().path);
+    if matches!(file.context, BuildContext::C(_)) && !settings.is_empty() {
+        sites
+            .par_iter_mut()
+            .for_each(|it| run.tools.format(file.source(), &settings, &mut it.1.attempt.change));
+    }
     let changes = sites.iter().map(|(_, proof)| &proof.attempt.change).collect_vec();
     let results = run.tools.try_each(file.source(), &file.context, &changes);
     (run.progress)(Progress::Certified);
@@ -71,7 +80,8 @@ fn certify_file<'a>(run: Run, sites: Vec<(Weighed<'a>, Proof)>) -> Batch<Offer<'
                     weighed,
                     fix: Err(NoFix::Refused(refusal.clone())),
                     blames_context: !matches!(refusal, Refusal::ToolFailed(_)),
-                    refused_style: matches!(refusal, Refusal::Diagnostic(_))
+                    refused_style: (matches!(refusal, Refusal::Diagnostic(_))
+                        || proof.attempt.needs_certificate)
                         .then_some(proof.attempt.group),
                 };
             }
@@ -85,12 +95,16 @@ fn certify_file<'a>(run: Run, sites: Vec<(Weighed<'a>, Proof)>) -> Batch<Offer<'
             }
             Certification::NotCompiled(_) => {}
         }
+        let is_in_vain = matches!(verdict, Certification::NotCompiled(_))
+            && proof.attempt.needs_certificate
+            && weighed.matched.resolved.site.is_self_contained;
+        let refused_style = is_in_vain.then_some(proof.attempt.group);
         let fix = assumptions::fix(&weighed, proof, verdict, &doubts);
         // That the function does not compile is itself one assumption about the context.
         let about_context = doubts.context.iter().unique().count();
         let about_context = if fix.is_certified { about_context } else { 1 };
         let blames_context = about_context > 0 && fix.assumptions.len() == about_context;
-        Offer::new(weighed, Ok(fix), blames_context)
+        Offer { weighed, fix: Ok(fix), blames_context, refused_style }
     });
     offers.map(Ok).collect()
 }

@@ -1,6 +1,7 @@
 //! Sorts what became of the candidates by file, and applies the suppression comments.
 
 use itertools::Itertools;
+use shiftlint_syntax::Oracle;
 
 use super::batch::{Batch, Exit, File, Resolved};
 use super::certify::Offer;
@@ -40,7 +41,14 @@ fn finding(Offer { weighed: Weighed { matched, costs, .. }, fix, .. }: Offer) ->
         rule: matched.rule,
         location: function.file.locate(&site.candidate.shown),
         message: headline(&matched),
-        function: site.body.name().to_owned(),
+        function: site.body.shown_name(),
+        function_start: site
+            .body
+            .header
+            .first()
+            .map_or(site.body.function.body.start, |it| it.start),
+        is_in_test: site.body.oracle_assumption(function.file.open.is_test())
+            == Some(Oracle::InTest),
         fix,
         staircase: Some(matched.staircase(costs)),
     }

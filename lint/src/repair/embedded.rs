@@ -20,6 +20,13 @@ pub(super) fn with_sign(mut update: Update, site: &Site, recurrence: &Recurrence
     update
 }
 
+/// The names in the part of a ladder that stays.
+pub(super) fn kept_names(site: &Site) -> Vec<String> {
+    let lead = site.candidate.form.last_rung().into_iter().flat_map(|rung| &rung.lead);
+    let tokens = lead.flat_map(|span| site.body.tokens_in(span));
+    tokens.filter(|it| it.is_name()).map(|it| it.text.to_owned()).collect()
+}
+
 impl Place<'_> {
     /// `None` if the statements can simply take the region's place.
     pub fn embed(
@@ -48,7 +55,7 @@ impl Place<'_> {
         }
         let is_part = candidate.form.is_expression() && holder.span != self.span;
         let needs_room = !self.language.has_block_expressions()
-            && (self.style.is_guarded || !earlier.is_empty());
+            && (self.style.keeps_loop() || !earlier.is_empty());
         if !(is_part || (holder.kind == NodeKind::Ternary && needs_room)) {
             return Ok(None);
         }
@@ -129,6 +136,9 @@ impl Place<'_> {
         is_in_block: bool,
         may_enclose: bool,
     ) -> Result<Placed, NoRewrite> {
+        if self.style.type_test.is_some() {
+            return Err(NoRewrite::DoesNotFit);
+        }
         let mut statements = [earlier, &[kept]].concat();
         let needs_block = !is_in_block && !earlier.is_empty();
         if may_enclose && (needs_block || self.language.needs_scope(&statements, None, self.style))
@@ -137,7 +147,6 @@ impl Place<'_> {
         } else if needs_block {
             return Err(NoRewrite::NeedsStatements);
         }
-        let (layout, lines) = (Layout::new(self.site.body.source, span), plan.print(&statements));
-        Ok(if self.style.is_guarded { layout.guard(&lines) } else { layout.replace(&lines) })
+        Ok(self.place(span, &plan.print(&statements)))
     }
 }

@@ -4,6 +4,7 @@ mod generics;
 mod language;
 mod names;
 mod stand_ins;
+mod type_test;
 mod types;
 
 pub use names::CFamily;
