@@ -8,6 +8,9 @@ const NOISE: f64 = 1.05;
 
 /// It takes a `Fix` so that only proved code is ever run.
 pub fn measure(linter: &Linter, fix: &Fix) -> Result<Vec<Timing>, String> {
+    if !fix.can_be_timed() {
+        return Err("not measured: the fix changes results or drops a library's call".to_owned());
+    }
     let probes = [&*fix.original.text, &*fix.probe.text];
     timing::measure(&linter.tools.compilers, &linter.tools.worker, fix.probe.language, probes)
         .map_err(|reason| format!("not measured: {reason}"))

@@ -106,6 +106,11 @@ impl Fix {
         &self.change.edits
     }
 
+    /// Whether its probe and the original are both real code, and give the same results.
+    pub fn can_be_timed(&self) -> bool {
+        !self.change.differs
+    }
+
     /// All assumptions on one line.
     pub fn assumed(&self) -> String {
         self.assumptions.iter().join("; ")

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use itertools::Itertools;
 use shiftlint_project::SymbolTable;
 use shiftlint_syntax::{
-    Body, Candidate, ExprId, ExprKind, Language, Lexeme, NodeKind, Token, Tokens, blank_span,
+    Body, Candidate, ExprId, ExprKind, Language, Lexeme, Node, NodeKind, Token, Tokens, blank_span,
 };
 
 use crate::c_family::CFamily;
@@ -103,9 +103,19 @@ impl<'a> Site<'a> {
         let is_fixed =
             |id: ExprId| body.tokens_of(id).iter().all(|it| body.binding_at(it.start).is_none());
         let pins = |event: &Event| {
-            let Event::Test(test, holds) = event else { return false };
+            let (test, holds) = match event {
+                Event::Test(test, holds) => (test, *holds),
+                Event::Run(id)
+                    if let Node { kind: NodeKind::If, condition: Some(test), span, .. } =
+                        &body.nodes[*id]
+                        && body.returns_in(span) =>
+                {
+                    (test, false)
+                }
+                _ => return false,
+            };
             matches!(body.sole_expr(test).map(|it| body.parts(it)), Some((ExprKind::Binary(operator), &[left, right]))
-                if *operator == if *holds { "==" } else { "!=" } && body.tokens_of(left).joined() == name && is_fixed(right))
+                if *operator == if holds { "==" } else { "!=" } && body.tokens_of(left).joined() == name && is_fixed(right))
         };
         if events_up_to(body, &self.candidate).iter().any(pins) {
             Err(NotInteger::Pinned(name))

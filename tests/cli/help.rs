@@ -48,7 +48,8 @@ fn help_the_manual_and_completions_know_the_options() {
 }
 
 #[test]
-fn the_demo_has_a_safe_fix_in_each_language() {
+fn the_demo_has_a_safe_fix_in_each_language_and_a_wrong_count() {
     let report = Sandbox::with(&[]).json(concat!(env!("CARGO_MANIFEST_DIR"), "/demo"));
-    assert_eq!([&report["summary"]["findings"], &report["summary"]["safe_fixes"]], [3, 3]);
+    assert_eq!([&report["summary"]["findings"], &report["summary"]["safe_fixes"]], [4, 3]);
+    assert!(report["findings"].to_string().contains("gives 7, not 8, for 72057594037927936"));
 }

@@ -87,6 +87,7 @@ fn advice(weighed: &Weighed, proof: &Proof) -> Vec<Advice> {
         file.reach.get().into_iter().flat_map(|it| it.dropped.clone()).map(Advice::Helper);
     let fewest = weighed.matched.recurrences[0].fewest_trips().unwrap_or(0);
     let loses = !proof.attempt.keeps_first_test
+        && !weighed.matched.always_pays()
         && weighed.costs.iter().any(|it| it.break_even > fewest.max(1));
     let own =
         [proof.attempt.is_guarded.then_some(Advice::Guard), loses.then_some(Advice::SmallValues)];

@@ -9,8 +9,7 @@ mod headline;
 mod languages;
 mod matching;
 mod parse;
-#[cfg(test)]
-mod prefilter_tests;
+
 mod prove;
 mod report;
 mod resolve;

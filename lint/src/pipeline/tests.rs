@@ -1,5 +1,7 @@
 //! Each way out of the pipeline has its own reason.
 
+mod prefilter;
+
 use shiftlint_lowering::Worker;
 use shiftlint_recurrence::Rejection;
 
@@ -153,12 +155,21 @@ fn each_rule_takes_its_own_staircase_and_no_other() {
     let linter = Linter::with_worker(options, Worker::in_process()).unwrap();
     let counting = |step| format!("int n = 0; while (v) {{ v {step}; n++; }} return n;");
     let ladder = (1..5).map(|it| format!("if (v < (1u << {})) return {it};\n", 7 * it));
+    let ladder: String = ladder.collect();
+    let smear = |steps| {
+        (0..steps).map(|it| format!("v |= v >> {}; ", 1 << it)).collect::<String>() + "return v;"
+    };
     for (name, body) in [
         ("digit-count-loop", counting(">>= 4")),
         ("varint-size-loop", counting(">>= 7")),
         ("decimal-digit-loop", counting("/= 10")),
         ("bit-width-loop", counting(">>= 1")),
-        ("size-ladder", ladder.collect::<String>() + "return 5;"),
+        ("size-ladder", ladder.clone() + "return 5;"),
+        ("uneven-count", ladder.replace("21", "17") + "return 5;"),
+        ("uneven-count", smear(4)),
+        ("bit-smear", smear(5)),
+        ("float-log-count", "return (int)floor(log2(v));".to_owned()),
+        ("formatted-length", "return snprintf(0, 0, \"%u\", v);".to_owned()),
     ] {
         let text = format!("int f(unsigned v) {{ {body} }}");
         let FileReport { findings, skipped, .. } =

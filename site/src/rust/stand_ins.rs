@@ -6,7 +6,7 @@ use crate::site::Site;
 
 /// Each call of the function by itself becomes one more round, and each result is added up.
 pub fn as_loop(site: &Site, call: ExprId, result_type: &str) -> Vec<Edit> {
-    let mut edits = site.assigning(call, ["{ shiftlint_again = true", ";", "0 }"]);
+    let mut edits = site.assigning(call, ["({ shiftlint_again = true", ";", "0 })"]);
     let before = format!(
         "let mut shiftlint_sum: {result_type} = 0; \
          loop {{ let mut shiftlint_again = false; shiftlint_sum += loop {{ break {{ "

@@ -4,8 +4,8 @@ use itertools::{Itertools, iproduct};
 use shiftlint_lowering::Worker;
 use shiftlint_syntax::{Hit, Language, prefilter};
 
-use super::{Flagged, Run, check};
 use crate::config::Overrides;
+use crate::pipeline::{Flagged, Run, check};
 use crate::{Depth, Linter, Options, Rule, Source};
 
 /// The parts of a loop. `@` marks its keyword, and the other capitals stand for the other parts.
