@@ -13,7 +13,7 @@ use super::prove::prove;
 use super::resolve::behind_macros;
 use super::weigh::{Weighed, weigh};
 use crate::options::Depth;
-use crate::reasons::Advice;
+use crate::reasons::{Advice, NoFix};
 
 /// The standard library, two of the project's helpers, and the builtin in two dialects.
 const MAX_STYLES: usize = 5;

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use shiftlint_fixes::{Expression, Layout, Line, Placed, Plan, Statement, Update};
 use shiftlint_recurrence::{Outcome, Recurrence};
 use shiftlint_site::Site;
-use shiftlint_syntax::{ExprKind, LastRung, NodeKind, Span, Tokens};
+use shiftlint_syntax::{ExprId, ExprKind, LastRung, NodeKind, Span, Tokens};
 
 use super::attempt::NoRewrite;
 use super::placement::Place;
@@ -65,14 +65,16 @@ impl Place<'_> {
                 [] => Statement::Tail(value),
                 _ => Statement::Block(statements.to_vec()),
             };
-            return Ok(Some(
-                Layout::new(body.source, self.span.clone()).replace(&plan.print(&[own])),
-            ));
+            return Ok(Some(self.place(self.span.clone(), &plan.print(&[own]))));
         }
         let statement =
             body.nodes_around(self.span.start).find(|&it| body.nodes[it].kind != NodeKind::Ternary);
-        let statement =
-            statement.filter(|&it| self.may_run_before(it)).ok_or(NoRewrite::NeedsStatements)?;
+        // Another spelling needs no comment.
+        let is_needed = self.style.keeps_loop()
+            || !earlier.iter().all(|it| matches!(it, Statement::Comment(_)));
+        let statement = statement
+            .filter(|&it| is_needed && self.may_run_before(it))
+            .ok_or(NoRewrite::NeedsStatements)?;
         let node = &body.nodes[statement];
         let kept = self.around(
             std::slice::from_ref(&(node.span.start..self.span.start)),
@@ -107,7 +109,15 @@ impl Place<'_> {
         let is_ready = |binding: Option<usize>| {
             binding.map_or(!is_conditional, |id| body.bindings[id].name.start < lead.start)
         };
-        matches!(node.kind, NodeKind::Return | NodeKind::Simple | NodeKind::Declaration)
+        // The certificate takes the whole statement for the rewrite, so it may only name a local.
+        let is_certifiable = |id: ExprId| {
+            self.span.contains(&body.exprs[id].span.start)
+                || body.local(id).is_some()
+                || body.exprs[id].kind == ExprKind::Assign("=")
+        };
+        let is_ladder = self.site.candidate.form.is_ladder();
+        (!is_ladder || body.exprs_in(&node.span).all(is_certifiable))
+            && matches!(node.kind, NodeKind::Return | NodeKind::Simple | NodeKind::Declaration)
             && body.text.directives_in(&node.span).is_empty()
             && !body.exprs_in(&lead).any(changes)
             && self.site.variables.iter().all(|it| is_ready(it.binding))
