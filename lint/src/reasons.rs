@@ -27,6 +27,8 @@ pub enum SkipReason {
     WouldNotPay { target: Target, reason: String },
     #[error("it does not look like a count that a selected rule reports, and {0}")]
     Unlikely(Cause),
+    #[error("it stops short, but may never get a value for which that matters")]
+    MaySuffice,
     #[error("a comment allows it")]
     Allowed,
 }

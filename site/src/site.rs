@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use itertools::Itertools;
 use shiftlint_project::SymbolTable;
 use shiftlint_syntax::{
-    BindingId, Body, Candidate, Edit, ExprId, ExprKind, Form, Span, Token, Tokens, stepping_method,
+    BindingId, Body, Candidate, Edit, ExprId, ExprKind, Form, Span, Token, Tokens, find_word,
+    stepping_method,
 };
 
 use crate::environment::{Environment, ProbeLanguage};
@@ -247,6 +248,19 @@ impl Site<'_> {
     pub fn whole_code(&self) -> Span {
         let Candidate { form, region, last, .. } = &self.candidate;
         region.start..form.last_rung().map_or(region.end, |_| self.body.nodes[*last].span.end)
+    }
+
+    /// Whether the variable may hold far less than its type allows, for all that the probe knows.
+    pub fn has_unread_start(&self, slot: usize) -> bool {
+        let Variable { probe_name, ty, escapes, .. } = &self.variables[slot];
+        let assigned =
+            self.facts.lines().filter_map(|it| it.strip_prefix(&format!("{probe_name} = ")));
+        let mut fresh =
+            assigned.filter(|value| find_word(value.as_bytes(), probe_name).next().is_none());
+        *escapes
+            || fresh
+                .next_back()
+                .is_some_and(|it| it.starts_with(&self.language.any_value(&ty.in_probe)))
     }
 
     pub fn return_slot(&self) -> usize {

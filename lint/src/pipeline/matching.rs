@@ -156,11 +156,15 @@ fn choose<'a>(
             None => return Err(file.unconfirmed(&site.candidate.shown, Cause::CompilerFailed)),
         }
     }
-    // A smear in a template may never get the types for which it is too short.
     let is_generic = site.has(Variation::OpenType) || site.has(Variation::ConfinedType);
-    matches.retain(|(_, it)| !(is_generic && it.shape == Shape::Smear && it.flaw.is_some()));
+    let may_suffice = |it: &Recurrence| {
+        it.shape == Shape::Smear
+            && it.flaw.is_some()
+            && (is_generic || site.has_unread_start(it.input))
+    };
+    matches.retain(|(_, it)| !may_suffice(it));
     if matches.is_empty() {
-        return Err(skipped(SkipReason::Rejected(Rejection::NoStaircase), None));
+        return Err(skipped(SkipReason::MaySuffice, None));
     }
     // The widest of up to 64 bits says most about a template.
     matches.sort_by_key(|(_, it)| (it.input_type.width > 64, 64 - it.input_type.width.min(64)));

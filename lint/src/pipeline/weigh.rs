@@ -91,5 +91,7 @@ fn costs(tools: &Tools, matched: &Matched, count: Count) -> Result<Vec<Cost>, Er
         let ask = || tools.worker.cost(&target, &query).inspect(|cost| tools.cache.put(key, cost));
         tools.cache.get(key).map_or_else(ask, Ok).map(|cost| own.judge(cost))
     };
-    Ok(function.file.open.targets().iter().map(cost).flatten_ok().try_collect()?)
+    let costs = function.file.open.targets().iter().map(cost).flatten_ok();
+    // No verdict would change such a finding, so it needs none.
+    Ok(costs.filter(|it| it.is_ok() || !matched.always_pays()).try_collect()?)
 }

@@ -43,27 +43,36 @@ pub fn match_written(function: &Function, written: Written) -> Result<Recurrence
     }
 }
 
-/// Matches `while (!(m & 0x400)) m <<= 1`, in which no higher bit ever reaches the test.
+/// Matches `while (!(m & 0x400)) m <<= 1` and `while (!(m & bit)) bit >>= 1`, in which no higher
+/// bit of `m` ever reaches the test.
 fn low_bits(function: &Function) -> Option<Recurrence> {
     use BinaryOp::*;
     let region = Region::new(function).ok()?;
     let op = |id: usize| &function.values[id].op;
-    let mut masks = Vec::new();
-    for id in region.values_behind(region.branch_conditions()) {
-        match *op(id) {
-            Op::Binary(LShr | AShr | UDiv | SDiv | URem | SRem, ..) | Op::Opaque { .. } => {
-                return None;
-            }
-            Op::Compare(_, tested, _) => match *op(tested) {
-                Op::Binary(And, _, left, right) => {
-                    masks.push(function.constant(right).or(function.constant(left))?)
-                }
-                _ => return None,
-            },
-            _ => {}
-        }
-    }
-    let low_bits = Some(masks.into_iter().max()?.checked_ilog2()? + 1);
+    let uses_only = |id: usize, allowed: &[BinaryOp]| {
+        region.values_behind(vec![id]).into_iter().all(|it| match op(it) {
+            Op::Binary(used, ..) => allowed.contains(used),
+            other => !matches!(other, Op::Opaque { .. }),
+        })
+    };
+    let largest_mask = |tested: usize| {
+        let Op::Binary(And, _, left, right) = *op(tested) else { return None };
+        let is_mask = |&(_, mask): &(usize, usize)| region.slots_behind(vec![mask]).is_empty();
+        let (value, mask) = [(left, right), (right, left)].into_iter().find(is_mask)?;
+        let start = |id: usize| match *op(id) {
+            Op::Input { slot, .. } => region.inputs[slot].bounds.single().map(Int::as_u128),
+            _ => function.constant(id),
+        };
+        let is_low = uses_only(value, &[Shl, Mul, Add]) && uses_only(mask, &[LShr, AShr]);
+        region.values_behind(vec![mask]).into_iter().filter_map(start).max().filter(|_| is_low)
+    };
+    let tests = region.values_behind(region.branch_conditions()).into_iter();
+    let masks = tests.filter_map(|id| match *op(id) {
+        Op::Compare(_, tested, _) => Some(largest_mask(tested)),
+        _ => None,
+    });
+    let largest = masks.collect::<Option<Vec<_>>>()?.into_iter().max()?;
+    let low_bits = Some(largest.checked_ilog2()? + 1);
     match_view(function, View { low_bits, ..View::default() }).ok()
 }
 

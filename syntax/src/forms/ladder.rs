@@ -46,7 +46,11 @@ impl Body<'_> {
             true => self.up_to_rung(first, &rungs[even - 1])?,
             false => self.whole_ladder(first, rungs.last()?.node, token),
         };
-        candidate.shown.start = node.span.start;
+        let is_chained = |&outer: &NodeId| {
+            self.nodes[outer].otherwise == Some(first) && self.tests(outer, token)
+        };
+        candidate.shown.start =
+            self.nodes[node.parent.filter(is_chained).unwrap_or(first)].span.start;
         let tests = self.tests_in(&candidate.region) + usize::from(node.kind == NodeKind::Match);
         (tests >= 3 && self.is_only_arithmetic(&candidate.region)).then_some(candidate)
     }
