@@ -117,6 +117,9 @@ impl Body<'_> {
             Some(Twin::RuntimeHelper)
         } else if self.has_conditional_twin(candidate) {
             Some(Twin::PortableBranch)
+        } else if candidate.form.operand().is_some() {
+            // No compiler takes a logarithm or a string for want of a builtin.
+            None
         } else if self.header.has("consteval") || self.has_twin_statement(candidate) {
             Some(Twin::CompileTime)
         } else if self.twin_word().is_some() && self.scans_bits(&(0..self.text.code.len())) {
