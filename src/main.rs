@@ -14,6 +14,7 @@ mod measure;
 mod paths;
 mod report;
 mod scope;
+mod signals;
 mod terminal;
 mod write;
 

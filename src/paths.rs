@@ -17,7 +17,7 @@ pub fn working_folder() -> &'static Path {
 
 /// Without symlinks and `..`, as far as the path exists.
 pub fn resolved(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| in_resolved_folder(path))
+    dunce::canonicalize(path).unwrap_or_else(|_| in_resolved_folder(path))
 }
 
 fn in_resolved_folder(path: &Path) -> PathBuf {

@@ -40,7 +40,10 @@ impl CFamily<'_> {
     }
 
     fn is_constexpr(&self) -> bool {
-        matches!(self.plan.dialect, Dialect::Cpp { is_constexpr: true, .. })
+        matches!(
+            self.plan.dialect,
+            Dialect::C { is_constexpr: true, .. } | Dialect::Cpp { is_constexpr: true, .. }
+        )
     }
 
     /// An expression has no room for a declaration, nor has a C++11 constexpr function.

@@ -5,7 +5,8 @@ use shiftlint_syntax::apply;
 
 use crate::*;
 
-const C: Dialect = Dialect::C { counter: ZeroCounter::Builtin, avoids_casts: false };
+const C: Dialect =
+    Dialect::C { counter: ZeroCounter::Builtin, avoids_casts: false, is_constexpr: false };
 const CPP: Dialect = Dialect::Cpp { counter: ZeroCounter::Standard, is_constexpr: false };
 const RUST: Dialect = Dialect::Rust { version: 80, is_const: false, has_extremes: true, room: 96 };
 

@@ -13,7 +13,7 @@ const MAX_DEPTH: usize = 3;
 /// A macro that has only these can neither compute nor warn.
 const IDLE_WORDS: &str = "static inline extern constexpr void __inline __inline__ __forceinline \
     __attribute__ unused __unused__ always_inline __always_inline__ maybe_unused";
-const KEYWORDS: &str = "template class noexcept static_assert assert std nodiscard";
+const KEYWORDS: &str = "public template class noexcept static_assert assert std nodiscard";
 
 fn is_in(list: &str, word: &str) -> bool {
     list.split(' ').any(|it| it == word)

@@ -27,7 +27,7 @@ struct Styles<'s> {
 /// In order of preference: what the user has chosen, the standard library, the project's own
 /// helpers, the builtin. Before them all comes what saves a table.
 pub(super) fn all(site: &Site, file: &OpenFile, radix: Radix) -> Result<Vec<Style>, NoRewrite> {
-    let styles = Styles { site, file, is_constexpr: may_be_constexpr(site) };
+    let styles = Styles { site, file, is_constexpr: may_be_constexpr(site, file) };
     let helpers = file.reach.get().into_iter().flat_map(|it| &it.helpers);
     let (decimal, binary): (Vec<_>, Vec<_>) =
         helpers.partition(|it| it.helper.counts == Counts::DecimalDigits);
@@ -64,7 +64,7 @@ pub(super) fn all(site: &Site, file: &OpenFile, radix: Radix) -> Result<Vec<Styl
 }
 
 /// Whether some build may evaluate the function at compile time.
-fn may_be_constexpr(site: &Site) -> bool {
+fn may_be_constexpr(site: &Site, file: &OpenFile) -> bool {
     let body = site.body;
     let lead = body.text.tokens(&body.text.lead_up_to(body.function.body.start));
     let words =
@@ -79,8 +79,10 @@ fn may_be_constexpr(site: &Site) -> bool {
         ["constexpr", "consteval"].iter().any(|it| word.to_lowercase().contains(it))
             || is_left_to_builds(&word)
     };
-    body.language == Language::Cpp
-        && (words.chain(behind).any(is_sign)
+    let is_lambda = lead.windows(2).any(|it| (it[0].text, it[1].text) == ("]", "("));
+    (body.language == Language::Cpp || file.portability().also_cpp)
+        && (is_lambda
+            || words.chain(behind).any(is_sign)
             || body
                 .ancestors(site.candidate.first)
                 .any(|id| body.nodes[id].kind == NodeKind::Lambda))
@@ -96,7 +98,9 @@ impl Styles<'_> {
             mixes_declarations: language == Language::Cpp
                 || (portability.standard >= 1999 && !keeps_declarations_first(self.site)),
             ..Style::plain(match language {
-                Language::C => Dialect::C { counter, avoids_casts: false },
+                Language::C => {
+                    Dialect::C { counter, avoids_casts: false, is_constexpr: self.is_constexpr }
+                }
                 _ => Dialect::Cpp { counter, is_constexpr: self.is_constexpr },
             })
         }
@@ -174,7 +178,11 @@ impl Styles<'_> {
             return Vec::new();
         }
         let builtin = self.with(ZeroCounter::Builtin, None);
-        let dialect = Dialect::C { counter: ZeroCounter::Builtin, avoids_casts: true };
+        let dialect = Dialect::C {
+            counter: ZeroCounter::Builtin,
+            avoids_casts: true,
+            is_constexpr: self.is_constexpr,
+        };
         let for_both = portability.also_cpp.then(|| Style { dialect, ..builtin.clone() });
         for_both.into_iter().chain([builtin]).collect()
     }
