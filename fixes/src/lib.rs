@@ -7,6 +7,7 @@ mod dialects;
 mod expression;
 mod helper;
 mod layout;
+mod mask;
 mod plan;
 mod rust;
 mod spelling;

@@ -27,6 +27,8 @@ pub struct Change {
     pub template: Option<String>,
     /// The files that hold one of these have the bodies of the functions that it calls.
     pub body_words: Vec<String>,
+    /// It mends a count or drops a library's call, so its function is not to stay equal.
+    pub differs: bool,
 }
 
 /// The removal of a Rust `mut` that this fix no longer needs, but other loops still do.

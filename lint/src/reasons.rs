@@ -25,6 +25,10 @@ pub enum SkipReason {
     NotSelected(&'static str),
     #[error("a rewrite would not pay on {target}: {reason}")]
     WouldNotPay { target: Target, reason: String },
+    #[error("it does not look like a count that a selected rule reports, and {0}")]
+    Unlikely(Cause),
+    #[error("it stops short, but may never get a value for which that matters")]
+    MaySuffice,
     #[error("a comment allows it")]
     Allowed,
 }
@@ -34,8 +38,8 @@ pub enum SkipReason {
 pub enum Cause {
     #[error("the loop does not parse")]
     DoesNotParse,
-    #[error("no definition of `{0}` is at hand")]
-    Undefined(String),
+    #[error("no definition of `{name}` is at hand")]
+    Undefined { name: String, remedy: &'static str },
     #[error("{unknown}")]
     UnknownType { unknown: UnknownType, remedy: &'static str },
     #[error("the loop does not compile alone: {0}")]
@@ -52,10 +56,7 @@ impl Cause {
             Self::DoesNotParse => &format!(
                 "correct its syntax, or move it out of macros and of nesting deeper than {MAX_NESTING}"
             ),
-            Self::Undefined(_) => {
-                "make the header or module that defines it available, or pass its folder with `-- -I`"
-            }
-            Self::UnknownType { remedy, .. } => *remedy,
+            Self::Undefined { remedy, .. } | Self::UnknownType { remedy, .. } => *remedy,
             Self::DoesNotCompile(_) => "correct it, or rewrite it by hand",
             Self::CompilerFailed | Self::CostFailed => "see the error",
         };
@@ -78,6 +79,8 @@ pub enum NoFix {
     UnknownType(UnknownType),
     #[error(transparent)]
     NoRewrite(NoRewrite),
+    #[error("nothing before it rules out bits of `{0}` above those that it tests")]
+    HighBits(String),
     #[error("it is not proved yet")]
     NotProvedYet,
     #[error("it has too many combinations of definitions to prove a rewrite for each")]
@@ -114,6 +117,10 @@ pub enum ProofFailure {
 
 #[derive(Clone, Debug, Error)]
 pub enum Assumption {
+    #[error("the exact count is meant, also where the code now gives another or none")]
+    ExactCount,
+    #[error("the library writes the digits and a minus sign, and nothing else")]
+    PlainFormatting,
     #[error(transparent)]
     Probe(Guess),
     #[error("`{0}` is a built-in integer type")]

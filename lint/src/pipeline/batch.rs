@@ -5,7 +5,10 @@ use std::sync::OnceLock;
 
 use itertools::Itertools;
 use shiftlint_site::Site;
-use shiftlint_syntax::{Body, Candidate, LineIndex, Location, Span};
+use shiftlint_syntax::{
+    Body, Candidate, Form, LineIndex, Location, Span, Trigger, resembles_counting_loop,
+    resembles_ladder,
+};
 
 use crate::error::Error;
 use crate::finding::{Probe, Skipped, Staircase, Unconfirmed};
@@ -59,6 +62,10 @@ pub struct File<'l> {
 }
 
 impl File<'_> {
+    pub fn needs(&self, trigger: Trigger) -> bool {
+        self.rules.iter().any(|rule| rule.needs(trigger))
+    }
+
     pub fn locate(&self, span: &Span) -> Location {
         self.lines.locate(&self.open.source().text, span.clone())
     }
@@ -74,6 +81,14 @@ impl File<'_> {
         Exit::Skipped(self.index, Box::new(Skipped { location, reason, staircase, probe }))
     }
 
+    /// Only what `is_likely` a count is worth the user's time.
+    pub fn unchecked(&self, span: &Span, cause: Cause, is_likely: bool) -> Exit {
+        match is_likely {
+            true => self.unconfirmed(span, cause),
+            false => self.skipped(span, SkipReason::Unlikely(cause), None, None),
+        }
+    }
+
     pub fn unconfirmed(&self, span: &Span, cause: Cause) -> Exit {
         Exit::Unconfirmed(self.index, Box::new(Unconfirmed { location: self.locate(span), cause }))
     }
@@ -85,6 +100,25 @@ pub struct Function<'a> {
     pub candidates: Vec<Candidate>,
     /// The names that its macros use, once a site has asked for them.
     pub behind_macros: OnceLock<HashSet<String>>,
+}
+
+impl Function<'_> {
+    /// The way out for a candidate that has no IR.
+    pub fn unchecked(&self, candidate: &Candidate, cause: Cause) -> Exit {
+        let (body, file) = (&self.body, self.file);
+        let tokens = body.tokens_in(&candidate.region);
+        let is_likely = match &candidate.form {
+            Form::Loop => resembles_counting_loop(tokens, file.needs(Trigger::OneBitLoop)),
+            Form::Ladder { .. } => file.needs(Trigger::Ladder) && resembles_ladder(tokens),
+            // Most smears are right, and most of the others walk a tree or a list.
+            Form::Smear | Form::Recursion { .. } | Form::Successors { .. } => false,
+            Form::Formatting { format, .. } if format.is_signed.is_some() => true,
+            Form::Logarithm { operand, .. } | Form::Formatting { operand, .. } => {
+                [".len()", ".size()"].iter().any(|it| body.code(&operand.span).ends_with(it))
+            }
+        };
+        self.file.unchecked(&candidate.shown, cause, is_likely)
+    }
 }
 
 /// A candidate whose names are resolved.

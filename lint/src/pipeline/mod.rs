@@ -5,9 +5,11 @@ mod assumptions;
 mod batch;
 mod certify;
 mod compile;
+mod headline;
 mod languages;
 mod matching;
 mod parse;
+
 mod prove;
 mod report;
 mod resolve;
@@ -37,6 +39,7 @@ pub fn check(run: Run, flagged: Vec<Flagged>) -> Report {
         .then(run, prove::prove)
         .then(run, certify::certify)
         .then(run, retry::in_other_styles)
+        .then(run, retry::for_any_start)
         .then(run, retry::self_contained)
         .then(run, retry::behind_type_test);
     offers.extend(unopened.into_iter().chain(unparsed).map(Err));

@@ -1,5 +1,7 @@
 //! Each way out of the pipeline has its own reason.
 
+mod prefilter;
+
 use shiftlint_lowering::Worker;
 use shiftlint_recurrence::Rejection;
 
@@ -73,7 +75,7 @@ fn an_unconfirmed_candidate_says_why() {
     let cause = |name, text| check(name, text).unconfirmed.remove(0).cause;
     assert_matches!(
         cause("a.c", "int f(unsigned v) { int n = 1; while (v >>= STEP) n++; return n; }"),
-        Cause::Undefined(name) if name == "STEP"
+        Cause::Undefined { name, .. } if name == "STEP"
     );
     assert_matches!(
         cause("a.c", "int f(unsigned v) { int n = 1; while (v >= ) { v >>= 7; n++; } return n; }"),
@@ -84,6 +86,36 @@ fn an_unconfirmed_candidate_says_why() {
     let unknown = cause("a.rs", text);
     assert_matches!(&unknown, Cause::UnknownType { unknown, .. } if unknown.expression == "v");
     assert_eq!(unknown.remedy(), "annotate its type");
+}
+
+#[test]
+fn a_remedy_is_in_the_candidates_language() {
+    let remedy = |name, text| check(name, text).unconfirmed.remove(0).cause.remedy();
+    let c = "int f(unsigned v) { int n = 1; while (v >>= STEP) n++; return n; }";
+    assert!(remedy("a.c", c).contains("-I"));
+    let rust = "fn f(mut v: u32) -> u32 { let mut n = 0; while v > 0 { v >>= STEP; n += 1; } n }";
+    assert!(remedy("a.rs", rust).contains("`const`"));
+}
+
+#[test]
+fn only_what_looks_like_a_count_is_unconfirmed() {
+    let c = |code| ("a.c", format!("void f(unsigned v, unsigned w, int n) {{ {code} }}"));
+    let rust = |code| ("a.rs", format!("fn f(mut v: u32, mut n: u32, mut x: f64) {{ {code} }}"));
+    for (name, text) in [
+        c("while (v > LOW && w > LOW) { v /= 4; w /= 4; n++; }"),
+        c("while (v > LOW) { n += v % 10; v /= 10; }"),
+        c("while (v > LOW) v >>= 7;"),
+        c("for (; v > 1; n++) if (w == DOWN) v /= 2; else v = (v + 1) / 2;"),
+        c(
+            "while (s->n >= 8) { *s->out++ = s->all; s->all >>= 8; s->n -= BITS; if (s->all > 1) n++; }",
+        ),
+        rust("while x.fract() != 0.0 { x *= 16.0 * BASE; n += 1; }"),
+        rust("loop { v /= 10; n += 1; if None == v.checked_sub(1) { break; } }"),
+    ] {
+        let FileReport { unconfirmed, skipped, .. } = check(name, &text);
+        assert!(unconfirmed.is_empty(), "{text}: {unconfirmed:?}");
+        assert_matches!(skipped[0].reason, SkipReason::Unlikely(_) | SkipReason::NotInteger(_));
+    }
 }
 
 #[test]
@@ -123,12 +155,21 @@ fn each_rule_takes_its_own_staircase_and_no_other() {
     let linter = Linter::with_worker(options, Worker::in_process()).unwrap();
     let counting = |step| format!("int n = 0; while (v) {{ v {step}; n++; }} return n;");
     let ladder = (1..5).map(|it| format!("if (v < (1u << {})) return {it};\n", 7 * it));
+    let ladder: String = ladder.collect();
+    let smear = |steps| {
+        (0..steps).map(|it| format!("v |= v >> {}; ", 1 << it)).collect::<String>() + "return v;"
+    };
     for (name, body) in [
         ("digit-count-loop", counting(">>= 4")),
         ("varint-size-loop", counting(">>= 7")),
         ("decimal-digit-loop", counting("/= 10")),
         ("bit-width-loop", counting(">>= 1")),
-        ("size-ladder", ladder.collect::<String>() + "return 5;"),
+        ("size-ladder", ladder.clone() + "return 5;"),
+        ("uneven-count", ladder.replace("21", "17") + "return 5;"),
+        ("uneven-count", smear(4)),
+        ("bit-smear", smear(5)),
+        ("float-log-count", "return (int)floor(log2(v));".to_owned()),
+        ("formatted-length", "return snprintf(0, 0, \"%u\", v);".to_owned()),
     ] {
         let text = format!("int f(unsigned v) {{ {body} }}");
         let FileReport { findings, skipped, .. } =

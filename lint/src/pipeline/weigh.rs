@@ -39,7 +39,7 @@ pub fn weigh<'a>(run: Run, matched: Vec<Matched<'a>>) -> Batch<Weighed<'a>> {
                 ];
             }
         };
-        match worst(&weighed.costs).cloned() {
+        match worst(&weighed.costs).filter(|_| !weighed.matched.always_pays()).cloned() {
             Some(Cost { verdict: Verdict::Unfavourable, target, reason, .. }) => {
                 let reason = SkipReason::WouldNotPay { target, reason };
                 let staircase = weighed.matched.staircase(weighed.costs);
@@ -91,5 +91,7 @@ fn costs(tools: &Tools, matched: &Matched, count: Count) -> Result<Vec<Cost>, Er
         let ask = || tools.worker.cost(&target, &query).inspect(|cost| tools.cache.put(key, cost));
         tools.cache.get(key).map_or_else(ask, Ok).map(|cost| own.judge(cost))
     };
-    Ok(function.file.open.targets().iter().map(cost).flatten_ok().try_collect()?)
+    let costs = function.file.open.targets().iter().map(cost).flatten_ok();
+    // No verdict would change such a finding, so it needs none.
+    Ok(costs.filter(|it| it.is_ok() || !matched.always_pays()).try_collect()?)
 }

@@ -1,6 +1,6 @@
 //! Gives statements the braces, parentheses or comma that the loop's place calls for.
 
-use shiftlint_fixes::{Expression, Guard, Layout, Placed, Plan, Statement};
+use shiftlint_fixes::{Expression, Guard, Layout, Line, Placed, Plan, Statement};
 use shiftlint_site::Site;
 use shiftlint_syntax::{NodeKind, Span, Tokens, next_line};
 
@@ -25,6 +25,9 @@ impl Place<'_> {
         mut statements: Vec<Statement>,
         init: Option<&Span>,
     ) -> Result<Placed, NoRewrite> {
+        if let Some(placed) = self.embed(plan, &statements)? {
+            return Ok(placed);
+        }
         let (body, first, mut span) =
             (self.site.body, self.site.candidate.first, self.span.clone());
         let before = body.tokens.before(body.index_at(span.start));
@@ -73,19 +76,20 @@ impl Place<'_> {
                 span.end += usize::from(before == "=>" && body.source.get(span.end) == Some(&b','));
             }
         }
-        let (layout, lines) = (Layout::new(body.source, span), plan.print(&statements));
+        let mut placed = self.place(span, &plan.print(&statements));
+        placed.edit.text.extend(comma);
+        Ok(placed)
+    }
+
+    /// Puts the lines in the place of `span`, or beside it if the style keeps that.
+    pub fn place(&self, span: Span, lines: &[Line]) -> Placed {
+        let layout = Layout::new(self.site.body.source, span);
         let guard = Guard {
             needs_builtin: self.style.is_guarded,
             type_test: self.style.type_test.as_deref(),
             moved: self.deleted.clone(),
         };
-        let mut placed = if self.style.keeps_loop() {
-            layout.guard(&lines, &guard)
-        } else {
-            layout.replace(&lines)
-        };
-        placed.edit.text.extend(comma);
-        Ok(placed)
+        if self.style.keeps_loop() { layout.guard(lines, &guard) } else { layout.replace(lines) }
     }
 
     /// In braces. A declaration of the source stays outside, because its variable must outlive them.

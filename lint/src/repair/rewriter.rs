@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use shiftlint_fixes::{Line, Plan, Statement};
-use shiftlint_recurrence::{Count, Effect, Recurrence};
+use shiftlint_recurrence::{Count, Effect, Recurrence, Shape};
 use shiftlint_site::{Site, Subject, Variation, Yield};
 use shiftlint_syntax::{BindingId, Hit, Span, Text, covers, next_line};
 
@@ -36,14 +36,14 @@ impl Rewriter<'_> {
         let original = self.original(&replaced);
         let model = plan.for_probe();
         let code = Line::joined(&model.print(&self.statements(&model, &count, &original)?));
-        let replacement = Subject { code, ..original.clone() };
+        let replacement = Subject { code: site.in_last_rung(code), ..original.clone() };
         let plan = &self.without_copy(plan);
         let mut statements = self.statements(plan, &count, &original)?;
         let is_clumsy = style.is_guarded
             && plan.value.most_bits > 64
             && statements.iter().any(Statement::adds_name);
 
-        let written = self.names_in(&statements)?;
+        let written = [self.names_in(&statements)?, super::embedded::kept_names(site)].concat();
         let init = self.kept_init(&written);
         let span = init.as_ref().map_or(replaced.start, |init| init.end)..replaced.end;
         let undeclared = folded.into_iter().collect();
@@ -78,6 +78,7 @@ impl Rewriter<'_> {
             adds_include: style.adds_include,
             template: is_generic.then(|| body.name().to_owned()),
             body_words: style.body_words.clone(),
+            differs: self.recurrence.flaw.is_some() || self.recurrence.shape == Shape::Formatting,
         };
         let mut assumptions = leftovers.assumptions;
         let open = site.type_test.as_ref().filter(|it| it.is_open && style.conversion.is_some());
@@ -115,7 +116,9 @@ impl Rewriter<'_> {
     fn has_commented_rungs(&self) -> bool {
         let (body, candidate) = (self.site.body, &self.site.candidate);
         let lines = candidate.region.start..next_line(body.source, candidate.region.end);
-        candidate.is_ladder && !self.style.keeps_loop() && !body.text.comments_in(&lines).is_empty()
+        candidate.form.is_ladder()
+            && !self.style.keeps_loop()
+            && !body.text.comments_in(&lines).is_empty()
     }
 
     /// The local whose declaration is folded into the rewrite, and the code that this replaces.
@@ -161,10 +164,6 @@ impl Rewriter<'_> {
             && let Statement::Return(value) = last
         {
             *last = Statement::Tail(value.clone());
-        }
-        if self.is_bare_expression(&statements) && (self.style.keeps_loop() || statements.len() > 1)
-        {
-            return Err(NoRewrite::NeedsStatements);
         }
         if let (Fold::None, Some(test)) = (&self.fold, self.language.entry_test(self.recurrence)) {
             statements = vec![Statement::If { test, then: statements }];

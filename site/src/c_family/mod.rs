@@ -3,6 +3,7 @@
 mod generics;
 mod language;
 mod names;
+mod stand_ins;
 mod type_test;
 mod types;
 
