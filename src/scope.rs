@@ -7,7 +7,7 @@ use shiftlint_project::files::is_vendored_folder;
 use shiftlint_project::git::tops;
 use shiftlint_syntax::is_test_path;
 
-use crate::paths::{relative, resolved, working_folder};
+use crate::paths::{absolute, relative, resolved, working_folder};
 
 pub struct Scope {
     named: Vec<PathBuf>,
@@ -42,11 +42,14 @@ impl Scope {
     }
 
     pub fn of(&self, file: &Path) -> Standing {
-        let file = resolved(file);
-        let mut below_named = self.named.iter().filter_map(|base| file.strip_prefix(base).ok());
-        // Folders above both the working folder and the named paths say nothing of the project.
-        let mut below_any = below_named.clone().chain(file.strip_prefix(working_folder()));
-        let is_vendored = below_any.any(passes_vendored_folder);
+        let (walked, file) = (absolute(file), resolved(file));
+        // A link may lead out of the tree.
+        let below = |base: &Path| file.strip_prefix(base).or(walked.strip_prefix(base)).ok();
+        let mut below_named = self.named.iter().filter_map(|base| below(base));
+        // Folders above the repository, the working folder and the named paths say nothing of the project.
+        let top = tops(working_folder()).find(|top| below(top).is_some());
+        let below_here = below(top.unwrap_or(working_folder()));
+        let is_vendored = below_named.clone().chain(below_here).any(passes_vendored_folder);
         let is_named = self.naming_counts && below_named.any(|rest| !passes_vendored_folder(rest));
         let are_tests_named =
             self.naming_counts && self.named_tests.iter().any(|base| file.starts_with(base));

@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use memchr::memmem::Finder;
 use regex::bytes::Regex;
 use shiftlint_syntax::{
-    Edit, FileKind, LineIndex, Location, Source, Span, content_start, line_start,
+    Edit, FileKind, Language, LineIndex, Location, Source, Span, Text, content_start, line_start,
 };
 
 use crate::finding::{FileReport, Finding, Notice, Skipped};
@@ -206,7 +206,8 @@ fn comment_before(source: &Source, keyword: usize, rule: Rule) -> Edit {
     }
     // C89 has no line comments.
     let may_be_c = matches!(FileKind::of(&source.path), Some(FileKind::C | FileKind::Header));
-    let is_block = may_be_c && !text.lines().any(|line| line.trim_start().starts_with(b"//"));
+    let is_line_comment = |it: &Span| text[it.start..].starts_with(b"//");
+    let is_block = may_be_c && !Text::new(text, Language::C).comments.iter().any(is_line_comment);
     let comment = if is_block { format!("/* {directive} */") } else { format!("// {directive}") };
     let indent = &before[..before.len() - before.trim_ascii_start().len()];
     let line_end = if text[..start].ends_with(b"\r\n") { "\r\n" } else { "\n" };
@@ -233,6 +234,7 @@ mod tests {
     #[test]
     fn c_gets_a_line_comment_only_if_it_has_one() {
         assert_eq!(allowed("a.c", "{\n  while (x);"), "{\n  /* ALLOW */\n  while (x);");
+        assert_eq!(allowed("a.c", "/*\n//a */\nwhile (x);"), "/*\n//a */\n/* ALLOW */\nwhile (x);");
         assert_eq!(allowed("a.c", "// a\nwhile (x);"), "// a\n// ALLOW\nwhile (x);");
     }
 

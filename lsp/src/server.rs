@@ -150,6 +150,8 @@ impl LanguageServer for Server {
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
         if params.settings.is_null() {
             self.fetch_settings(|section| json!({ settings::SECTION: section }));
+        } else if params.settings == json!({}) {
+            self.fetch_settings(|section| section);
         } else {
             self.workspace().configure(&params.settings);
         }

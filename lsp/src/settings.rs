@@ -29,7 +29,13 @@ impl EditorSettings {
         } else {
             Self::deserialize(section).map_err(|error| in_editor_settings(&error))?
         };
-        Ok((named.is_some() || settings != Self::default()).then_some(settings))
+        Ok((named.is_some() || !settings.is_empty()).then_some(settings))
+    }
+
+    fn is_empty(&self) -> bool {
+        self.select.iter().chain(&self.ignore).all(Vec::is_empty)
+            && self.targets.iter().all(Vec::is_empty)
+            && self.build_directory.iter().all(|it| it.as_os_str().is_empty())
     }
 
     pub fn lay_over(&self, options: &mut Options) -> Result<(), String> {

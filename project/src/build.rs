@@ -122,6 +122,9 @@ impl Projects {
     /// Whether a header that would be valid C is known to serve C++ alone.
     fn only_cpp_includes(&self, header: &Source, flags: &[String]) -> bool {
         let tree = self.tree_of(&header.path);
+        if tree.as_ref().is_some_and(|it| it.has_c_users) {
+            return false;
+        }
         match tree.map_or((0, 0), |tree| (tree.c_units, tree.cpp_units)) {
             (0, 0) => last_standard(flags, Language::Cpp).is_some(),
             (0, _) => true,

@@ -29,7 +29,8 @@ static DISSENT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r#"(?i)(c|gnu)\+\+((98|03|0x|1[147yz]|2a)\b|\$)|stdcpp1|cpp_std=['"]"#,
         r#"|((cxx|cpp)_?(std|standard)_?["': =]*|STDCXX[(_]\[?)((98|1[147])\b|\$)"#,
-        r"|(g\+\+|clang\+\+|CXX_COMPILER\}).*\.c(c|pp|xx)\b"
+        r"|(\b(c|g|clang)\+\+|CXX_COMPILER\}|\$\{? ?CXX\b)(.|\\\r?\n)*(\.c(c|pp|xx)\b| -[co] )",
+        r#"|try_(run|compile) .*\.c(c|pp|xx)\b|include \( \S*CMakeLists|PROPERTY CXX_STANDARD\n|import "C""#
     ))
 });
 
@@ -58,9 +59,17 @@ impl Projects {
         let has_new_bazel =
             own.iter().any(|it| it.path.ends_with(".bazelrc") && always_has_cpp20(it));
         let dissents = |it: &&BuildFile| match is_cmake_or_meson(&it.path) {
-            true => DISSENT.is_match(it.code().as_bytes()) || it.text.contains("UNITY_BUILD"),
+            true => {
+                let may_be_skipped = it.text.contains("include_guard(GLOBAL")
+                    && !it.declarations.standards.is_empty();
+                DISSENT.is_match(it.code().as_bytes())
+                    || it.text.contains("UNITY_BUILD")
+                    || may_be_skipped
+            }
             false => {
-                let is_excused = always_has_cpp20(it) || (has_new_bazel && !is_makefile(&it.path));
+                let name = file_name(&it.path).to_string_lossy();
+                let is_bazel = name == "BUILD" || name.contains(".bazel") || name.ends_with(".bzl");
+                let is_excused = always_has_cpp20(it) || (has_new_bazel && is_bazel);
                 DISSENT.is_match(it.text.as_bytes()) || (!is_excused && may_compile(it, file))
             }
         };
@@ -95,12 +104,24 @@ fn may_compile(other: &BuildFile, file: &Path) -> bool {
         || (is_makefile(&other.path) && foreign.is_empty() && !is_for_docs)
 }
 
-/// Whether a makefile or a `.bazelrc` asks for it before its first condition.
+/// Whether a makefile or a `.bazelrc` asks for it before its first condition, and no line goes round that.
 fn always_has_cpp20(other: &BuildFile) -> bool {
     static ASKS: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r"^(CXXFLAGS\s*[+:]?=|(build|common) )[^#]*-std=(c|gnu)\+\+2[036bc]")
     });
-    other.text.lines().take_while(|it| !it.starts_with("if")).any(|it| ASKS.is_match(it.as_bytes()))
+    static EVADES: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"\bCXXFLAGS\s*:?=|^\t@?\$[({]\w*CXX\w*[)}].*(\.c(c|pp|xx)\b| -c |\$<)")
+    });
+    let evades = |line: &str| {
+        EVADES.is_match(line.as_bytes()) && !line.contains("-std=") && !line.contains("(CXXFLAGS)")
+    };
+    let mut plain = other.text.lines().take_while(|it| !it.starts_with("if"));
+    plain.any(|it| ASKS.is_match(it.as_bytes()))
+        && !other
+            .text
+            .lines()
+            .skip_while(|it| !ASKS.is_match(it.as_bytes()) && !it.starts_with('\t'))
+            .any(evades)
 }
 
 /// The CMake and Meson files of a project.

@@ -21,6 +21,7 @@ mod layout;
 mod lints;
 mod machines;
 mod memo;
+mod older_standards;
 mod origin;
 mod portability;
 mod projects;

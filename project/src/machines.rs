@@ -1,17 +1,20 @@
 //! The machines that a project compiles a file for.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use itertools::Itertools;
 use toml::Value;
 
-use crate::build_files::{BuildFile, MachineLine, is_makefile};
+use crate::build_files::{
+    BuildFile, BuildFiles, MachineLine, is_build_file, is_makefile, is_tool_file, links_bare,
+};
 use crate::configuration::{Build, Machine};
-use crate::layout::{folder_of, is_side_project, own_folders};
+use crate::layout::{folder_of, is_side_project, is_vendored_apart, own_folders};
 use crate::origin::Origin;
 use crate::projects::Projects;
 use crate::standards::governs;
-use crate::tree::file_name;
+use crate::tree::{file_name, filter_texts};
 
 impl Projects {
     /// The database and the user's flags know better than the build files, whose machines then are optional.
@@ -54,11 +57,16 @@ impl Projects {
             let is_seen = if governs(&it.path, file) {
                 !is_overridden(it)
             } else {
-                !is_entry || it.text.contains("../")
+                !is_entry || it.text.contains("..")
             };
-            is_seen && !is_side_project(&it.path, file)
+            let is_apart =
+                if links_bare(it.text.as_bytes()) { is_vendored_apart } else { is_side_project };
+            is_seen && !is_apart(&it.path, file)
         };
-        for declaring in all.iter().filter(bears).sorted_by_key(|it| it.path.iter().count()) {
+        let scripts = self.bare_metal_scripts(file);
+        for declaring in
+            all.iter().chain(&*scripts).filter(bears).sorted_by_key(|it| it.path.iter().count())
+        {
             let path = &declaring.path;
             let is_main =
                 governs(path, file) && (is_makefile(path) || path.ends_with("CMakeLists.txt"));
@@ -90,6 +98,20 @@ impl Projects {
         });
         let others = others.collect_vec();
         [usual].into_iter().chain(others).unique_by(|it| it.flags.clone()).collect()
+    }
+
+    /// Other scripts are not read: CI cross-compiles much that needs to be fast only elsewhere.
+    fn bare_metal_scripts(&self, file: &Path) -> BuildFiles {
+        let Some(root) = self.root_of(file) else { return BuildFiles::default() };
+        self.bare_metal_scripts.get(&root, || {
+            let tree = self.trees.get(&root);
+            let scripts = tree.files.iter().filter(|it| is_tool_file(it) && !is_build_file(it));
+            let scripts = scripts.map(|it| &**it).collect_vec();
+            let bare = filter_texts(&scripts, |_, text| {
+                (links_bare(text) && !text.contains(&0)).then_some(())
+            });
+            Arc::new(bare.into_iter().filter_map(|(path, ())| BuildFile::read(path)).collect())
+        })
     }
 
     /// The `build.target` of the nearest Cargo configuration that has one.

@@ -10,6 +10,7 @@ use crate::build_files::BuildFiles;
 use crate::database::Databases;
 use crate::layout::plain_suffix;
 use crate::memo::{Document, Memo};
+use crate::older_standards::NamedStandard;
 use crate::origin::Origin;
 use crate::snapshot::Snapshots;
 use crate::symbols::IndexCache;
@@ -26,6 +27,9 @@ pub struct Projects {
     pub(crate) snapshots: Snapshots,
     pub(crate) databases: Databases,
     pub(crate) build_files: Memo<BuildFiles>,
+    pub(crate) named_standards: Memo<Arc<Vec<NamedStandard>>>,
+    pub(crate) bare_metal_scripts: Memo<BuildFiles>,
+    pub(crate) rust_versions_in_tools: Memo<Vec<(String, Origin)>>,
     pub(crate) dissenting_tools: Memo<bool>,
     pub(crate) other_compilers: Memo<Option<Origin>>,
     pub(crate) saved_headers: Memo<Option<PathBuf>>,

@@ -3,14 +3,17 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
+use bstr::ByteSlice;
 use itertools::Itertools;
-use regex::bytes::Regex;
+use regex::bytes::{Match, Regex};
 use shiftlint_syntax::Source;
 
-use crate::layout::{MANIFEST, folder_of, own_folders};
+use crate::build_files::is_tool_file;
+use crate::layout::{MANIFEST, folder_of, is_side_project, is_vendored_apart, own_folders};
 use crate::memo::{read_text, text_of};
 use crate::origin::Origin;
 use crate::projects::Projects;
+use crate::tree::{FileTree, file_name, filter_texts};
 
 impl Projects {
     /// Versions that other tools' files promise or pin. Those files are theirs to find fault with.
@@ -59,34 +62,49 @@ impl Projects {
         files.flat_map(versions).collect()
     }
 
-    /// Those that CI builds with, and those of the packages above, which may depend on this one.
+    /// Those that CI builds with, and those of the packages that may depend on this one.
     pub(crate) fn promised_versions(&self, package: &Path) -> Vec<(String, Origin)> {
-        static IN_CI: LazyLock<Regex> = LazyLock::new(|| {
-            let lead = r#"(toolchain|rust|msrv|cargo \+)[^\n]*?|^\s*-\s*["']?"#;
-            Regex::new(&format!(r"(?mi-u)(?:{lead})\b(?<version>1\.\d\d)\b"))
-                .expect("a valid pattern")
-        });
-        let keys = [&["package", "rust-version"][..], &["package", "metadata", "msrv"]];
-        let in_manifests =
-            own_folders(package).cartesian_product(keys).filter_map(|(folder, keys)| {
-                let version = text_of(self.value(&folder.join(MANIFEST), keys).ok()?)?;
-                Some((version.clone(), Origin::Text(folder.join(MANIFEST), version)))
-            });
         let root = self.root_or_folder(&package.join(MANIFEST));
-        let workflows = root.join(".github/workflows").read_dir().into_iter().flatten().flatten();
-        let others =
-            [".gitlab-ci.yml", ".travis.yml", ".circleci/config.yml"].map(|it| root.join(it));
-        let in_ci = workflows.map(|it| it.path()).sorted().chain(others).flat_map(|path| {
-            let text = read_text(&path).unwrap_or_default();
-            let found = IN_CI.captures_iter(text.as_bytes()).filter_map(|it| it.name("version"));
-            found
-                .map(|it| {
-                    (text[it.range()].to_owned(), Origin::at(&path, text.as_bytes(), it.start()))
-                })
-                .collect_vec()
+        let tree = self.trees.get(&root);
+        let name = file_name(package).to_string_lossy();
+        let users = tree.ending_with(Path::new(MANIFEST)).filter(|it| {
+            !is_side_project(it, &package.join(MANIFEST))
+                && read_text(it).is_ok_and(|text| text.contains(&format!("/{name}\"")))
         });
-        in_manifests.collect_vec().into_iter().chain(in_ci).collect()
+        let manifests = own_folders(package).map(|it| it.join(MANIFEST));
+        let keys = [
+            &["package", "rust-version"][..],
+            &["package", "metadata", "msrv"],
+            &["workspace", "package", "rust-version"],
+        ];
+        let manifests = manifests.chain(users.map(Path::to_owned)).cartesian_product(keys);
+        let in_manifests = manifests.filter_map(|(path, keys)| {
+            let version = text_of(self.value(&path, keys).ok()?)?;
+            Some((version.clone(), Origin::Text(path, version)))
+        });
+        let in_tools = self.rust_versions_in_tools.get(&root, || versions_in_tools(&root, &tree));
+        in_manifests.chain(in_tools).collect()
     }
+}
+
+fn versions_in_tools(root: &Path, tree: &FileTree) -> Vec<(String, Origin)> {
+    static VERSION: LazyLock<Regex> = LazyLock::new(|| {
+        let lead = r#"(toolchain|rust|msrv|channel|stable|cargo \+)[^\n]*?|^\s*-\s*["']?"#;
+        Regex::new(&format!(r"(?mi-u)(?:{lead})\b(?<version>1\.\d\d)\b")).expect("a valid pattern")
+    });
+    let is_own = |it: &&Path| is_tool_file(it) && !is_vendored_apart(it, &root.join(MANIFEST));
+    let tools = tree.files.iter().map(|it| &**it).filter(is_own).collect_vec();
+    let in_file = |path: &Path, text: &[u8]| {
+        let is_for_rust = ["rust", "RUST", "cargo"].iter().any(|it| text.contains_str(it));
+        (is_for_rust && !text.contains(&0)).then(|| {
+            let found = VERSION.captures_iter(text).filter_map(|it| it.name("version"));
+            let version = |it: Match| {
+                (it.as_bytes().to_str_lossy().into_owned(), Origin::at(path, text, it.start()))
+            };
+            found.map(version).collect_vec()
+        })
+    };
+    filter_texts(&tools, in_file).into_iter().flat_map(|it| it.1).collect()
 }
 
 /// A dated toolchain counts as the stable release of its day. One has come every six weeks since 1.0.

@@ -11,7 +11,7 @@ use crate::build_files::{
 };
 use crate::configuration::Build;
 
-use crate::layout::{folder_of, is_side_project, is_source_folder};
+use crate::layout::{folder_of, is_side_project, is_source_folder, is_vendored_apart};
 use crate::origin::Origin;
 use crate::projects::Projects;
 use crate::tree::file_name;
@@ -46,17 +46,21 @@ impl Projects {
         let all = self.build_files(file);
         for declaring in all.iter() {
             let (path, governs) = (&declaring.path, governs(&declaring.path, file));
-            if is_side_project(path, file) || !(governs || is_cmake_or_meson(path)) {
+            let is_side = is_side_project(path, file);
+            // Tests and examples include the project's headers.
+            let is_apart = if is_unit(file) { is_side } else { is_vendored_apart(path, file) };
+            if is_apart || !(governs || is_cmake_or_meson(path)) {
                 continue;
             }
             for standard in
                 declaring.declarations.standards.iter().filter(|it| it.language == language)
             {
                 years.push((standard.year, declaring.origin(standard.offset)));
-                is_declared |= governs;
+                is_declared |= governs && !is_side;
             }
         }
-        let (year, origin) = years.into_iter().min_by_key(|it| it.0).filter(|_| is_declared)?;
+        let named = is_declared.then(|| self.older_standard(file, language))?;
+        let (year, origin) = years.into_iter().chain(named).min_by_key(|it| it.0)?;
         let is_capped = year > COMPILER_DEFAULT
             && (given.uses_default
                 || !(is_in_database

@@ -1,6 +1,6 @@
 //! The list of a project's files, and what takes reading all of them to learn.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ffi::{OsStr, OsString};
 use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
@@ -31,6 +31,8 @@ pub struct FileTree {
     pub files: Vec<PathBuf>,
     pub c_units: usize,
     pub cpp_units: usize,
+    /// Objective-C and Go read a header as C.
+    pub has_c_users: bool,
     by_name: HashMap<OsString, Vec<usize>>,
     includes: OnceLock<IncludesByName>,
 }
@@ -43,7 +45,7 @@ impl FileTree {
             match FileKind::of(file) {
                 Some(FileKind::C) => tree.c_units += 1,
                 Some(FileKind::Cpp) => tree.cpp_units += 1,
-                _ => {}
+                _ => tree.has_c_users |= file.extension().is_some_and(|it| it == "m" || it == "go"),
             }
         }
         Self { files, ..tree }
@@ -108,6 +110,20 @@ fn may_include(file: &Path) -> bool {
 
 pub fn any_text(paths: &[&Path], test: impl Fn(usize, &[u8]) -> bool + Sync) -> bool {
     first_text(paths, test).is_some()
+}
+
+/// What `find` makes of each file, in the order of the paths.
+pub fn filter_texts<'a, T: Send>(
+    paths: &[&'a Path],
+    find: impl Fn(&Path, &[u8]) -> Option<T> + Sync,
+) -> Vec<(&'a Path, T)> {
+    let found = Mutex::new(BTreeMap::new());
+    any_text(paths, |index, text| {
+        let own = find(paths[index], text).map(|it| (index, (paths[index], it)));
+        found.lock().unwrap().extend(own);
+        false
+    });
+    found.into_inner().unwrap().into_values().collect()
 }
 
 /// Reads files on all cores until `test` holds for the index and text of one.

@@ -28,8 +28,9 @@ pub fn render(outcome: &Outcome, colour: bool) -> String {
     theme.characters = ThemeCharacters { warning: "warning:".into(), ..theme.characters };
     let handler = GraphicalReportHandler::new_themed(theme).with_wrap_lines(false);
     let mut printer = Printer { handler, colour, text: String::new() };
-    let (brief, full): (Vec<_>, Vec<_>) =
+    let (mut brief, full): (Vec<_>, Vec<_>) =
         outcome.listed().into_iter().partition(|entry| !entry.item.is_problem());
+    brief.sort_by_key(|entry| entry.file.standing.is_protected);
     full.iter().for_each(|entry| printer.entry(entry));
     let most = if outcome.show_skipped { usize::MAX } else { MOST_UNCONFIRMED };
     printer.text.extend(brief.iter().take(most).map(concise::line));

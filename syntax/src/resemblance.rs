@@ -33,10 +33,18 @@ fn is_other_work(tokens: &[Token], index: usize) -> bool {
         "%" => true,
         "++" | "--" => tokens.text(index + 1) == "=",
         name if token.is_name() && tokens.text(index + 1) == "(" => {
-            let is_plain =
-                matches!(name, "if" | "while" | "return" | "sizeof" | "likely" | "unlikely")
-                    || name.starts_with("wrapping_")
-                    || stepping_method(name.as_bytes()).is_some();
+            let is_plain = matches!(
+                name,
+                "if" | "while"
+                    | "return"
+                    | "sizeof"
+                    | "likely"
+                    | "unlikely"
+                    | "Ok"
+                    | "Some"
+                    | "is_zero"
+            ) || name.starts_with("wrapping_")
+                || stepping_method(name.as_bytes()).is_some();
             name.contains(char::is_lowercase) && !is_plain && !names_integer(name)
         }
         _ => token.is_number() && token.integer().is_none(),

@@ -57,3 +57,16 @@ fn a_project_that_lies_in_a_folder_of_tests_is_its_own() {
     sandbox.shell("git init -q tests/app").exits(0);
     sandbox.lint("tests/app").exits(1).prints("1 finding in 2 files").prints("1 finding in tests");
 }
+
+#[test]
+fn vendored_code_is_known_from_a_neighbouring_folder() {
+    let sandbox = old_project();
+    sandbox.shell("cd src; $SHIFTLINT --force-exclude ../third_party/z/a.c").exits(0);
+}
+
+#[test]
+fn a_vendored_link_that_leaves_the_tree_is_vendored() {
+    let sandbox = Sandbox::with(&[("store/a.c", VARINT)]);
+    let link = "mkdir -p app/vendor; cd app; ln -s ../../store/a.c vendor/a.c";
+    sandbox.shell(&format!("{link}; $SHIFTLINT --fix; grep -q while vendor/a.c")).exits(0);
+}

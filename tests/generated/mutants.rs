@@ -51,8 +51,16 @@ fn mutants(probe: &str) -> Vec<String> {
     mutants
 }
 
+/// The matcher's probe leaves out the inputs that reach a ladder's error, and a proof does not.
+fn original(staircase: &Staircase, fix: &str) -> String {
+    let is_only_for_matcher =
+        |line: &&str| line.trim().starts_with("if (!(") && !fix.contains(line);
+    staircase.probe.text.lines().filter(|line| !is_only_for_matcher(line)).join("\n")
+}
+
 struct Mutant<'a> {
     staircase: &'a Staircase,
+    original: String,
     text: String,
     is_proved: bool,
 }
@@ -99,10 +107,13 @@ fn judge<'a>(linter: &Linter, findings: &'a [Finding], seed: u64) -> Vec<Mutant<
     for finding in findings {
         let staircase = finding.staircase.as_ref().unwrap();
         let safe = finding.fix.iter().filter(|fix| fix.applicability() == Applicability::Safe);
-        let all = safe.flat_map(|fix| mutants(&fix.probe.text));
-        pairs.extend(
-            rng.choose_multiple(all, MUTANTS_PER_FIX).into_iter().map(|text| (staircase, text)),
-        );
+        let all = safe.flat_map(|fix| {
+            let original = original(staircase, &fix.probe.text);
+            mutants(&fix.probe.text)
+                .into_iter()
+                .map(move |text| (staircase, original.clone(), text))
+        });
+        pairs.extend(rng.choose_multiple(all, MUTANTS_PER_FIX));
     }
     let language = findings[0].staircase.as_ref().unwrap().probe.language;
     let model = if language == Language::Rust { Model::OverflowChecks } else { Model::Lp64 };
@@ -110,13 +121,14 @@ fn judge<'a>(linter: &Linter, findings: &'a [Finding], seed: u64) -> Vec<Mutant<
         let unit = ProbeSetup { language, model };
         unit.lower(&linter.tools.compilers, &linter.tools.worker, &probes).unwrap()
     };
-    let originals = lower(pairs.iter().map(|pair| &*pair.0.probe.text).collect());
-    let spoilt = lower(pairs.iter().map(|pair| &*pair.1).collect());
-    let judged =
-        itertools::izip!(pairs, originals, spoilt).map(|((staircase, text), original, spoilt)| {
-            let verdict = prove(&original.unwrap(), &spoilt.ok()?, staircase.recurrence.input, &[]);
-            Some(Mutant { staircase, text, is_proved: verdict.is_ok() })
-        });
+    let originals = lower(pairs.iter().map(|pair| &*pair.1).collect());
+    let spoilt = lower(pairs.iter().map(|pair| &*pair.2).collect());
+    let judged = itertools::izip!(pairs, originals, spoilt).map(
+        |((staircase, original, text), lowered, spoilt)| {
+            let verdict = prove(&lowered.unwrap(), &spoilt.ok()?, staircase.recurrence.input, &[]);
+            Some(Mutant { staircase, original, text, is_proved: verdict.is_ok() })
+        },
+    );
     judged.flatten().collect()
 }
 
@@ -128,7 +140,7 @@ fn try_batch(seed: u64) -> Vec<(bool, bool)> {
     let report = linter.check_sources(vec![source], Depth::Fixes);
     assert!(report.errors.is_empty(), "seed {seed}: {:?}", report.errors);
     let mutants = judge(&linter, &report.files[0].findings, seed);
-    let originals = mutants.iter().map(|it| (it.staircase, &*it.staircase.probe.text));
+    let originals = mutants.iter().map(|it| (it.staircase, &*it.original));
     let before = library(&batch, "before", originals.collect());
     let after =
         library(&batch, "after", mutants.iter().map(|it| (it.staircase, &*it.text)).collect());
@@ -137,7 +149,7 @@ fn try_batch(seed: u64) -> Vec<(bool, bool)> {
     let fate = |(part, mutant): (usize, Mutant)| {
         let difference = differing.iter().find(|fault| fault.part == part);
         if let Some(difference) = difference.filter(|_| mutant.is_proved) {
-            let patch = patch(mutant.staircase.probe.text.as_bytes(), mutant.text.as_bytes());
+            let patch = patch(mutant.original.as_bytes(), mutant.text.as_bytes());
             println!("SURVIVOR in seed {seed}: {}\n{patch}", difference.what);
         }
         (difference.is_some(), mutant.is_proved)

@@ -59,16 +59,17 @@ fn an_editor_without_action_literals_gets_commands() {
     let mut session = project.serve_exactly(&[], json!({"capabilities": capabilities}));
     session.client.answers["workspace/applyEdit"] = json!({"applied": true});
     let mut buffer = session.open("a.cpp", VARINT);
-    let [fix, allow, _] = session.actions(&buffer, LOOP, &[]).try_into().unwrap();
+    let actions = session.actions(&buffer, LOOP, &[]);
+    let [fix, .., allow, _] = &actions[..] else { panic!("{actions:?}") };
     assert_eq!(session.offer["codeActionProvider"], true);
     assert_eq!(session.offer["executeCommandProvider"]["commands"], json!([fix["command"]]));
 
-    session.client.request("workspace/executeCommand", fix);
+    session.client.request("workspace/executeCommand", fix.clone());
     let applied = session.client.wait_for(|it| it["method"] == "workspace/applyEdit");
     assert_eq!(buffer.after(&applied["params"]), project.fixed_by_command("a.cpp", VARINT, &[]));
 
     session.replace(&mut buffer, "int size", "\nint size");
-    let stale = session.client.ask("workspace/executeCommand", allow);
+    let stale = session.client.ask("workspace/executeCommand", allow.clone());
     assert_eq!(session.client.response(stale)["error"]["code"], CONTENT_MODIFIED);
 }
 

@@ -37,6 +37,15 @@ impl<'a> Command<'a> {
         self.call.arguments.contains(&word)
     }
 
+    /// A property's value may be spelt like a target.
+    fn is_about(&self, target: &str) -> bool {
+        self.call
+            .arguments
+            .iter()
+            .take_while(|it| !it.starts_with("PROPERT"))
+            .any(|it| *it == target)
+    }
+
     /// A command that is not known may be a function that makes a target.
     fn is_inert(&self) -> bool {
         let name = self.call.name.as_str();
@@ -224,7 +233,7 @@ fn targets(mentions: &[Mention], commands: &[Command]) -> Vec<CmakeTarget> {
     let has_own = |target: &str, unless: &str| {
         let mut firm = mentions.iter().filter(|it| it.is_plain && it.language == Language::Cpp);
         firm.any(|it| {
-            it.year > COMPILER_DEFAULT && it.command.has(target) && it.visibility != unless
+            it.year > COMPILER_DEFAULT && it.command.is_about(target) && it.visibility != unless
         })
     };
     let target = |maker: &Command| {

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::links_bare;
 use super::words::offset_in;
 use crate::{compiler_names, flags};
 
@@ -32,6 +33,7 @@ pub(super) fn of_platformio(text: &str) -> Vec<MachineLine> {
 pub(super) fn read(text: &str) -> Vec<MachineLine> {
     let (mut found, mut depth, mut is_continued, mut is_recipe) =
         (Vec::new(), 0usize, false, false);
+    let is_bare = links_bare(text.as_bytes());
     for line in text.lines() {
         let code = line.split('#').next().unwrap_or_default();
         if !std::mem::replace(&mut is_continued, code.ends_with('\\')) {
@@ -47,7 +49,12 @@ pub(super) fn read(text: &str) -> Vec<MachineLine> {
             Some("endif" | "endfunction" | "endmacro" | "endef") => depth = depth.saturating_sub(1),
             _ => {}
         }
-        let flags = flags_in(&words);
+        let mut flags = flags_in(&words);
+        let is_hidden =
+            is_bare && ["-mcpu=$", "-march=$", "-target=$"].iter().any(|it| code.contains(it));
+        if is_hidden {
+            flags = vec!["--target=unknown".to_owned()];
+        }
         // `ARM_CC = ...`, `target: CFLAGS += ...` and a test of a flag hold for no more than themselves.
         let lead = code.split('=').next().unwrap_or_default().trim_end_matches(':');
         let is_for_one_port = ["_CC", "_CXX", "_CFLAGS"]
@@ -55,7 +62,7 @@ pub(super) fn read(text: &str) -> Vec<MachineLine> {
             .any(|it| lead.trim_end_matches([' ', '?', '+']).ends_with(it));
         let is_partial =
             is_for_one_port || lead.contains(':') || code.to_lowercase().contains("check");
-        let is_plain = depth == 0 && !is_recipe && !is_partial;
+        let is_plain = depth == 0 && !is_recipe && !is_partial && !is_hidden;
         found.extend((!flags.is_empty()).then(|| MachineLine {
             flags,
             is_plain,

@@ -9,6 +9,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use bstr::ByteSlice;
 use itertools::Itertools;
 use shiftlint_syntax::Language;
 
@@ -132,11 +133,20 @@ pub fn is_build_file(path: &Path) -> bool {
 
 /// Not a build file, but one that may run a build or choose its compiler.
 pub fn is_tool_file(path: &Path) -> bool {
-    const NAMES: [&str; 5] = ["configure", "justfile", "Justfile", "Dockerfile", "Jenkinsfile"];
-    const EXTENSIONS: [&str; 10] =
-        ["yml", "yaml", "sh", "bash", "ps1", "ninja", "pbxproj", "xcconfig", "go", "nix"];
-    NAMES.iter().any(|it| file_name(path) == *it)
-        || path.extension().is_some_and(|own| EXTENSIONS.iter().any(|it| own == *it))
+    const EXTENSIONS: &str =
+        "yml yaml sh bash ps1 ninja pbxproj xcconfig go nix py rb pl jam gradle m4 tup dockerfile";
+    const PROSE: [&str; 9] =
+        ["read", "change", "news", "install", "licen", "copy", "todo", "author", "history"];
+    let name = file_name(path).to_string_lossy().to_lowercase();
+    let is_script = || !name.starts_with('.') && !PROSE.iter().any(|it| name.starts_with(it));
+    name.starts_with("dockerfile")
+        || name == ".tool-versions"
+        || path.extension().map_or_else(is_script, |own| EXTENSIONS.split(' ').any(|it| own == it))
+}
+
+/// Whether it links without the compiler's own library, where a builtin may be a missing function.
+pub fn links_bare(text: &[u8]) -> bool {
+    text.contains_str("-nostdlib") || text.contains_str("-nodefaultlibs")
 }
 
 pub fn is_freestanding_flag(flag: &str) -> bool {

@@ -6,6 +6,7 @@
 
 mod attributes;
 mod generics;
+mod hidden_impls;
 mod items;
 mod macros;
 mod other_uses;

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use shiftlint_syntax::{Edit, Language, Span, Text, Token, Tokens};
 
 use super::attributes::Premises;
+use super::hidden_impls::HiddenImpls;
 use super::items::{ItemKind, MacroItems, leaves};
 use super::tree::{CrateTree, ItemId, ROOT};
 
@@ -39,6 +40,8 @@ pub struct Selection<'a> {
     /// What holds in every build that has one of the targets.
     pub(crate) premises: Premises,
     callers: Vec<ItemId>,
+    hidden: HiddenImpls<'a>,
+
     pub(crate) kept: BTreeSet<ItemId>,
     /// For a module and a name, the modules that it may mean.
     resolved: HashMap<(ItemId, String, Sight), Vec<ItemId>>,
@@ -65,6 +68,7 @@ impl<'a> Selection<'a> {
             targets,
             premises,
             callers,
+            hidden: HiddenImpls::new(tree),
             kept,
             resolved,
             imported,
@@ -91,6 +95,7 @@ impl<'a> Selection<'a> {
             }
             selection.keep_impls(breadth);
             selection.keep_members_of_macros(&own_members);
+            selection.keep_nested_impls();
             modules.iter().for_each(|&module| selection.keep_traits_in_scope(module));
         }
         selection
@@ -104,6 +109,7 @@ impl<'a> Selection<'a> {
         item.syntax.kind != ItemKind::Function
             || self.targets.contains(&id)
             || self.callers.contains(&id)
+            || self.holds_named_impl(id)
             || header.iter().take_while(|it| it.text != "fn").any(|it| it.text == "const")
             || header[result..].has("impl")
     }
@@ -291,7 +297,7 @@ impl<'a> Selection<'a> {
             let named = tree.children(id).filter(is_named).collect_vec();
             let is_own = kept.contains(&**owner);
             let wanted = match of_trait.as_deref() {
-                None if is_own => named,
+                None if is_own || self.hidden.may_rename(owner) => named,
                 None => continue,
                 Some(name) if all.contains(name) => {
                     let is_wanted = kept.contains(name) && (is_own || !all.contains(&**owner));
@@ -310,6 +316,23 @@ impl<'a> Selection<'a> {
         }
     }
 
+    /// An impl counts everywhere, even if it stands in a function or a constant.
+    fn keep_nested_impls(&mut self) {
+        for id in self.hidden.nested.iter().map(|it| it.0).collect_vec() {
+            if self.holds_named_impl(id) {
+                self.keep(id);
+                // Its body may not have been needed when it was first followed.
+                let item = &self.tree.items[id];
+                self.follow_tokens(&item.tokens(&item.syntax.span), self.tree.module_of(id));
+            }
+        }
+    }
+
+    fn holds_named_impl(&self, id: ItemId) -> bool {
+        let own = self.hidden.nested.iter().filter(|it| it.0 == id);
+        own.flat_map(|it| &it.1).any(|name| self.members.contains(*name))
+    }
+
     /// A member that a macro makes may hide a trait's. Those count that the functions name
     /// themselves, and constants.
     fn keep_members_of_macros(&mut self, own_members: &HashSet<String>) {
@@ -326,7 +349,9 @@ impl<'a> Selection<'a> {
         for (id, item) in tree.items.iter().enumerate() {
             let Some(MacroItems { member_words: words, .. }) = tree.declared(id) else { continue };
             let has_owner = match &tree.items[item.parent].syntax.kind {
-                ItemKind::Impl { owner, .. } => owners.contains(&owner),
+                ItemKind::Impl { owner, .. } => {
+                    owners.contains(&owner) || self.hidden.may_rename(owner)
+                }
                 _ => words.contains("impl") && owners.iter().any(|&owner| words.contains(owner)),
             };
             if has_owner && names.iter().any(|name| words.contains(name)) {
