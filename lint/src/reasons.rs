@@ -29,6 +29,8 @@ pub enum SkipReason {
     Unlikely(Cause),
     #[error("it stops short, but may never get a value for which that matters")]
     MaySuffice,
+    #[error("the compiler does not confirm that it calls itself")]
+    MayCallNamesake,
     #[error("a comment allows it")]
     Allowed,
 }

@@ -1,6 +1,7 @@
 //! The headers that a file has in every build.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::path::PathBuf;
 
 use itertools::Itertools;
@@ -41,11 +42,10 @@ impl Projects {
         for (first, start) in direct(&symbols.own) {
             let mut pending = vec![first];
             while let Some(path) = pending.pop() {
-                if !starts.contains_key(&path) {
-                    pending.extend(
-                        by_path.get(&path).into_iter().flat_map(|it| direct(it)).map(|it| it.0),
-                    );
-                    starts.insert(path, start);
+                if let Entry::Vacant(entry) = starts.entry(path) {
+                    let included = by_path.get(entry.key()).into_iter().flat_map(|it| direct(it));
+                    pending.extend(included.map(|it| it.0));
+                    entry.insert(start);
                 }
             }
         }

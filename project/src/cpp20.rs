@@ -29,7 +29,7 @@ static DISSENT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r#"(?i)(c|gnu)\+\+((98|03|0x|1[147yz]|2a)\b|\$)|stdcpp1|cpp_std=['"]"#,
         r#"|((cxx|cpp)_?(std|standard)_?["': =]*|STDCXX[(_]\[?)((98|1[147])\b|\$)"#,
-        r"|(\b(c|g|clang)\+\+|CXX_COMPILER\}|\$\{? ?CXX\b)(.|\\\r?\n)*(\.c(c|pp|xx)\b| -[co] )",
+        r"|(\b(c|g|clang)\+\+|CXX_COMPILER\}|\$\{?\w*CXX\b)(.|\\\r?\n)*(\.c(c|pp|xx)\b| -[co] )",
         r#"|try_(run|compile) .*\.c(c|pp|xx)\b|include \( \S*CMakeLists|PROPERTY CXX_STANDARD\n|import "C""#
     ))
 });
@@ -44,7 +44,8 @@ impl Projects {
             .filter(|it| is_cmake_or_meson(&it.path) && !is_vendored_apart(&it.path, file));
         let lists = Lists { all: own.collect(), language };
         let asks = |it: &&BuildFile| {
-            !it.declarations.targets.is_empty() || (!is_module(it) && lists.sets_folder(it))
+            it.declarations.targets.iter().any(|it| is_header || it.is_compiled)
+                || (!is_module(it) && lists.sets_folder(it))
         };
         (lists.all.iter().all(|it| is_module(it)) || lists.all.iter().any(asks))
             && lists.all.iter().all(|it| lists.is_new(it, is_header))

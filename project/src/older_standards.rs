@@ -26,7 +26,7 @@ pub(crate) struct NamedStandard {
 static NAME: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(concat!(
         r"(?-u)\b(c|gnu)\+\+(?<cpp>(98|03|0x|1[147yz])\b|\$)",
-        r#"|((?i:(cxx|cpp)_?(std|standard))_?["': =\[]*|STDCXX[(_]\[?|stdcpp)(?<setting>(98|1[147])\b|\$)"#,
+        r#"|((?i:(cxx|cpp)_?(std|standard))_?["': =\[>]*|STDCXX[(_]\[?|stdcpp)(?<setting>(98|1[147])\b|\$)"#,
         r#"|(?<c89>std[=:](c|gnu)(89|90)\b|(^|[\s"'=])-ansi\b|\bC_STANDARD["': =]*90\b|_C_STANDARD=90\b)"#,
     ))
     .expect("a valid pattern")

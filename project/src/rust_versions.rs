@@ -77,6 +77,9 @@ impl Projects {
             &["package", "metadata", "msrv"],
             &["workspace", "package", "rust-version"],
         ];
+        // A package that names its own version has left the workspace's.
+        let own = self.value(&package.join(MANIFEST), keys[0]).ok().and_then(text_of);
+        let keys = keys.into_iter().filter(|it| own.is_none() || it[0] != "workspace");
         let manifests = manifests.chain(users.map(Path::to_owned)).cartesian_product(keys);
         let in_manifests = manifests.filter_map(|(path, keys)| {
             let version = text_of(self.value(&path, keys).ok()?)?;

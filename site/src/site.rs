@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use itertools::Itertools;
 use shiftlint_project::SymbolTable;
 use shiftlint_syntax::{
-    BindingId, Body, Candidate, Edit, ExprId, ExprKind, Form, Span, Token, Tokens, find_word,
+    BindingId, Body, Candidate, Edit, ExprId, ExprKind, Form, Node, Span, Token, Tokens, find_word,
     stepping_method,
 };
 
@@ -252,15 +252,32 @@ impl Site<'_> {
 
     /// Whether the variable may hold far less than its type allows, for all that the probe knows.
     pub fn has_unread_start(&self, slot: usize) -> bool {
-        let Variable { probe_name, ty, escapes, .. } = &self.variables[slot];
+        let Variable { probe_name, ty, escapes, binding, .. } = &self.variables[slot];
         let assigned =
             self.facts.lines().filter_map(|it| it.strip_prefix(&format!("{probe_name} = ")));
         let mut fresh =
             assigned.filter(|value| find_word(value.as_bytes(), probe_name).next().is_none());
         *escapes
+            || binding.is_some_and(|it| self.may_be_checked_by_call(it))
             || fresh
                 .next_back()
                 .is_some_and(|it| it.starts_with(&self.language.any_value(&ty.in_probe)))
+    }
+
+    /// An earlier statement that names it may assert, or call a function that never returns.
+    fn may_be_checked_by_call(&self, binding: BindingId) -> bool {
+        let (body, start) = (self.body, self.candidate.region.start);
+        let statement_of = |&index: &usize| {
+            let around = body.nodes_around(body.tokens[index].start).map(|it| &body.nodes[it]);
+            around.take_while(|it| it.span.end <= start).last()
+        };
+        let calls = |node: &Node| {
+            body.tokens_in(&node.span).windows(2).any(|pair| {
+                let is_callee = pair[0].is_name() && !matches!(pair[0].text, "if" | "return");
+                is_callee && matches!(pair[1].text, "(" | "!")
+            })
+        };
+        body.mentions_in(binding, &(0..start)).iter().filter_map(statement_of).any(calls)
     }
 
     pub fn return_slot(&self) -> usize {

@@ -55,10 +55,11 @@ fn fault(site: &Site, recurrence: &Recurrence, flaw: &Flaw) -> String {
                 Some(Ok(_) | Err(Fault::Undefined)) => "for zero it has no finite value".to_owned(),
                 Some(Err(fault)) => format!("for zero it {fault}"),
             };
-            format!(
-                ", {}; {zero}",
-                example.map_or("rightly but slowly".to_owned(), |it| format!("but {it}"))
-            )
+            // As where `v + 1` wraps to zero.
+            let undefined = recurrence.excluded.iter().find(|it| it.inputs.min > 0);
+            let undefined = undefined.map(|it| format!("has no result for {ty}{}", it.inputs.min));
+            let fault = example.or(undefined).map(|it| format!("but {it}"));
+            format!(", {}; {zero}", fault.as_deref().unwrap_or("rightly but slowly"))
         }
     }
 }

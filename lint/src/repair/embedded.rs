@@ -60,9 +60,14 @@ impl Place<'_> {
             return Ok(None);
         }
         let value = if self.stands_alone() { value.clone() } else { value.passed_to("") };
+        let has_only_comments = earlier.iter().all(|it| matches!(it, Statement::Comment(_)));
         if !needs_room {
             let own = match earlier {
                 [] => Statement::Tail(value),
+                // A block that starts a statement is no operand.
+                _ if has_only_comments && !self.stands_alone() => {
+                    return Err(NoRewrite::NeedsStatements);
+                }
                 _ => Statement::Block(statements.to_vec()),
             };
             return Ok(Some(self.place(self.span.clone(), &plan.print(&[own]))));
@@ -70,8 +75,7 @@ impl Place<'_> {
         let statement =
             body.nodes_around(self.span.start).find(|&it| body.nodes[it].kind != NodeKind::Ternary);
         // Another spelling needs no comment.
-        let is_needed = self.style.keeps_loop()
-            || !earlier.iter().all(|it| matches!(it, Statement::Comment(_)));
+        let is_needed = self.style.keeps_loop() || !has_only_comments;
         let statement = statement
             .filter(|&it| is_needed && self.may_run_before(it))
             .ok_or(NoRewrite::NeedsStatements)?;

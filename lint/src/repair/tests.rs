@@ -52,6 +52,8 @@ fn a_constant_is_discarded_unless_another_use_is_certain() {
 fn the_temporaries_of_another_function_leave_a_name_free() {
     let with =
         |other: &str| fixed(&format!("{other}\nint f(u64 v) {{ int n = 1; @ return n + v; }}"));
-    assert!(!with("int g(void) { const int v_steps = 1; return v_steps; }").contains("v_steps2"));
-    assert!(with("#ifdef A\nint v_steps;\n#endif").contains("const int v_steps2 ="));
+    assert!(
+        !with("int g(void) { const int v_groups = 1; return v_groups; }").contains("v_groups2")
+    );
+    assert!(with("#ifdef A\nint v_groups;\n#endif").contains("const int v_groups2 ="));
 }

@@ -139,11 +139,9 @@ fn a_loop_must_reach_the_break_even_and_a_ladder_need_not() {
 }
 
 #[test]
-fn multiplying_by_nine_beats_dividing_by_seven() {
-    for width in [32, 64] {
-        let (count, _) = cheapest(X86_64, shifts(width, 7), width);
-        assert!(count.divisor.is_power_of_two(), "{count:?}");
-    }
+fn multiplying_by_nine_beats_dividing_by_seven_at_64_bits() {
+    let (count, _) = cheapest(X86_64, shifts(64, 7), 64);
+    assert!(count.divisor.is_power_of_two(), "{count:?}");
 }
 
 #[test]

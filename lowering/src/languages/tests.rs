@@ -95,7 +95,7 @@ fn relative_path_entries_are_dropped() {
 }
 
 #[test]
-fn a_hanging_compiler_is_not_started_again() {
+fn a_compiler_that_hangs_twice_is_not_started_again() {
     let folder = tempdir().unwrap();
     script(folder.path(), "rustc", r#"echo >> "$0.starts"; /bin/sleep 600"#);
     let mut compilers = searching(folder.path());
@@ -103,7 +103,7 @@ fn a_hanging_compiler_is_not_started_again() {
     for _ in 0..3 {
         assert!(rustc::type_check(&compilers, "").unwrap_err().to_string().contains("timed out"));
     }
-    assert_eq!(fs::read(folder.path().join("rustc.starts")).unwrap(), b"\n");
+    assert_eq!(fs::read(folder.path().join("rustc.starts")).unwrap(), b"\n\n");
 }
 
 #[test]

@@ -48,7 +48,11 @@ fn assert_poison(flag: &str, site: &str, mask: u8) {
             .map(|flag| function("", &format!("%x = {start}; {}", site.replace("FLAG", flag))))
     };
     let [plain, flagged] = versions("add i8 %v, 0");
-    assert_eq!(compare(&plain, &plain), Ok(Vec::new()));
+    let with_idle_step = function(
+        "",
+        &format!("%idle = add i8 %v, 1; %x = add i8 %v, 0; {}", site.replace("FLAG", "")),
+    );
+    assert_eq!(compare(&plain, &with_idle_step), Ok(Vec::new()));
     let added = compare(&plain, &flagged);
     assert!(
         matches!(added, Err(Mismatch::Result(Refutation::Faults(_, Fault::Undefined)))),
@@ -96,7 +100,8 @@ fn an_unknown_intrinsic_in_a_site_is_an_effect() {
 #[test]
 fn an_unknown_intrinsic_beside_a_site_must_stay_as_it_is() {
     let (plain, calling) = (function("", WIDEN), function(UNKNOWN, WIDEN));
-    assert_eq!(compare(&calling, &calling), Ok(Vec::new()));
+    let with_idle_step = function(UNKNOWN, &format!("%idle = add i8 %v, 1; {WIDEN}"));
+    assert_eq!(compare(&calling, &with_idle_step), Ok(Vec::new()));
     assert_eq!(compare(&calling, &plain), Err(Mismatch::Steps));
     assert_eq!(compare(&plain, &calling), Err(Mismatch::Steps));
     let with_other_argument = function(&UNKNOWN.replace("%v", "0"), WIDEN);

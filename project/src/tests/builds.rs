@@ -148,10 +148,29 @@ fn sub_projects_do_not_decide_for_the_rest() {
         ("third_party/x/CMakeLists.txt", old),
         ("tests/CMakeLists.txt", old),
     ];
-    assert_eq!(standard(&files, "src/a.cc"), 2020);
+    assert_eq!(standard(&files[..3], "src/a.cc"), 2020);
+    assert_eq!(standard(&files, "src/a.cc"), 2017);
+    assert_eq!(standard(&files, "src/a.hpp"), 2011);
+
     assert_eq!(standard(&files, "third_party/x/a.cc"), 2011);
     assert_eq!(standard(&[("CMakeLists.txt", new), ("old/CMakeLists.txt", old)], "a.hpp"), 2011);
     assert_eq!(standard(&[("CMakeLists.txt", ""), ("tool/CMakeLists.txt", new)], "a.cc"), 1998);
+}
+
+#[test]
+fn a_script_can_lower_the_standard() {
+    for (name, text, year) in [
+        (".github/workflows/ci.yml", "run: cmake -DCMAKE_CXX_STANDARD=14 .", 2014),
+        (".github/workflows/ci.yml", "run: cmake -DCMAKE_CXX_STANDARD=${{ matrix.std }} .", 2011),
+        ("configure.ac", "AX_CXX_COMPILE_STDCXX([11])", 2011),
+        ("tools/check", "c++ -std=gnu++98 a.cc", 1998),
+        ("conan.py", "libcxx = 'libstdc++11'", 2017),
+        ("README", "Was built with -std=c++11", 2017),
+        ("vendor/z/build.sh", "c++ -std=c++11 z.cc", 2017),
+    ] {
+        let files = [("CMakeLists.txt", "set(CMAKE_CXX_STANDARD 17)"), (name, text)];
+        assert_eq!(standard(&files, "a.cc"), year, "{text}");
+    }
 }
 
 #[test]

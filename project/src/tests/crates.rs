@@ -33,7 +33,7 @@ fn versions_come_from_the_package_or_its_workspace() {
         ("lone.rs", ""),
     ]);
     assert_eq!(versions(&fixture, "a/src/lib.rs"), (2018, Some(60)));
-    assert_eq!(versions(&fixture, "b/src/lib.rs"), (2015, None));
+    assert_eq!(versions(&fixture, "b/src/lib.rs"), (2015, Some(60)));
     assert_eq!(versions(&fixture, "c/src/lib.rs"), (2024, Some(85)));
     assert_eq!(versions(&fixture, "lone.rs"), (2021, None));
     fixture.settings.rust_version = Some(70);

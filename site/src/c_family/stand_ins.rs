@@ -5,8 +5,8 @@ use std::f64::consts;
 use bstr::ByteSlice;
 use shiftlint_project::IndexedFile;
 use shiftlint_syntax::{
-    Edit, ExprId, Form, Format, NodeKind, Scope, Span, Tokens, covers, find_word, is_name_byte,
-    scope_of,
+    Edit, ExprId, Form, Format, Language, NodeKind, Scope, Span, Tokens, covers, find_word,
+    is_name_byte, scope_of,
 };
 
 use crate::reason::{NotInteger, Unresolved};
@@ -71,12 +71,21 @@ fn real_name(site: &Site, id: ExprId) -> Result<Option<Edit>, Unresolved> {
         Some(name) => format!("SHIFTLINT_FLOAT({name}, "),
         None if matches!(name, "abs" | "labs" | "llabs") => "SHIFTLINT_ABS(".to_owned(),
         None if !REAL_FUNCTIONS.contains(&name) => return Ok(None),
-        None if body.tokens_of(id).has("std") => format!("SHIFTLINT_OVERLOADED({name}, "),
+        None if body.tokens_of(id).has("std") || sees_overloads(site, name) => {
+            format!("SHIFTLINT_OVERLOADED({name}, ")
+        }
         None => format!("SHIFTLINT_DOUBLE({name}, "),
     };
     require_library(site, id)?;
     let open = body.tokens[body.index_at(span.end)].span();
     Ok(Some(Edit::new(span.start..open.end, stand_in)))
+}
+
+/// Whether a plain call with a `float` is computed in `float`.
+fn sees_overloads(site: &Site, name: &str) -> bool {
+    let signs = ["<math.h>", "using namespace std", &format!("using std::{name};")];
+    let shows = |file: &IndexedFile| signs.iter().any(|it| file.source.text.contains_str(it));
+    site.body.language == Language::Cpp && site.symbols.files().any(shows)
 }
 
 /// Fails if the callee may be one of the project's own.
@@ -90,7 +99,9 @@ fn require_library(site: &Site, callee: ExprId) -> Result<(), NotInteger> {
         }
         _ => true,
     };
-    if is_own || site.symbols.is_macro(name) {
+    let has_generic_maths = |file: &IndexedFile| file.source.text.contains_str("<tgmath.h>");
+    let is_generic = REAL_FUNCTIONS.contains(&name) && site.symbols.files().any(has_generic_maths);
+    if is_own || is_generic || site.symbols.is_macro(name) {
         Err(NotInteger::Redefined(name.to_owned()))
     } else {
         Ok(())
@@ -111,7 +122,9 @@ fn declares(file: &IndexedFile, name: &str) -> bool {
             text.code[at..].starts_with(name)
                 && text.braces_around(at).all(|it| scope_of(text, it) != Scope::Code)
         };
-        is_imported || (follows_type && after.starts_with(b"(") && is_outside())
+        let is_pointer = before.ends_with(b"(*") && after.starts_with(b")");
+        let is_declarator = follows_type && after.first().is_some_and(|it| b"(=;{".contains(it));
+        is_imported || ((is_pointer || is_declarator) && is_outside())
     })
 }
 

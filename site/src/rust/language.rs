@@ -102,6 +102,7 @@ impl SiteLanguage for Rust {
     }
 
     fn library_calls(&self, site: &Site) -> Result<Vec<Edit>, Unresolved> {
+        stand_ins::require_library(site)?;
         Ok(stand_ins::library_calls(site))
     }
 

@@ -1,6 +1,10 @@
 //! The stand-ins of Rust. The probes' prelude has the methods that `core` lacks.
 
-use shiftlint_syntax::{Edit, ExprId, Form, Token};
+use bstr::ByteSlice;
+use shiftlint_project::IndexedFile;
+use shiftlint_syntax::{Edit, ExprId, Form, Token, Tokens};
+
+use crate::reason::NotInteger;
 
 use crate::site::Site;
 
@@ -16,6 +20,23 @@ pub fn as_loop(site: &Site, call: ExprId, result_type: &str) -> Vec<Edit> {
         site.body.tokens_in(&site.candidate.region).iter().filter(|it| it.text == "return");
     edits.extend(returns.map(|keyword| Edit::new(keyword.span(), "break")));
     edits
+}
+
+/// Fails if the crate has its own `format!`, or a `to_string` that is tried before the library's.
+pub fn require_library(site: &Site) -> Result<(), NotInteger> {
+    let used = site.body.tokens_in(&site.candidate.region);
+    let is_own = |&(name, signs): &(&str, [&str; 2])| {
+        let defines = |it: &IndexedFile| signs.iter().any(|sign| it.source.text.contains_str(sign));
+        used.has(name) && site.symbols.files().any(defines)
+    };
+    let definitions = [
+        ("format", ["macro_rules! format ", "macro_rules! format{"]),
+        ("to_string", ["fn to_string(self)", "fn to_string(mut self)"]),
+    ];
+    definitions
+        .into_iter()
+        .find(is_own)
+        .map_or(Ok(()), |it| Err(NotInteger::Redefined(it.0.into())))
 }
 
 pub fn library_calls(site: &Site) -> Vec<Edit> {

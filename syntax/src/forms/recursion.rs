@@ -2,6 +2,7 @@
 
 use crate::body::Body;
 use crate::candidate::{Candidate, Form};
+use crate::tokens::Tokens;
 use crate::tree::{Binding, ExprId, ExprKind, NodeKind};
 
 impl<'a> Body<'a> {
@@ -32,7 +33,11 @@ impl<'a> Body<'a> {
         let is_other_work = |id: ExprId| {
             self.target(id).is_some() || (id != callee && self.last_name(id) == Some(self.name()))
         };
+        // Another qualifier may lead to a namesake.
+        let path = self.tokens_of(callee);
+        let is_own_path = !path.has("::") || (path.len() == 3 && path.has("Self"));
         let is_count = is_added
+            && is_own_path
             && only_chooses
             && !self.function.is_macro
             && self.exprs[callee].operands.iter().all(is_own_object)

@@ -16,7 +16,7 @@ pub(super) fn added_to(mut style: Style, site: &Site, file: &OpenFile) -> Result
     let (text, start) = (site.body.text, site.candidate.region.start);
     let standard = file.portability().standard;
     let is_used_above = |word: &str| {
-        let mut uses = find_word(text.code[..start].as_bytes(), word);
+        let mut uses = find_word(&text.code.as_bytes()[..start], word);
         uses.any(|at| text.branches_around(at).all(|it| it.span.contains(&start)))
     };
     // Code that already uses a trait has its header.
