@@ -94,3 +94,10 @@ pub struct Crate {
     /// The file is a test, or a module that only tests compile.
     pub is_test_code: bool,
 }
+
+/// A standard that a script or the like mentions.
+pub(crate) struct NamedStandard {
+    pub language: Language,
+    pub year: u16,
+    pub origin: Origin,
+}

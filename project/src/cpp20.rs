@@ -13,6 +13,7 @@ use shiftlint_syntax::Language;
 use crate::build_files::{
     BuildFile, COMPILER_DEFAULT, CmakeTarget, is_cmake_or_meson, is_makefile, is_tool_file,
 };
+use crate::includes::Includes;
 use crate::layout::{folder_of, is_side_project, is_vendored_apart};
 use crate::projects::Projects;
 use crate::tree::{any_text, file_name};
@@ -49,6 +50,16 @@ impl Projects {
         };
         (lists.all.iter().all(|it| is_module(it)) || lists.all.iter().any(asks))
             && lists.all.iter().all(|it| lists.is_new(it, is_header))
+            && !(is_header && self.has_includer_outside(file, &lists))
+    }
+
+    /// Something else builds such a file, to a standard that is not known.
+    fn has_includer_outside(&self, header: &Path, lists: &Lists) -> bool {
+        let folders = lists.all.iter().filter(|it| !is_module(it)).map(|it| folder_of(&it.path));
+        let is_listed = |path: &Path| folders.clone().any(|it| path.starts_with(it));
+        folders.clone().next().is_some()
+            && !self.root_of(header).is_some_and(|root| is_listed(&root))
+            && Includes::new(self, header, &[]).including_units().any(|it| !is_listed(&it))
     }
 
     /// Whether some build may lack `<bit>` although the standard that is declared has it.

@@ -8,6 +8,7 @@ use regex::bytes::{Captures, Regex};
 use shiftlint_syntax::{Language, is_unit};
 
 use crate::build_files::{is_build_file, is_cmake_or_meson, is_tool_file};
+use crate::configuration::NamedStandard;
 use crate::flags;
 use crate::layout::{is_side_project, is_vendored_apart};
 use crate::origin::Origin;
@@ -16,12 +17,6 @@ use crate::tree::filter_texts;
 
 /// What is taken for a C++ standard that is put together from a variable.
 const UNKNOWN_CPP: &str = "11";
-
-pub(crate) struct NamedStandard {
-    language: Language,
-    year: u16,
-    origin: Origin,
-}
 
 static NAME: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(concat!(

@@ -7,10 +7,10 @@ use itertools::Itertools;
 use shiftlint_syntax::Source;
 
 use crate::build_files::BuildFiles;
+use crate::configuration::NamedStandard;
 use crate::database::Databases;
 use crate::layout::plain_suffix;
 use crate::memo::{Document, Memo};
-use crate::older_standards::NamedStandard;
 use crate::origin::Origin;
 use crate::snapshot::Snapshots;
 use crate::symbols::IndexCache;

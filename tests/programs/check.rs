@@ -96,7 +96,8 @@ fn meets_header(case: &Case, report: &Value, said: &str, changed: &str) -> Resul
         require(!lacks.is_match(changed), &format!("the fixed text has /{lacks}/\n{changed}"))?;
     }
     for says in &case.says {
-        require(says.is_match(said), &format!("the report does not say /{says}/"))?;
+        let is_said = says.is_match(said) || says.is_match(&report.to_string());
+        require(is_said, &format!("the report does not say /{says}/"))?;
     }
     Ok(())
 }

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::links_bare;
+use bstr::ByteSlice;
+
 use super::words::offset_in;
 use crate::{compiler_names, flags};
 
@@ -14,6 +15,11 @@ pub struct MachineLine {
     /// It is no recipe, and under no condition.
     pub is_plain: bool,
     pub offset: usize,
+}
+
+/// Whether it links without the compiler's own library, where a builtin may be a missing function.
+pub fn links_bare(text: &[u8]) -> bool {
+    text.contains_str("-nostdlib") || text.contains_str("-nodefaultlibs")
 }
 
 /// PlatformIO's platforms are families of boards, which LLVM does not know.

@@ -9,7 +9,6 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use bstr::ByteSlice;
 use itertools::Itertools;
 use shiftlint_syntax::Language;
 
@@ -19,7 +18,7 @@ use crate::origin::Origin;
 use crate::tree::file_name;
 pub use declarations::{COMPILER_DEFAULT, CmakeTarget};
 use declarations::{Declarations, Standard};
-pub use machines::MachineLine;
+pub use machines::{MachineLine, links_bare};
 use words::{calls, flag_standard, lex, offset_in, words};
 
 /// The build files of a project, of any build system.
@@ -32,10 +31,16 @@ pub struct BuildFile {
 }
 
 impl BuildFile {
-    /// `None` if it cannot be read.
+    /// `None` if it cannot be read, or is only named like one.
     pub fn read(path: &Path) -> Option<Self> {
         let text = read_text(path).ok()?;
         let mentions = |hints: &[&str]| hints.iter().any(|hint| text.contains(hint));
+        if is_meson_cross_file(path)
+            && !is_cmake_or_meson(path)
+            && !mentions(&["[binaries]", "_machine]", "options]"])
+        {
+            return None;
+        }
         let mut found = match file_name(path) {
             name if name == "meson.build" => Declarations {
                 standards: meson(&text),
@@ -142,11 +147,6 @@ pub fn is_tool_file(path: &Path) -> bool {
     name.starts_with("dockerfile")
         || name == ".tool-versions"
         || path.extension().map_or_else(is_script, |own| EXTENSIONS.split(' ').any(|it| own == it))
-}
-
-/// Whether it links without the compiler's own library, where a builtin may be a missing function.
-pub fn links_bare(text: &[u8]) -> bool {
-    text.contains_str("-nostdlib") || text.contains_str("-nodefaultlibs")
 }
 
 pub fn is_freestanding_flag(flag: &str) -> bool {

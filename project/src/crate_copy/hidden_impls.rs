@@ -9,8 +9,9 @@ use super::items::ItemKind;
 use super::tree::{CrateTree, Item, ItemId};
 
 pub(super) struct HiddenImpls<'a> {
-    /// Structs, enums and unions whose name no alias and no renaming import has.
-    plain_types: HashSet<&'a str>,
+    types: HashSet<&'a str>,
+    /// Those that aliases and renaming imports give.
+    other_names: HashSet<&'a str>,
     /// Each function or constant that holds an inherent impl, with the names of its members.
     pub nested: Vec<(ItemId, Vec<&'a str>)>,
 }
@@ -25,17 +26,18 @@ impl<'a> HiddenImpls<'a> {
         let name = |item: &'a Item| &*item.syntax.name;
         let types: HashSet<_> =
             tree.items.iter().filter(|it| it.syntax.kind == ItemKind::Type).map(name).collect();
-        let others = tree.items.iter().filter(is_other_name).map(name).collect();
+        let other_names = tree.items.iter().filter(is_other_name).map(name).collect();
         let nested = tree.items.iter().map(nested_members).enumerate();
-        Self {
-            plain_types: &types - &others,
-            nested: nested.filter(|it| !it.1.is_empty()).collect(),
-        }
+        Self { types, other_names, nested: nested.filter(|it| !it.1.is_empty()).collect() }
     }
 
     /// Whether an impl for this name may be for a type of another.
     pub fn may_rename(&self, owner: &str) -> bool {
-        !self.plain_types.contains(owner)
+        !self.types.contains(owner) || self.is_other_name(owner)
+    }
+
+    pub fn is_other_name(&self, name: &str) -> bool {
+        self.other_names.contains(name)
     }
 }
 

@@ -290,7 +290,9 @@ impl<'a> Selection<'a> {
         };
         let (all, kept) =
             (names(&mut (0..tree.items.len())), names(&mut self.kept.iter().copied()));
-        let is_test = |id: ItemId| tree.items[id].syntax.name.starts_with("test");
+        let is_test = |id: ItemId| {
+            tree.items[id].syntax.name.starts_with("test") && tree.items[id].is_optional()
+        };
         for (id, item) in tree.items.iter().enumerate() {
             let ItemKind::Impl { owner, of_trait } = &item.syntax.kind else { continue };
             let is_named = |&it: &ItemId| self.members.contains(&tree.items[it].syntax.name);
@@ -310,7 +312,10 @@ impl<'a> Selection<'a> {
                     Vec::from_iter((is_own && matters).then_some(id))
                 }
             };
-            if !tree.ancestors(id).any(is_test) || self.kept.contains(&tree.module_of(id)) {
+            if of_trait.is_none()
+                || !tree.ancestors(id).any(is_test)
+                || self.kept.contains(&tree.module_of(id))
+            {
                 wanted.into_iter().for_each(|id| self.keep(id));
             }
         }
@@ -352,7 +357,10 @@ impl<'a> Selection<'a> {
                 ItemKind::Impl { owner, .. } => {
                     owners.contains(&owner) || self.hidden.may_rename(owner)
                 }
-                _ => words.contains("impl") && owners.iter().any(|&owner| words.contains(owner)),
+                _ => {
+                    let is_owner = |word| owners.contains(&word) || self.hidden.is_other_name(word);
+                    words.contains("impl") && words.iter().any(is_owner)
+                }
             };
             if has_owner && names.iter().any(|name| words.contains(name)) {
                 self.keep(id);

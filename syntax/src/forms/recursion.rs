@@ -36,7 +36,13 @@ impl<'a> Body<'a> {
         // Another qualifier may lead to a namesake.
         let path = self.tokens_of(callee);
         let is_own_path = !path.has("::") || (path.len() == 3 && path.has("Self"));
+        // An inherent method of that name, anywhere in the crate, would be called instead.
+        let is_of_trait = self.text.braces_around(self.function.body.start).any(|it| {
+            let header = self.text.header_of(it);
+            header.has("impl") && header.has("for")
+        });
         let is_count = is_added
+            && !is_of_trait
             && is_own_path
             && only_chooses
             && !self.function.is_macro
