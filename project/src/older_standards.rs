@@ -15,9 +15,6 @@ use crate::origin::Origin;
 use crate::projects::Projects;
 use crate::tree::filter_texts;
 
-/// What is taken for a C++ standard that is put together from a variable.
-const UNKNOWN_CPP: &str = "11";
-
 static NAME: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(concat!(
         r"(?-u)\b(c|gnu)\+\+(?<cpp>(98|03|0x|1[147yz])\b|\$)",
@@ -45,7 +42,8 @@ impl Projects {
         let paths = tree.files.iter().map(|it| &**it).filter(is_searched).collect_vec();
         let in_file = |path: &Path, text: &[u8]| {
             let named = NAME.captures_iter(text).filter(|_| !text.contains(&0));
-            let named = named.filter_map(|it| Some((standard(&it)?, it.get_match().end() - 1)));
+            let named =
+                named.filter_map(|it| Some((standard(&it, text)?, it.get_match().end() - 1)));
             let named = named.unique_by(|it| it.0).map(|((language, year), offset)| {
                 NamedStandard { language, year, origin: Origin::at(path, text, offset) }
             });
@@ -55,10 +53,15 @@ impl Projects {
     }
 }
 
-fn standard(found: &Captures) -> Option<(Language, u16)> {
-    let Some(cpp) = found.name("cpp").or(found.name("setting")) else {
-        return flags::standard("c89");
-    };
-    let digits = str::from_utf8(cpp.as_bytes()).ok()?.replace('$', UNKNOWN_CPP);
-    flags::standard(&format!("c++{digits}"))
+/// A variable may have any value that stands in the same file.
+fn standard(found: &Captures, text: &[u8]) -> Option<(Language, u16)> {
+    static VALUE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?-u)[\s"'=,\[](98|03|11|14)[\s"',;\]]"#).expect("a valid pattern")
+    });
+    let cpp = |digits: &[u8]| flags::standard(&format!("c++{}", str::from_utf8(digits).ok()?));
+    match found.name("cpp").or(found.name("setting")).map(|it| it.as_bytes()) {
+        None => flags::standard("c89"),
+        Some(b"$") => VALUE.captures_iter(text).filter_map(|it| cpp(&it[1])).min(),
+        Some(digits) => cpp(digits),
+    }
 }

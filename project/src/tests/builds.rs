@@ -161,7 +161,12 @@ fn sub_projects_do_not_decide_for_the_rest() {
 fn a_script_can_lower_the_standard() {
     for (name, text, year) in [
         (".github/workflows/ci.yml", "run: cmake -DCMAKE_CXX_STANDARD=14 .", 2014),
-        (".github/workflows/ci.yml", "run: cmake -DCMAKE_CXX_STANDARD=${{ matrix.std }} .", 2011),
+        (
+            ".github/workflows/ci.yml",
+            "std: [11, 17]\nrun: cmake -DCMAKE_CXX_STANDARD=${{ matrix.std }} .",
+            2011,
+        ),
+        ("Makefile", "all:\n\tcmake -DCMAKE_CXX_STANDARD=${WANTED} .", 2017),
         ("configure.ac", "AX_CXX_COMPILE_STDCXX([11])", 2011),
         ("tools/check", "c++ -std=gnu++98 a.cc", 1998),
         ("conan.py", "libcxx = 'libstdc++11'", 2017),
