@@ -78,6 +78,20 @@ fn derived<'a>(attribute: &[Token<'a>]) -> Vec<&'a str> {
     names.filter(|_| attribute.text(2) == "derive").map(|index| attribute.text(index)).collect()
 }
 
+/// An attribute that turns on the lints that a `cfg_attr` raises in some build. Empty for any other.
+pub(crate) fn raising(attribute: &[Token]) -> String {
+    let is_level = |&index: &usize| {
+        matches!(attribute.text(index), "warn" | "deny" | "forbid")
+            && attribute.text(index + 1) == "("
+    };
+    let lists = (0..attribute.len()).filter(is_level).filter(|_| attribute.has("cfg_attr"));
+    let lints = lists.filter_map(|it| attribute.get(it + 2..attribute.closing(it + 1)));
+    let lints =
+        lints.flat_map(|list| list.split_at_each(",")).filter(|it| !it.is_empty() && !it.has("="));
+    let start = if attribute.text(1) == "!" { "#!" } else { "#" };
+    lints.map(|lint| format!("{start}[warn({})]", lint.joined())).collect()
+}
+
 /// A derive only adds items, so the copy can do without it. An attribute macro stays, and fails it.
 pub(crate) fn removals(tokens: &[Token]) -> Vec<Edit> {
     let has_foreign_derive = attributes(tokens).any(|attribute| {
@@ -96,7 +110,7 @@ pub(crate) fn removals(tokens: &[Token]) -> Vec<Edit> {
         }
         // A `cfg_attr` that holds a `cfg` decides whether the code exists.
         (!attribute.has("cfg") && (is_helper || IDLE_ATTRIBUTES.contains(&name)))
-            .then(|| Edit::new(attribute.span(), ""))
+            .then(|| Edit::new(attribute.span(), raising(attribute)))
     };
     attributes(tokens).filter_map(edit).collect()
 }

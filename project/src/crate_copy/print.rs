@@ -78,9 +78,11 @@ impl Selection<'_> {
 
     fn print_contents(&self, id: ItemId, version: &CopyOptions, out: &mut PrintedCopy) {
         for (file, span) in &self.tree.items[id].inner_attributes {
-            if COPIED_INNER_ATTRIBUTES.contains(&file.text().tokens(span).text(3)) {
+            let tokens = file.text().tokens(span);
+            if COPIED_INNER_ATTRIBUTES.contains(&tokens.text(3)) {
                 self.copy(file, span, version, out);
             }
+            out.write(attributes::raising(&tokens));
         }
         for child in self.tree.children(id).filter(|&child| self.is_printed(child)) {
             self.print_item(child, version, out);

@@ -32,6 +32,8 @@ const OBJECTIONS: &[(&str, &str)] = &[
     ("clippy::precedence_bits", "<<|>>"),
     ("clippy::shadow_reuse", "let [a-z]"),
     ("clippy::shadow_unrelated", "let [a-z]"),
+    // It counts calls that the copy lacks.
+    ("clippy::single_call_fn", ""),
     ("clippy::restriction", ""),
 ];
 
