@@ -66,6 +66,12 @@ pub fn project_root(folder: &Path, named: &[PathBuf]) -> Option<PathBuf> {
     root.map(Path::to_owned)
 }
 
+/// Where Cargo seeks its settings for a file, nearest first.
+pub fn cargo_configurations(file: &Path) -> impl Iterator<Item = PathBuf> {
+    let in_folder = |it: &Path| [".cargo/config.toml", ".cargo/config"].map(|name| it.join(name));
+    own_folders(folder_of(file)).flat_map(in_folder)
+}
+
 pub fn is_source_folder(folder: &Path) -> bool {
     ["src", "source", "lib"].iter().any(|name| folder.ends_with(name))
 }

@@ -1,16 +1,19 @@
 //! The lints that a Rust crate turns on beyond the default ones.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 use shiftlint_syntax::Source;
 use toml::Value;
 
+use crate::layout::cargo_configurations;
+use crate::memo::read_text;
 use crate::projects::Projects;
 
 impl Projects {
-    /// Each lint that a manifest, or an attribute anywhere in the crate and under any `cfg`, raises.
+    /// Each lint that a manifest, a flag, or an attribute anywhere in the crate and under any `cfg`, raises.
     /// The roots of other crates that share the file count too. Clippy's have their `clippy::`.
     pub fn raised_lints(&self, source: &Source) -> BTreeSet<String> {
         static RAISED: LazyLock<Regex> = LazyLock::new(|| {
@@ -32,8 +35,23 @@ impl Projects {
             .map(|name| String::from_utf8_lossy(name.as_bytes()).into_owned());
         let tables = roots.iter().chain([source]).flat_map(|it| self.lint_tables(&it.path));
         let tables: Vec<Value> = tables.collect();
-        names.chain(tables.iter().flat_map(raised_in_table)).collect()
+        names
+            .chain(tables.iter().flat_map(raised_in_table))
+            .chain(raised_by_flags(&source.path))
+            .collect()
     }
+}
+
+/// By the `rustflags` of Cargo's configuration, for any target.
+fn raised_by_flags(file: &Path) -> Vec<String> {
+    static FLAG: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?-u)["' ]-([WDF]|-warn|-deny|-forbid)["',=\s]*(?<lint>[a-z][\w:-]*)"#)
+            .expect("a valid pattern")
+    });
+    let texts = cargo_configurations(file).filter_map(|path| read_text(&path).ok());
+    let text = texts.collect::<String>();
+    let found = FLAG.captures_iter(text.as_bytes()).filter_map(|it| it.name("lint"));
+    found.map(|it| text[it.range()].replace('-', "_")).collect()
 }
 
 fn raised_in_table(lints: &Value) -> impl Iterator<Item = String> {

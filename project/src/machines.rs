@@ -10,7 +10,7 @@ use crate::build_files::{
     BuildFile, BuildFiles, MachineLine, is_build_file, is_makefile, is_tool_file, links_bare,
 };
 use crate::configuration::{Build, Machine};
-use crate::layout::{folder_of, is_side_project, is_vendored_apart, own_folders};
+use crate::layout::{cargo_configurations, folder_of, is_side_project, is_vendored_apart};
 use crate::origin::Origin;
 use crate::projects::Projects;
 use crate::standards::governs;
@@ -116,9 +116,7 @@ impl Projects {
 
     /// The `build.target` of the nearest Cargo configuration that has one.
     pub fn rust_machines(&self, file: &Path) -> Vec<Machine> {
-        let in_folder =
-            |it: &Path| [".cargo/config.toml", ".cargo/config"].map(|name| it.join(name));
-        let configured = own_folders(folder_of(file)).flat_map(in_folder).find_map(|path| {
+        let configured = cargo_configurations(file).find_map(|path| {
             let targets = match self.value(&path, &["build", "target"]).ok()?? {
                 Value::Array(targets) => targets,
                 target => vec![target],

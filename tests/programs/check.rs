@@ -14,15 +14,15 @@ use crate::project::Project;
 use crate::support::require;
 
 /// The first fault, with all that shiftlint has said of the case.
-pub fn check(case: &Case) -> Result<(), String> {
-    let project = Project::new(case);
+pub fn check(project: &Project) -> Result<(), String> {
+    let case = project.case;
     for program in &case.needs {
         let is_there = project.shell(&format!("command -v {program}")).status.success();
         require(is_there, &format!("install {program}"))?;
     }
     let report: Value = serde_json::from_str(&project.lint("--format=json")?).unwrap();
     let said = project.lint("--format=concise")?;
-    let verdict = fix(&project).and_then(|changed| meets_header(case, &report, &said, &changed));
+    let verdict = fix(project).and_then(|changed| meets_header(case, &report, &said, &changed));
     verdict.map_err(|fault| format!("{fault}\n{said}"))
 }
 

@@ -7,10 +7,7 @@ mod case;
 mod check;
 mod project;
 
-use std::path::Path;
-
 use itertools::Itertools;
-use rayon::prelude::*;
 
 use case::Case;
 use check::{check, compare};
@@ -19,29 +16,13 @@ use support::snapshot;
 
 #[test]
 fn every_case_is_right() {
-    let wanted: String = support::setting("CASE").unwrap_or_default();
-    let mut paths = support::cases_in("tests/programs/cases");
-    paths.retain(|path| path.to_string_lossy().contains(&wanted));
-    assert!(!paths.is_empty(), "no case is named {wanted:?}");
-    let failure = |path: &Path| {
-        let case = Case::parse(&std::fs::read_to_string(path).unwrap());
-        let fault = case.and_then(|case| check(&case)).err()?;
-        Some(format!("{}: {fault}", path.file_stem().unwrap().display()))
-    };
-    let failures: Vec<String> = paths.par_iter().filter_map(|path| failure(path)).collect();
-    let (failed, all) = (failures.len(), paths.len());
-    assert!(failures.is_empty(), "{failed} of {all} failed:\n{}", failures.iter().join("\n"));
-}
-
-#[test]
-fn snapshots_are_current() {
     snapshot::check("tests/programs", |path| {
         let text = std::fs::read_to_string(path).unwrap();
-        let mut case = Case::parse(&text).unwrap();
-        case.options.splice(..0, snapshot::fixed_target(&text).map(String::from));
+        let case = Case::parse(&text).unwrap_or_else(|why| panic!("{}: {why}", path.display()));
         let project = Project::new(&case);
-        let report = serde_json::from_str(&project.lint("--format=json").unwrap()).unwrap();
-        snapshot::describe(&report, &project.folder())
+        let options = ["--format=json"].into_iter().chain(snapshot::fixed_target(&text)).join(" ");
+        let report = serde_json::from_str(&project.lint(&options).unwrap()).unwrap();
+        (snapshot::describe(&report, &project.folder()), check(&project))
     });
 }
 
@@ -56,7 +37,8 @@ int main(void) { printf("%d\n", size(300)); return 0; }
 /// The runner is worth only what it catches.
 #[test]
 fn a_header_that_does_not_hold_is_caught() {
-    let verdict = |header: &str| check(&Case::parse(&format!("{header}\n{SAMPLE}"))?);
+    let verdict =
+        |header: &str| check(&Project::new(&Case::parse(&format!("{header}\n{SAMPLE}"))?));
     let right =
         "expect: fix\nneeds: gcc\nprints: 2\nhas: clz\nlacks: while\nsays: :2:.*safe fix\\)$";
     assert_eq!(verdict(right), Ok(()));

@@ -55,8 +55,8 @@ impl<'a> Project<'a> {
     }
 
     /// What shiftlint prints, or why it could not do its job.
-    pub fn lint(&self, option: &str) -> Result<String, String> {
-        let output = run(self.command(binary()).arg(option).args(&self.case.options));
+    pub fn lint(&self, options: &str) -> Result<String, String> {
+        let output = run(self.command(binary()).args(options.split(' ')).args(&self.case.options));
         match output.status.code() {
             Some(0 | 1) => Ok(output.stdout.to_str_lossy().into()),
             _ => Err(format!("shiftlint: {}: {}", output.status, output.stderr.as_bstr())),

@@ -2,7 +2,7 @@
 //!
 //! To write the snapshots anew:
 //!
-//!     UPDATE_EXPECT=1 cargo test --test fixtures --test programs snapshots
+//!     UPDATE_EXPECT=1 cargo test --test fixtures --test programs every_case
 
 use std::path::Path;
 use std::sync::LazyLock;
@@ -16,18 +16,36 @@ use shiftlint_lint::Rule;
 use shiftlint_syntax::{Edit, FileKind, Language, apply, prefilter};
 use similar::TextDiff;
 
-/// Compares each group in `suite/cases` with its file in `suite/snapshots`.
-pub fn check(suite: &str, describe: impl Fn(&Path) -> String + Sync) {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join(suite).join("snapshots");
-    let cases = super::cases_in(&format!("{suite}/cases"));
-    let section =
-        |case: &Path| format!("== {}\n{}", case.file_name().unwrap().display(), describe(case));
-    cases.par_chunk_by(|left, right| left.parent() == right.parent()).for_each(|group| {
-        let sections: Vec<String> = group.par_iter().map(|case| section(case)).collect();
-        let name = group[0].parent().unwrap().file_name().unwrap();
-        let snapshot = folder.join(name).with_extension("txt");
-        expect_test::expect_file![snapshot].assert_eq(&sections.join("\n"));
+/// `judge` describes a case and then tries it, so that both share a cache. Each group in
+/// `suite/cases` is compared with its file in `suite/snapshots`, unless only some cases are wanted.
+pub fn check(suite: &str, judge: impl Fn(&Path) -> (String, Result<(), String>) + Sync) {
+    let wanted: String = super::setting("CASE").unwrap_or_default();
+    let mut cases = super::cases_in(&format!("{suite}/cases"));
+    cases.retain(|case| case.to_string_lossy().contains(&wanted));
+    assert!(!cases.is_empty(), "no case is named {wanted:?}");
+    let judged: Vec<_> = cases.par_iter().with_max_len(1).map(|case| (case, judge(case))).collect();
+    let name = |case: &Path| case.file_name().unwrap().display().to_string();
+    let failures = judged.iter().filter_map(|(case, (_, verdict))| {
+        verdict.as_ref().err().map(|fault| format!("{}: {fault}", name(case)))
     });
+    let failures = failures.collect_vec();
+    assert!(
+        failures.is_empty(),
+        "{} of {} failed:\n{}",
+        failures.len(),
+        cases.len(),
+        failures.join("\n")
+    );
+    if !wanted.is_empty() {
+        return;
+    }
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join(suite).join("snapshots");
+    for group in judged.chunk_by(|left, right| left.0.parent() == right.0.parent()) {
+        let mut sections =
+            group.iter().map(|(case, (said, _))| format!("== {}\n{said}", name(case)));
+        let snapshot = folder.join(name(group[0].0.parent().unwrap())).with_extension("txt");
+        expect_test::expect_file![snapshot].assert_eq(&sections.join("\n"));
+    }
 }
 
 /// The option that takes the host's place, unless the case's text chooses a target itself.
