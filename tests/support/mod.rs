@@ -44,6 +44,10 @@ pub fn words(text: &str) -> Vec<String> {
 }
 
 /// The fixtures, in the order of their paths.
+pub fn cases() -> Vec<PathBuf> {
+    cases_in("tests/fixtures/cases")
+}
+
 /// The files of each group in a folder of this package, in the order of their paths.
 pub fn cases_in(folder: &str) -> Vec<PathBuf> {
     let list = |folder: PathBuf| folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
